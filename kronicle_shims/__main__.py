@@ -1,0 +1,3 @@
+from kronicle_shims.entry import main
+
+main()

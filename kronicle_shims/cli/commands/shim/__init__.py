@@ -1,0 +1,8 @@
+from kronicle_shims.cli.discovery import PackageGroup
+
+command = PackageGroup(
+    "shim",
+    package=__name__,
+    help="Install and inspect the shims in front of git, terraform and their kin.",
+    epilog="Example: kronicle shim install --git-hook",
+)

@@ -1,0 +1,61 @@
+"""The root of the command line, and its one error boundary."""
+
+from __future__ import annotations
+
+import io
+import os
+import sys
+from typing import NoReturn
+
+import click
+
+from kronicle_shims import __version__
+from kronicle_shims.cli.discovery import PackageGroup
+from kronicle_shims.cli.output import emit_json, warn
+from kronicle_shims.errors import KronicleError
+
+
+@click.group(
+    "kronicle",
+    cls=PackageGroup,
+    package="kronicle_shims.cli.commands",
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+@click.version_option(__version__, prog_name="kronicle")
+def root() -> None:
+    """Refuse a push, apply or publish until the caller has read the current text."""
+
+
+def run() -> NoReturn:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        sys.exit(root.main(prog_name="kronicle", standalone_mode=False) or 0)
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        sys.exit(2)
+    except click.UsageError as error:
+        command = error.ctx.command_path if error.ctx else "kronicle"
+        _fail(KronicleError(f"{error.format_message()} See `{command} --help`."))
+    except click.Abort:
+        sys.exit(130)
+    except KronicleError as error:
+        _fail(error)
+    except OSError as error:
+        where = f"{error.filename}: " if error.filename else ""
+        advice = "Check the path, its permissions and the free space."
+        _fail(KronicleError(f"{where}{error.strerror or error}. {advice}", code="io"))
+    except Exception as error:
+        if os.environ.get("KRONICLE_DEBUG"):
+            raise
+        advice = "Run it again with KRONICLE_DEBUG=1 for a traceback to report."
+        _fail(KronicleError(f"internal error: {type(error).__name__}: {error}. {advice}", code="internal"))
+
+
+def _fail(error: KronicleError) -> NoReturn:
+    message = warn(str(error))
+    own_words = sys.argv[: sys.argv.index("--")] if "--" in sys.argv else sys.argv
+    if "--json" in own_words:
+        emit_json({"error": error.code, "message": message, **error.details})
+    sys.exit(error.exit_code)

@@ -1,0 +1,42 @@
+"""Errors that a user can act on. The message is one line, with the cause and the fix."""
+
+
+class KronicleError(Exception):
+    """Bad usage or failed I/O. `code` is the stable name that JSON and MCP clients see."""
+
+    exit_code = 2
+    code = "invalid_params"
+
+    def __init__(self, message: str, *, code: str | None = None, **details: object) -> None:
+        super().__init__(message)
+        self.code = code or self.code
+        self.details = details
+
+
+class Refused(KronicleError):
+    """A check failed, or a write was turned down."""
+
+    exit_code = 1
+    code = "refused"
+
+
+class StoreDamaged(Refused):
+    code = "store_damaged"
+
+
+class StoreTooNew(KronicleError):
+    code = "store_too_new"
+
+
+class StoreMissing(KronicleError):
+    code = "store_missing"
+
+
+class StoreReadOnly(KronicleError):
+    code = "store_read_only"
+
+
+class StoreBusy(KronicleError):
+    """The store stayed locked, or its server did not answer. Trying again may work."""
+
+    code = "store_busy"

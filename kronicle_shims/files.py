@@ -1,0 +1,49 @@
+"""Writing files so that a reader sees the old bytes or the new, never a part."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+BINARY = getattr(os, "O_BINARY", 0)
+
+
+def write_atomic(path: str, data: bytes, mode: int = 0o600, *, sync: bool = True) -> None:
+    """Writes beside `path`, then renames. A symbolic link at `path` is replaced, not followed."""
+    temporary = beside(path)
+    try:
+        with open(os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL | BINARY, mode), "wb") as file:
+            file.write(data)
+            file.flush()
+            if sync:
+                os.fsync(file.fileno())
+        os.chmod(temporary, mode)
+        hand_to_folder_owner(temporary)
+        os.replace(temporary, path)
+    except BaseException:
+        remove(temporary)
+        raise
+
+
+def beside(path: str) -> str:
+    """An unused, hidden name in the folder of `path`."""
+    folder, name = os.path.split(path)
+    return os.path.join(folder, f".{name}.{os.urandom(6).hex()}.tmp")
+
+
+def remove(path: str) -> None:
+    try:
+        os.unlink(path)
+    except FileNotFoundError:
+        pass
+
+
+def hand_to_folder_owner(path: str) -> None:
+    """Under sudo, a new private file would otherwise lock its user out."""
+    if sys.platform != "win32" and os.geteuid() == 0:
+        owner = os.stat(os.path.dirname(path) or ".")
+        if owner.st_uid != 0:
+            try:
+                os.chown(path, owner.st_uid, owner.st_gid)
+            except OSError:  # A sandbox can show uid 0 without giving its rights.
+                pass

@@ -1,0 +1,1 @@
+"""Rules, pending and policy, giving one decision."""

@@ -1,0 +1,1 @@
+"""The scripts that stand in front of real tools, and their installation."""

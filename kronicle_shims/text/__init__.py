@@ -1,0 +1,1 @@
+"""Blocks, comparison, diffs and secrets: pure functions of text."""

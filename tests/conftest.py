@@ -1,0 +1,32 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support.sandbox import Sandbox
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+_INHERITED = ("KRONICLE_", "CLAUDE", "CODEX_", "CURSOR_", "GEMINI_", "COPILOT_", "GIT_DIR", "XDG_")
+
+
+@pytest.fixture(autouse=True)
+def scratch_home(tmp_path_factory, monkeypatch):
+    """Code that a test calls in its own process must not find the developer's store or identity."""
+    for name in list(os.environ):
+        if name.startswith(_INHERITED) and name not in ("KRONICLE_STRESS", "KRONICLE_TEST_TOOLS"):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("HOME", str(tmp_path_factory.getbasetemp() / "unused-home"))
+
+
+@pytest.fixture
+def sandbox(tmp_path):
+    return Sandbox(tmp_path)
+
+
+@pytest.fixture
+def project(sandbox):
+    return sandbox.project()

@@ -1,0 +1,28 @@
+"""Finding the real programs that tests drive."""
+
+import glob
+import os
+import shutil
+
+import pytest
+
+TOOLS = os.environ.get("KRONICLE_TEST_TOOLS", "/var/tmp/kronicle-test-tools")
+
+
+def need(name, folder="*"):
+    """The path of a program, from what `.ci/install` put under TOOLS/folder, else from PATH."""
+    installed = sorted(glob.glob(os.path.join(TOOLS, folder, "bin", name)))
+    own_path = [entry for entry in os.get_exec_path() if not os.path.isdir(os.path.join(entry, ".kronicle"))]
+    found = installed[0] if installed else shutil.which(name, path=os.pathsep.join(own_path))
+    return found or unavailable(f"{name} is not installed; `.ci/install` installs it")
+
+
+def unavailable(reason):
+    """Skips on a user's machine, and fails in CI."""
+    if os.environ.get("CI"):
+        pytest.fail(reason)
+    pytest.skip(reason)
+
+
+def stress_count(short, full):
+    return full if os.environ.get("KRONICLE_STRESS") == "full" else short
