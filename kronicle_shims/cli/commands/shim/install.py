@@ -1,0 +1,63 @@
+from typing import Any
+
+import click
+
+from kronicle_shims import locations
+from kronicle_shims.cli.options import data_dir_option, dir_option, json_option
+from kronicle_shims.cli.output import count, emit_json, say, warn
+from kronicle_shims.shims.env import activation
+from kronicle_shims.shims.install import Installed, Request, install
+from kronicle_shims.times import parse_duration
+
+_POLICY = click.Choice(["allow", "deny"])
+
+
+def _split(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> list[str] | None:
+    return ",".join(given).split(",") if given else None
+
+
+_LIST: dict[str, Any] = {"multiple": True, "callback": _split}
+
+
+@click.command("install", epilog='Example: kronicle shim install --git-hook --world "make release"')
+@dir_option
+@data_dir_option
+@click.option(
+    "--commands", metavar="A,B", help='The tools to shim. "": the default ones that exist.', **_LIST
+)
+@click.option("--world", metavar="WORDS,...", help='More commands to check, such as "make release".', **_LIST)
+@click.option("--mode", type=click.Choice(["deny", "warn"]), help="When something is pending. Default: deny.")
+@click.option("--on-timeout", type=_POLICY, help="When the check times out. Default: allow.")
+@click.option("--on-error", type=_POLICY, help="When the check breaks. Default: allow.")
+@click.option("--pending-actor", "pending_actors", metavar="A,B", help="Answer for these actors.", **_LIST)
+@click.option("--all-readers/--no-all-readers", default=None, help="Answer for every live reader.")
+@click.option("--git-hook/--no-git-hook", default=None, help="Add or remove this repository's pre-push hook.")
+@click.option("--shared-hooks", is_flag=True, help="Let --git-hook change a shared or committed folder.")
+@click.option("--windows/--no-windows", default=None, help="Also write .cmd and .ps1. Default on Windows.")
+@click.option(
+    "--fetch", metavar="DURATION", help="Fetch before a check, at most this often: 5m, 90s. 0: never."
+)
+@click.option("--store", metavar="URL", help='A shared ledger. "": the local one.')
+@json_option
+def command(fetch: str | None, as_json: bool, **options: Any) -> None:
+    """Write the shims and create the store.
+
+    What an earlier install was told stays, unless an option changes it. An empty value clears a list.
+    """
+    request = Request(fetch_seconds=None if fetch is None else parse_duration(fetch), **options)
+    done = install(request)
+    if request.store and locations.without_password(request.store) != request.store:
+        warn("the password in --store was not saved. Give it in PGPASSWORD or ~/.pgpass.")
+    if as_json:
+        where = {"dir": done.shim_dir, "data_dir": done.data_dir}
+        emit_json({**where, "tools": done.tools, "git_hooks": done.git_hooks, "notes": done.notes})
+    else:
+        _describe(done)
+
+
+def _describe(done: Installed) -> None:
+    say(f"Installed {count(len(done.tools), 'shim')} in {done.shim_dir}: {', '.join(done.tools) or 'none'}")
+    say(f"Store: {done.data_dir} ({done.mode} mode)")
+    for line in [*(f"Hook: {path}" for path in done.git_hooks), *done.notes]:
+        say(line)
+    say(f"To use them, run this now and put it at the end of your shell's profile:\n  {activation()}")

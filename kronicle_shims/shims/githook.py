@@ -1,0 +1,159 @@
+"""Putting the pre-push hook in front of the one that is there, and taking it out again.
+
+The earlier hook moves to `FOLDER.kronicle/pre-push`. There it keeps its name and its depth, and has links to
+its neighbours, so a hook that dispatches on its name or its folder goes on working.
+"""
+
+import filecmp
+import itertools
+import os
+import re
+import shutil
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from kronicle_shims.errors import KronicleError
+from kronicle_shims.files import beside, hand_to_folder_owner, write_atomic
+from kronicle_shims.shims import layout, sh
+from kronicle_shims.shims.spec import Shim
+
+NAME = "pre-push"
+_RUN_BY_PRE_COMMIT = "pre-push.legacy"
+_SET_ASIDE_BY_LEFTHOOK = "pre-push.old"
+_PRE_COMMIT_ID = "# ID: 138fd403232d2ddd5efb44317e38bf03"
+_SHELL_LINE = re.compile(r"#!\s*((?:/usr/bin/env\s+)?(?:\S*/)?(?:ba|da)?sh(?:[ \t]+-[eux]+)?)[ \t]*\n")
+# Signs that a script opens or runs the file that `$0` names, which would then be our hook.
+_USES_OWN_FILE = re.compile(r"BASH_SOURCE|readlink|realpath|husky\.sh")
+_OWN_NAME_OR_FOLDER = re.compile(r"""(?:dirname|basename)\s+(?:--\s+)?"?\$\{?0|\$\{0[#%]|\$\{?0\}?"?[.-]""")
+_OWN_PATH = re.compile(r"\$\{?0")
+
+
+@dataclass(frozen=True)
+class Hook:
+    path: str
+    script: bytes
+
+
+def slot(folder: str) -> str:
+    """Where our hook belongs. pre-commit runs a hook beside its own, and would overwrite any other way."""
+    run_by_pre_commit = _PRE_COMMIT_ID in _text(os.path.join(folder, NAME))
+    return os.path.join(folder, _RUN_BY_PRE_COMMIT if run_by_pre_commit else NAME)
+
+
+def belongs_to(path: str, shim_dir: str) -> bool:
+    return layout.is_ours(path) and sh.quote_path(layout.launcher(shim_dir)) in _text(path)
+
+
+def plan(folder: str, shim: Shim) -> Hook:
+    path = slot(folder)
+    if os.path.isdir(path) or (os.path.lexists(folder) and not os.path.isdir(folder)):
+        raise KronicleError(f"cannot put a hook at {path}. Move what is in the way, or mend core.hooksPath.")
+    return Hook(
+        path, sh.render_hook(shim, _shell_that_can_source(path if _is_foreign(path) else _kept(folder)))
+    )
+
+
+def write(hook: Hook) -> list[str]:
+    """Returns notes for the user."""
+    os.makedirs(os.path.dirname(hook.path), exist_ok=True)
+    notes = _keep(hook.path) if _is_foreign(hook.path) else []
+    write_atomic(hook.path, hook.script, 0o755)
+    return notes
+
+
+def remove(folder: str, shim_dir: str) -> list[str]:
+    """Puts the earlier hook back wherever ours now is. Returns notes for the user."""
+    kept = _kept(folder)
+    paths = [os.path.join(folder, name) for name in (NAME, _RUN_BY_PRE_COMMIT, _SET_ASIDE_BY_LEFTHOOK)]
+    notes = []
+    for path in filter(lambda path: belongs_to(path, shim_dir), paths):
+        if os.path.lexists(kept):
+            os.replace(kept, path)
+            notes.append(f"Restored {path}.")
+        else:
+            os.unlink(path)
+            notes.append(f"Removed {path}.")
+    if any(map(layout.is_ours, paths)):  # Another install has taken over.
+        return notes
+    if os.path.lexists(kept):
+        notes += _retire(kept, slot(folder))
+    _remove_kept_folder(folder)
+    return notes
+
+
+def _kept(folder: str) -> str:
+    return os.path.join(f"{folder}.kronicle", NAME)
+
+
+def _is_foreign(path: str) -> bool:
+    return os.path.lexists(path) and not layout.is_ours(path)
+
+
+def _text(path: str) -> str:
+    try:
+        return os.fsdecode(Path(path).read_bytes())
+    except (OSError, UnicodeError):
+        return ""
+
+
+def _shell_that_can_source(path: str) -> list[str]:
+    """Sourcing gives a shell script its very own `$0`, which beats links: `find` does not follow them."""
+    text = _text(path)
+    first_line = _SHELL_LINE.match(text)
+    if not first_line or _USES_OWN_FILE.search(text) or _OWN_PATH.search(_OWN_NAME_OR_FOLDER.sub("", text)):
+        return []
+    return first_line[1].split()
+
+
+def _keep(path: str) -> list[str]:
+    """Copies, so that git finds a hook at `path` at every moment."""
+    folder = os.path.dirname(path)
+    kept = _kept(folder)
+    kept_folder = os.path.dirname(kept)
+    os.makedirs(kept_folder, exist_ok=True)
+    hand_to_folder_owner(kept_folder)
+    write_atomic(os.path.join(kept_folder, ".gitignore"), b"*\n", 0o644)
+    notes = _retire(kept, path) if os.path.lexists(kept) else []
+    copy = shutil.copy2(path, beside(kept), follow_symlinks=False)
+    if not os.path.islink(copy):
+        hand_to_folder_owner(copy)
+    os.replace(copy, kept)
+    for name in os.listdir(folder):
+        if name != NAME and not name.endswith(".sample"):
+            with suppress(OSError):  # It is there already, or this is Windows. The hook tries again.
+                os.symlink(
+                    os.path.join("..", os.path.basename(folder), name), os.path.join(kept_folder, name)
+                )
+    return [*notes, f"The hook that was at {path} still runs, after the check. It is kept at {kept}."]
+
+
+def _retire(kept: str, successor: str) -> list[str]:
+    """Something has overwritten our hook, as it would have overwritten the one that we kept."""
+    if not os.path.lexists(successor):
+        os.makedirs(os.path.dirname(successor), exist_ok=True)
+        os.replace(kept, successor)
+        return [f"Restored {successor}."]
+    if os.path.isfile(kept) and os.path.isfile(successor) and filecmp.cmp(kept, successor, shallow=False):
+        os.unlink(kept)
+        return []
+    backup = _unused(os.path.join(os.path.dirname(successor), f"{NAME}.before-kronicle"))
+    os.replace(kept, backup)
+    return [f"Another program has replaced the hook. The one before it no longer runs, and is at {backup}."]
+
+
+def _unused(path: str) -> str:
+    numbered = (f"{path}.{number}" for number in itertools.count(1))
+    return next(name for name in itertools.chain([path], numbered) if not os.path.lexists(name))
+
+
+def _remove_kept_folder(folder: str) -> None:
+    kept_folder = Path(_kept(folder)).parent
+    if not kept_folder.is_dir():
+        return
+    for path in kept_folder.iterdir():
+        if path.is_symlink() or path.name == ".gitignore":
+            path.unlink()
+        else:  # The earlier hook wrote it beside itself.
+            path.replace(_unused(os.path.join(folder, path.name)))
+    kept_folder.rmdir()

@@ -1,0 +1,209 @@
+"""Install and uninstall. Install works out every file first, and writes none unless it can write all."""
+
+import os
+import shutil
+import sys
+import sysconfig
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from kronicle_shims import locations
+from kronicle_shims.errors import KronicleError, Refused
+from kronicle_shims.files import remove, write_atomic
+from kronicle_shims.gate import settings as settings_file
+from kronicle_shims.gate.rules.fastpath import fast_path
+from kronicle_shims.gate.rules.table import DEFAULT_TOOLS
+from kronicle_shims.gate.settings import Settings
+from kronicle_shims.ledger import creation
+from kronicle_shims.shims import cmd, githook, hookplace, launcher, layout, powershell, sh
+from kronicle_shims.shims.lookup import find_real
+from kronicle_shims.shims.request import Request, apply, world_tools
+from kronicle_shims.shims.spec import Shim
+from kronicle_shims.shims.template import fill
+
+__all__ = ["Installed", "Request", "Uninstalled", "install", "uninstall"]
+
+_DIALECTS: dict[str, Callable[[Shim], bytes]] = {"": sh.render, ".cmd": cmd.render, ".ps1": powershell.render}
+
+
+@dataclass(frozen=True)
+class Installed:
+    shim_dir: str
+    python: str
+    launcher: str
+    data_dir: str
+    tools: list[str]
+    git_hooks: list[str]
+    mode: str
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class Uninstalled:
+    shim_dir: str
+    tools: list[str]
+    notes: list[str]
+
+
+def install(request: Request) -> Installed:
+    shim_dir = locations.shim_dir(request.shim_dir)
+    if os.pathsep in shim_dir:
+        raise KronicleError(
+            f"{shim_dir} cannot go on PATH, as it has `{os.pathsep}` in it. Give another --dir."
+        )
+    settings = _settings(shim_dir, request)
+    named = settings.commands or [tool for tool in DEFAULT_TOOLS if find_real(tool)]
+    tools = list(dict.fromkeys([*named, *world_tools(settings)]))
+    git = Shim(
+        tool="git",
+        fast_path=fast_path("git"),
+        shim_dir=shim_dir,
+        python=sys.executable,
+        launcher=layout.launcher(shim_dir),
+        data_dir=settings.data_dir,
+        deny_on_error=settings.on_error == "deny",
+    )
+    scripts = _render(git, tools, settings)
+    wanted, unwanted = _hook_folders(shim_dir, settings, request)
+    hooks = [githook.plan(folder, git) for folder in wanted]
+    _check_writable([git.launcher, *scripts, *(hook.path for hook in hooks), *_config_to_write(request)])
+
+    creation.create(settings.data_dir)
+    notes = [note for folder in unwanted for note in githook.remove(folder, shim_dir)]
+    remembered = [path for path in settings.git_hooks if os.path.dirname(path) not in unwanted]
+    settings.git_hooks = list(dict.fromkeys([*remembered, *(os.path.join(f, githook.NAME) for f in wanted)]))
+    _write_support(shim_dir, settings, tools)
+    for path, script in scripts.items():
+        write_atomic(path, script, 0o755)
+    _prune(shim_dir, tools, scripts)
+    notes += [note for hook in hooks for note in githook.write(hook)]
+    _remember(request, shim_dir, settings)
+    paths = [hook.path for hook in hooks]
+    return Installed(shim_dir, git.python, git.launcher, git.data_dir, tools, paths, settings.mode, notes)
+
+
+def uninstall(given_dir: str | None, cwd: str) -> Uninstalled:
+    """The store, the settings and the launcher stay: agent hosts' hooks and the next install use them."""
+    shim_dir = locations.shim_dir(given_dir)
+    settings = settings_file.load(shim_dir)
+    folders = [os.path.dirname(path) for path in (settings.git_hooks if settings else [])]
+    folders += _hook_here(shim_dir, cwd)
+    notes = [note for folder in dict.fromkeys(folders) for note in githook.remove(folder, shim_dir)]
+    tools = layout.shimmed_tools(shim_dir)
+    _prune(shim_dir, (), ())
+    with suppress(FileNotFoundError, NotADirectoryError):
+        shutil.rmtree(layout.markers(shim_dir))
+    if settings:
+        settings.git_hooks = []
+        settings_file.save(shim_dir, settings)
+    return Uninstalled(shim_dir, tools, notes)
+
+
+def _settings(shim_dir: str, request: Request) -> Settings:
+    settings = settings_file.load(shim_dir)
+    if settings is None:
+        settings = Settings()
+        settings.windows = sys.platform == "win32"
+        settings.store = locations.read_config().get("store", "")
+    apply(request, settings)
+    settings.kronicle = _own_command()
+    settings.user_folders = locations.user_folders()
+    return settings
+
+
+def _own_command() -> str:
+    folders = [sysconfig.get_path("scripts"), os.path.dirname(sys.argv[0]), *os.get_exec_path()]
+    found = shutil.which("kronicle", path=os.pathsep.join(filter(None, folders)))
+    return os.path.abspath(found) if found else ""
+
+
+def _render(git: Shim, tools: list[str], settings: Settings) -> dict[str, bytes]:
+    scripts = {}
+    for tool in tools:
+        shim = replace(git, tool=tool, fast_path=fast_path(tool, settings.world))
+        for ending in _DIALECTS if settings.windows else [""]:
+            path = os.path.join(git.shim_dir, tool + ending)
+            if os.path.lexists(path) and not layout.is_ours(path):
+                raise Refused(
+                    f"{path} is not one of kronicle's shims, so nothing was installed. "
+                    f"Give another --dir, or leave {tool} out with --commands."
+                )
+            scripts[path] = _DIALECTS[ending](shim)
+    return scripts
+
+
+def _hook_folders(shim_dir: str, settings: Settings, request: Request) -> tuple[list[str], list[str]]:
+    """The folders whose hook is to be written, and those whose hook is to be taken out."""
+    known = [os.path.dirname(path) for path in settings.git_hooks]
+    ours = [folder for folder in known if githook.belongs_to(githook.slot(folder), shim_dir)]
+    if request.git_hook is None:
+        return list(dict.fromkeys(ours + _hook_here(shim_dir, request.cwd))), []
+    place = hookplace.require(os.path.abspath(request.cwd))
+    others = [folder for folder in ours if folder != place.folder]
+    if not request.git_hook:
+        return others, [place.folder]
+    if place.shared and not request.shared_hooks and place.folder not in known:
+        raise Refused(
+            f"git looks for hooks in {place.folder}, which {place.shared}. Nothing was installed. "
+            "Add --shared-hooks to put the hook there all the same."
+        )
+    return [*others, place.folder], []
+
+
+def _hook_here(shim_dir: str, cwd: str) -> list[str]:
+    """A repository that was moved or copied has our hook at a path that the settings do not know."""
+    place = hookplace.find(cwd)
+    return [place.folder] if place and githook.belongs_to(githook.slot(place.folder), shim_dir) else []
+
+
+def _config_to_write(request: Request) -> list[str]:
+    changes = request.shim_dir or request.data_dir or request.store is not None
+    if changes:
+        locations.read_config()  # A damaged file must stop the install before it starts.
+    return [locations.config_file()] if changes else []
+
+
+def _check_writable(paths: Iterable[str]) -> None:
+    for path in paths:
+        folder = os.path.dirname(path)
+        while not os.path.lexists(folder) and folder != os.path.dirname(folder):
+            folder = os.path.dirname(folder)
+        if not (os.path.isdir(folder) and os.access(folder, os.W_OK | os.X_OK)):
+            raise KronicleError(
+                f"{folder} is not a folder that you can write to, so nothing was installed. "
+                "Mend its permissions, or choose another.",
+                code="io",
+            )
+
+
+def _write_support(shim_dir: str, settings: Settings, tools: list[str]) -> None:
+    os.makedirs(layout.markers(shim_dir), exist_ok=True)
+    settings_file.save(shim_dir, settings)
+    write_atomic(layout.launcher(shim_dir), launcher.render(shim_dir), 0o644)
+    write_atomic(layout.restore_script(shim_dir), fill("restore.bash", {}).encode(), 0o644)
+    for tool in tools:
+        write_atomic(
+            os.path.join(layout.markers(shim_dir), tool), os.fsencode(sys.executable), 0o644, sync=False
+        )
+
+
+def _prune(shim_dir: str, tools: Iterable[str], scripts: Iterable[str]) -> None:
+    for tool in layout.shimmed_tools(shim_dir):
+        for path in (os.path.join(shim_dir, tool + ending) for ending in _DIALECTS):
+            if path not in scripts and layout.is_ours(path):
+                remove(path)
+        if tool not in tools:
+            remove(os.path.join(layout.markers(shim_dir), tool))
+
+
+def _remember(request: Request, shim_dir: str, settings: Settings) -> None:
+    values: dict[str, str | None] = {}
+    if request.shim_dir:
+        values["shim_dir"] = shim_dir
+    if request.data_dir:
+        values["data_dir"] = settings.data_dir
+    if request.store is not None:
+        values["store"] = settings.store or None
+    if values:
+        locations.update_config(**values)

@@ -1,0 +1,39 @@
+"""The files of an install, and how to tell them from somebody else's."""
+
+import os
+
+from kronicle_shims.gate.settings import PRIVATE_FOLDER
+
+SIGNATURE = "`kronicle shim install` writes this file"  # Near the top of every template.
+_HEAD_BYTES = 400
+
+
+def launcher(shim_dir: str) -> str:
+    return os.path.join(shim_dir, PRIVATE_FOLDER, "launch.py")
+
+
+def restore_script(shim_dir: str) -> str:
+    return os.path.join(shim_dir, PRIVATE_FOLDER, "restore.bash")
+
+
+def markers(shim_dir: str) -> str:
+    """Holds one file for each shimmed tool, by which a shim knows another install's without opening it."""
+    return os.path.join(shim_dir, PRIVATE_FOLDER, "tools")
+
+
+def shimmed_tools(shim_dir: str) -> list[str]:
+    try:
+        return sorted(name for name in os.listdir(markers(shim_dir)) if not name.startswith("."))
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+
+
+def is_ours(path: str) -> bool:
+    """Whether `path` is, or links to, a script that some install wrote."""
+    if not os.path.isfile(path):
+        return False
+    try:
+        with open(path, "rb") as file:
+            return SIGNATURE.encode() in file.read(_HEAD_BYTES)
+    except OSError:
+        return False

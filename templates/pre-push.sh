@@ -1,0 +1,38 @@
+#!@INTERPRETER@
+# kronicle pre-push hook. `kronicle shim install` writes this file, and overwrites changes.
+# The hook that was here before is kept beside this folder, in FOLDER.kronicle, and runs after the check.
+# shellcheck disable=SC2016,SC3043
+@ALTERED@
+
+@CHECK@
+
+# The earlier hook may look for its neighbours, so its folder has a link to each of them.
+link_neighbours() {
+  local file
+  for file in "$1"/* "$1"/.[!.]*; do
+    case ${file##*/} in pre-push | *.sample) continue ;; esac
+    [ ! -e "$file" ] || [ -e "$1.kronicle/${file##*/}" ] ||
+      command -p ln -s "../${1##*/}/${file##*/}" "$1.kronicle/" 2>/dev/null
+  done
+}
+
+run() {
+  restore_exports "$@"
+  exec "$@"
+}
+
+# hand_over FOLDER ARG...
+hand_over() {
+  if [ -x "$1.kronicle/pre-push" ] || [ -h "$1.kronicle/pre-push" ]; then
+    link_neighbours "$1"
+    set -- "$1.kronicle/pre-push" "${2-}" "${3-}"
+    [ ! -x "$1" ] || run @EARLIER@ "$2" "$3"
+  elif [ "${0##*/}" = pre-push ] && command -v git-lfs >/dev/null &&
+    [ -d "$(git rev-parse --git-common-dir)/lfs/objects" ]; then
+    # git-lfs would have put its own hook here on first use. Without one, a push leaves its files behind.
+    run git lfs pre-push "${2-}" "${3-}"
+  fi
+}
+
+check pre-push git push "${1-}"
+hand_over "$(case $0 in */*) CDPATH='' cd -- "${0%/*}" || exit ;; esac && pwd -P)" "$@"
