@@ -4,87 +4,108 @@ rem Arguments never meet CALL or delayed expansion, both of which would rewrite 
 setlocal EnableExtensions DisableDelayedExpansion
 set "ERRORLEVEL="
 
-rem Take the arguments once. With each quote swapped for a mark, they are inert between our own quotes.
-set _kronicle_args=%* kronicle-end
-set "_kronicle_args=%_kronicle_args:"=@MARK@%"
-if not "%_kronicle_args:~-12%"=="kronicle-end" goto split
+rem One control character marks the end of the arguments. Another stands for each of their quotes,
+rem so that they are inert between ours.
+set _kronicle_args=%* @END@
+set "_kronicle_args=%_kronicle_args:"=@QUOTE@%"
+if not "%_kronicle_args:~-1%"=="@END@" goto split
 
-rem That lost the caret of HEAD^, which quoting keeps. But quoting would expose what the caller had quoted.
-if "%_kronicle_args:@MARK@=%"=="%_kronicle_args%" goto retake
-for /f "tokens=2 delims=&|<>^" %%s in ("x%_kronicle_args%") do goto escape
+rem That lost any bare caret. Taking them in quotes keeps it, but would expose an operator that the caller quoted.
+for /f "tokens=2 delims=@QUOTE@" %%V in ("x%_kronicle_args%") do goto quoted
+goto retake
+:quoted
+for /f "tokens=2 delims=&|<>^" %%V in ("x%_kronicle_args%") do goto escape
 :retake
-set "_kronicle_args=%* kronicle-end"
-set "_kronicle_args=%_kronicle_args:"=@MARK@%"
+set "_kronicle_args=%* @END@"
+set "_kronicle_args=%_kronicle_args:"=@QUOTE@%"
 
 :escape
-set "_kronicle_args= %_kronicle_args:~0,-12%"
 set "_kronicle_rest=%_kronicle_args%"
+set "_kronicle_args= %_kronicle_args:~0,-2%"
 set "_kronicle_args=%_kronicle_args:^=^^%"
 set "_kronicle_args=%_kronicle_args:&=^&%"
 set "_kronicle_args=%_kronicle_args:|=^|%"
 set "_kronicle_args=%_kronicle_args:<=^<%"
 set "_kronicle_args=%_kronicle_args:>=^>%"
 
-rem The real tool is the first that PATH and PATHEXT give, leaving out the scripts of any kronicle install.
+rem The real tool is the next after a shim by PATH and PATHEXT, going round, and never the shim of any install.
 if not defined PATH goto missing
 if not defined PATHEXT set "PATHEXT=.COM;.EXE;.BAT;.CMD"
 set "_kronicle_path=%PATH:"=%"
+set "_kronicle_passed="
 set "_kronicle_real="
-for %%d in ("%_kronicle_path:;=" "%") do for %%e in (%PATHEXT%) do if exist "%%~d\@TOOL@%%e" (
-  set "_kronicle_real=%%~d\@TOOL@%%e"
-  if "%%~d"=="" set "_kronicle_real="
-  if exist "%%~d\.kronicle\launch.py" if /i "%%e"==".cmd" set "_kronicle_real="
-  if exist "%%~d\.kronicle\launch.py" if /i "%%e"==".ps1" set "_kronicle_real="
-  if defined _kronicle_real goto found
+for %%G in ("%_kronicle_path:;=" "%") do (
+  for %%H in (%PATHEXT%) do (
+    if exist "%%~G\@TOOL@%%H" (
+      if exist "%%~G\@MARKER@" (
+        set "_kronicle_passed=1"
+      ) else if not "%%~G"=="" (
+        if not defined _kronicle_real set "_kronicle_real=%%~G\@TOOL@%%H"
+        if defined _kronicle_passed set "_kronicle_real=%%~G\@TOOL@%%H"
+        if defined _kronicle_passed goto found
+      )
+    )
+  )
 )
-goto missing
+if not defined _kronicle_real goto missing
 
 :found
 set /a "_kronicle_hops=KRONICLE_SHIM_HOPS+1"
-if %_kronicle_hops% gtr @MAX_HOPS@ goto loop
+if %_kronicle_hops% gtr 64 goto loop
 
 rem The fast path. It only has to be right when it says "local".
-for %%v in (@UNLESS_ENV@) do if defined %%~v goto check
-set "_kronicle_value="
-:next
-set "_kronicle_word="
-for /f "eol= tokens=1*" %%a in ("%_kronicle_rest%") do set "_kronicle_word=%%a" & set "_kronicle_rest=%%b"
-if not defined _kronicle_word goto @WITHOUT_VERB@
-if not "%_kronicle_word:@MARK@=%"=="%_kronicle_word%" goto check
-if defined _kronicle_value set "_kronicle_value=" & goto next
-for %%v in (@SKIP@) do if "%_kronicle_word%"=="%%~v" goto next
-for %%v in (@SKIP_WITH_VALUE@) do if "%_kronicle_word%"=="%%~v" set "_kronicle_value=1" & goto next
+@UNLESS_ENV@
+set "_kronicle_role=verb"
+goto word
+:value
+set "_kronicle_role=value"
+:word
+set "_kronicle_word=@QUOTE@"
+for /f "tokens=1*" %%V in ("%_kronicle_rest%") do (
+  set "_kronicle_word=%%V"
+  set "_kronicle_rest=%%W"
+)
+if "%_kronicle_role% %_kronicle_word%"=="verb @END@" goto @WITHOUT_VERB@
+if not "%_kronicle_word:@QUOTE@=%"=="%_kronicle_word%" goto check
+if %_kronicle_role%==value (
+  set "_kronicle_role=verb"
+  goto word
+)
+for %%V in (@VERBS@) do if "%_kronicle_word%"=="%%~V" goto run
+for %%V in (@SKIP@) do if "%_kronicle_word%"=="%%~V" goto word
+for %%V in (@SKIP_WITH_VALUE@) do if "%_kronicle_word%"=="%%~V" goto value
 @SKIP_PREFIXES@
-for %%v in (@VERBS@) do if "%_kronicle_word%"=="%%~v" goto run
-set "_kronicle_second="
-for /f "eol= tokens=1" %%a in ("%_kronicle_rest%") do set "_kronicle_second=%%a"
-for %%v in (@PAIRS@) do if "%_kronicle_word% %_kronicle_second%"=="%%~v" goto run
-for %%v in (@LAST@) do if "%_kronicle_word%%_kronicle_rest%"=="%%~v" goto run
+for /f %%V in ("%_kronicle_rest%") do set "_kronicle_word=%_kronicle_word% %%V"
+for %%V in (@PAIRS_AND_LAST@) do if "%_kronicle_word%"=="%%~V" goto run
 
 :check
-"@PYTHON@" -I -S "@LAUNCHER@" check shim @TOOL@ <nul%_kronicle_args:@MARK@=^"%
+<nul "@PYTHON@" -I -S "@LAUNCHER@" check shim @TOOL@%_kronicle_args:@QUOTE@=^"%
 set "_kronicle_status=%ERRORLEVEL%"
 if %_kronicle_status%==76 goto run
 if %_kronicle_status%==77 exit /b 77
 rem Ctrl-C.
 if %_kronicle_status%==-1073741510 exit /b %_kronicle_status%
->&2 echo kronicle: @VERDICT@: NOT checked, because the check broke with exit %_kronicle_status%. To repair it, run `kronicle shim install`.
-if exist "@DECISIONS@" (>>"@DECISIONS@\unchecked.tsv" echo(	@TOOL@	@ON_ERROR@	%_kronicle_status%) 2>nul
-if @ON_ERROR@==deny exit /b 77
+>&2 echo kronicle: @OUTCOME@: the check broke (exit %_kronicle_status%). Reinstall kronicle if it has moved, then run: kronicle shim install --dir "@SHIM_DIR@"
+if not defined KRONICLE_DATA_DIR set "KRONICLE_DATA_DIR=@DATA_DIR@"
+if exist "%KRONICLE_DATA_DIR%" (
+  if not exist "%KRONICLE_DATA_DIR%\decisions" mkdir "%KRONICLE_DATA_DIR%\decisions"
+  >>"%KRONICLE_DATA_DIR%\decisions\unchecked.tsv" echo.	@TOOL@	@DECISION@	%_kronicle_status%
+) 2>nul
+if @DECISION@==deny exit /b 77
 goto run
 
 :split
->&2 echo kronicle: did NOT run `@TOOL@`: cmd split its arguments at an escaped operator. Put that argument in double quotes.
+>&2 echo kronicle: did NOT run @TOOL@: cmd split its arguments at an escaped operator. Put that argument in double quotes.
 exit /b 2
 
 :missing
->&2 echo kronicle: @TOOL@: command not found. Install it, or remove this shim with `kronicle shim uninstall`.
+>&2 echo kronicle: @TOOL@: command not found: PATH has only the shim, "%~f0". Install @TOOL@, or add its folder to PATH.
 exit /b 127
 
 :loop
->&2 echo kronicle: "%~f0" and "%_kronicle_real%" keep starting each other. Put the real @TOOL@ before the second on PATH.
-exit /b 126
+>&2 echo kronicle: did NOT run @TOOL@: "%~f0" and "%_kronicle_real%" call each other in a loop. Put the folder of the real @TOOL@ between them on PATH.
+exit /b 127
 
 :run
 rem One line, so that it is expanded before our variables go. The last, so that the tool's exit code is ours.
-endlocal & setlocal DisableDelayedExpansion & set "KRONICLE_SHIM_HOPS=%_kronicle_hops%" & "%_kronicle_real%"%_kronicle_args:@MARK@=^"%
+endlocal & setlocal DisableDelayedExpansion & set "KRONICLE_SHIM_HOPS=%_kronicle_hops%" & "%_kronicle_real%"%_kronicle_args:@QUOTE@=^"%

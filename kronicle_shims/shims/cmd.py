@@ -5,12 +5,13 @@ import re
 from collections.abc import Iterable
 
 from kronicle_shims.errors import KronicleError
+from kronicle_shims.gate.rules.fastpath import FastPath
+from kronicle_shims.shims import layout
 from kronicle_shims.shims.spec import Shim
 from kronicle_shims.shims.template import fill
 
-_MAX_HOPS = 50
-# Stands for a double quote while the script handles the arguments. No keyboard types it.
-_QUOTE_MARK = "\x1f"
+# The script's marks, in characters that no keyboard types.
+_QUOTE, _END = "\x01", "\x02"
 _TOOL_NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.+-]*")
 _QUOTABLE = re.compile(r"[ !#-~]*")
 
@@ -18,35 +19,46 @@ _QUOTABLE = re.compile(r"[ !#-~]*")
 def render(shim: Shim) -> bytes:
     if not _TOOL_NAME.fullmatch(shim.tool):
         raise KronicleError(f"a .cmd shim cannot be named {shim.tool!r}. Leave it out of --commands.")
-    fast = shim.fast_path
     values = {
         "TOOL": shim.tool,
-        "MARK": _QUOTE_MARK,
-        "MAX_HOPS": str(_MAX_HOPS),
+        "QUOTE": _QUOTE,
+        "END": _END,
+        "MARKER": ntpath.normpath(ntpath.join(layout.markers(""), shim.tool)),
         "PYTHON": _path(shim.python, shim.shim_dir),
         "LAUNCHER": _path(shim.launcher, shim.shim_dir),
-        "DECISIONS": _path(ntpath.join(shim.data_dir, "decisions"), shim.shim_dir),
-        "ON_ERROR": "deny" if shim.deny_on_error else "allow",
-        "VERDICT": f"did NOT run `{shim.tool}`" if shim.deny_on_error else f"running `{shim.tool}`",
-        "UNLESS_ENV": _words(fast.unless_env),
-        "SKIP": _words(fast.skip),
-        "SKIP_WITH_VALUE": _words(fast.skip_with_value),
-        "SKIP_PREFIXES": "\n".join(map(_prefix_test, fast.skip_prefixes)),
-        "VERBS": _words(fast.verbs),
-        "PAIRS": _words(" ".join(pair) for pair in fast.pairs),
-        "LAST": _words(fast.last),
+        "DATA_DIR": _path(shim.data_dir, shim.shim_dir),
+        "SHIM_DIR": _path(shim.shim_dir, shim.shim_dir),
+        "OUTCOME": unchecked_outcome(shim),
+        "DECISION": "deny" if shim.deny_on_error else "allow",
+    }
+    script = fill("shim.cmd", values | _fast_path_values(shim.fast_path))
+    return script.replace("\n", "\r\n").encode("ascii")
+
+
+def unchecked_outcome(shim: Shim) -> str:
+    if shim.deny_on_error:
+        return f"did NOT run `{shim.tool}`, as it was NOT checked"
+    return f"`{shim.tool}` runs, but was NOT checked"
+
+
+def _fast_path_values(fast: FastPath) -> dict[str, str]:
+    pairs = [*fast.pairs, *((word, _END) for word in fast.last)]
+    return {
+        "UNLESS_ENV": "\n".join(f"if defined {name} goto check" for name in fast.unless_env),
+        "VERBS": _word_list(fast.verbs),
+        "SKIP": _word_list(fast.skip),
+        "SKIP_WITH_VALUE": _word_list(fast.skip_with_value),
+        "SKIP_PREFIXES": "\n".join(
+            f'if "%_kronicle_word:~0,{len(prefix)}%"=="{prefix}" goto word' for prefix in fast.skip_prefixes
+        ),
+        "PAIRS_AND_LAST": _word_list(map(" ".join, pairs)),
         "WITHOUT_VERB": "run" if fast.bare else "check",
     }
-    return fill("shim.cmd", values).replace("\n", "\r\n").encode("ascii")
 
 
-def _words(words: Iterable[str]) -> str:
+def _word_list(words: Iterable[str]) -> str:
     # FOR would take a word such as `-?` for a pattern of file names.
-    return " ".join(f'"{word}"' for word in words if "?" not in word)
-
-
-def _prefix_test(prefix: str) -> str:
-    return f'if "%_kronicle_word:~0,{len(prefix)}%"=="{prefix}" goto next'
+    return " ".join(f'"{word}"' for word in words if "?" not in word) or '""'
 
 
 def _path(path: str, shim_dir: str) -> str:

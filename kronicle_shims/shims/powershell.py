@@ -5,10 +5,11 @@ import re
 from collections.abc import Iterable
 
 from kronicle_shims.errors import KronicleError
+from kronicle_shims.shims import layout
+from kronicle_shims.shims.cmd import unchecked_outcome
 from kronicle_shims.shims.spec import Shim
 from kronicle_shims.shims.template import fill
 
-_MAX_HOPS = 50
 # PowerShell ends a string at the typographic single quotes too.
 _SINGLE_QUOTE = re.compile("['\u2018-\u201b]")
 
@@ -16,14 +17,14 @@ _SINGLE_QUOTE = re.compile("['\u2018-\u201b]")
 def render(shim: Shim) -> bytes:
     fast = shim.fast_path
     values = {
-        "TOOL": shim.tool,
-        "TOOL_TEXT": _text(shim.tool),
-        "MAX_HOPS": str(_MAX_HOPS),
+        "TOOL": _text(shim.tool),
+        "MARKER": _text(os.path.join(layout.markers(""), shim.tool)),
         "PYTHON": _text(shim.python),
         "LAUNCHER": _text(shim.launcher),
-        "UNCHECKED_LOG": _text(os.path.join(shim.data_dir, "decisions", "unchecked.tsv")),
-        "ON_ERROR": "deny" if shim.deny_on_error else "allow",
-        "VERDICT": _text(f"did NOT run `{shim.tool}`" if shim.deny_on_error else f"running `{shim.tool}`"),
+        "DATA_DIR": _text(shim.data_dir),
+        "REPAIR": _text(f"kronicle shim install --dir {_text(shim.shim_dir)}"),
+        "OUTCOME": _text(unchecked_outcome(shim)),
+        "DECISION": _text("deny" if shim.deny_on_error else "allow"),
         "UNLESS_ENV": _list(fast.unless_env),
         "SKIP": _list(fast.skip),
         "SKIP_WITH_VALUE": _list(fast.skip_with_value),
