@@ -1,7 +1,7 @@
 #!@INTERPRETER@
 # kronicle pre-push hook. `kronicle shim install` writes this file, and overwrites changes.
 # The hook that was here before is kept beside this folder, in FOLDER.kronicle, and runs after the check.
-# shellcheck disable=SC2016,SC3043
+# shellcheck disable=SC2016,SC3028,SC3043
 @ALTERED@
 
 @CHECK@

@@ -1,38 +1,42 @@
 #!@INTERPRETER@
 # kronicle shim for @TOOL@. `kronicle shim install` writes this file, and overwrites changes.
-# shellcheck disable=SC2016,SC3013,SC3043
+# shellcheck disable=SC2016,SC2194,SC3013,SC3028,SC3043
 is_local() {
-@IS_LOCAL@
+  @UNLESS_ENV@while [ $# != 0 ]; do
+    case $1 in @SKIP_PREFIXES@'' | *[[:space:]/]*) return 1 ;; esac
+    case @VERBS@ in *" $1 "*) return 0 ;; esac
+    case @SKIP@ in *" $1 "*) shift && continue ;; esac
+    case @SKIP_WITH_VALUE@ in *" $1 "*) [ $# != 1 ] && shift 2 && continue ;; esac
+    case ${2-} in *[[:space:]]*) return 1 ;; esac
+    case @PAIRS_AND_LAST@ in *" $1${2+/$2} "*) return 0 ;; esac
+    return 1
+  done
+  @BARE@
 }
 
-# find_real STATE SKIP: the next @TOOL@ on PATH after this one, going round, less the first SKIP.
-find_real() {
-  local IFS=: dir skip="$2" passed=''
-  set -f
-  for dir in $PATH"" : $PATH""; do
-    case $dir in /*) ;; :) passed=1 && continue ;; \~/*) dir=$HOME${dir#?} ;; *) dir=./$dir ;; esac
+find_real() { # STATE SKIP FOLDERS STARTED: searches from this shim's own place on, and goes round.
+  local IFS=: dir skip="$2" started="$4"
+  for dir in $3 "${0%/*}" $3; do
     [ -x "$dir/@TOOL@" ] || continue
-    if [ "$dir/@TOOL@" -ef "$0" ]; then
-      passed=1
-    elif [ "$passed" ] && [ -f "$dir/@TOOL@" ] && [ ! -e "$dir/@MARKER@" ] && [ $((skip -= 1)) -lt 0 ]; then
-      set +f
-      export KRONICLE_SHIM_HOPS="$1:$2:$dir/@TOOL@"
-      return
-    fi
+    [ "$dir/@TOOL@" -ef "$0" ] && started=1 && continue
+    [ "$started" ] && [ -f "$dir/@TOOL@" ] && [ ! -e "$dir/@MARKER@" ] && [ $((skip -= 1)) -lt 0 ] &&
+      export KRONICLE_SHIM_HOPS="$1:$2:$dir/@TOOL@" && return
   done
   return 1
 }
 
 @ALTERED@
 
-case ${KRONICLE_SHIM_HOPS-} in */@TOOL@) ;; *)
-  is_local "$@" && ! bash_altered_exports && find_real "1:$$:" 0 && exec @ARGV0@"${KRONICLE_SHIM_HOPS##*:}" "$@" ;;
+# The usual case ends here, and a shell reads no further than it runs.
+case ${KRONICLE_SHIM_HOPS:+${KRONICLE_SHIM_HOPS##*/}}:$PATH in @TOOL@:* | *:[!/]* | *: | *[*?[\\]*) ;; *)
+  is_local "$@" && ! bash_altered_exports && find_real "1:$$:" 0 "$PATH" "" &&
+    exec @ARGV0@"${KRONICLE_SHIM_HOPS##*:}" "$@" ;;
 esac
 
-# KRONICLE_SHIM_HOPS is DEPTH:PID:SUM:SKIP:PATH. When one process comes back twice with the same
-# arguments and environment, PATH is a wrapper that calls back, and the next @TOOL@ is tried.
+# KRONICLE_SHIM_HOPS is DEPTH:PID:SUM:SKIP:FILE. When one process comes back twice with the same
+# arguments and environment, FILE is a wrapper that calls back, and the next @TOOL@ is tried.
 take_hop() {
-  local hops="${KRONICLE_SHIM_HOPS-}" depth=0 sum='' skip=0
+  local IFS=: dir folders='' hops="${KRONICLE_SHIM_HOPS-}" depth=0 sum='' skip=0
   case $hops in */@TOOL@) depth=${hops%%:*} ;; esac
   case $depth in '' | 0* | *[!0-9]* | ???*) depth=0 hops='' ;; esac
   case $hops in "$depth:$$:"*)
@@ -43,7 +47,13 @@ take_hop() {
   else
     skip=0 depth=$((depth + 1))
   fi
-  [ "$depth" -le 64 ] && find_real "$depth:$$:$sum" "$skip" && return
+  set -f
+  for dir in $PATH""; do
+    case $dir in /*) ;; \~/*) dir=$HOME${dir#?} ;; *) dir=./$dir ;; esac
+    folders=${folders:+$folders:}$dir
+  done
+  set -- "$depth:$$:$sum" "$skip" "$folders"
+  [ "$depth" -le 64 ] && { find_real "$@" "" || find_real "$@" 1; } && set +f && return
   if [ "$depth" -gt 64 ] || [ "$skip" -gt 0 ]; then
     printf 'kronicle: did NOT run @TOOL@: %s and %s call each other in a loop. Put the folder of the real @TOOL@ between them on PATH.\n' \
       "$0" "${hops##*:}" >&2

@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import textwrap
 from collections.abc import Iterable, Sequence
 
 from kronicle_shims.gate.rules.fastpath import FastPath
@@ -10,9 +11,9 @@ from kronicle_shims.shims import interpreter, layout
 from kronicle_shims.shims.spec import Shim
 from kronicle_shims.shims.template import fill
 
-# `${name@a}` needs bash 4.4. It is inside `eval`, since other shells must be able to parse the script.
-_ALTERED = """eval '[[ ${SHELLOPTS@a}${BASHOPTS@a}${IFS@a}${PS4@a}${OPTIND@a} == *x* ]]'"""
-_ALTERED_IN_OLD_BASH = "eval 'compgen -e SHELLOPTS' >/dev/null"
+# Whether the caller exported a variable that bash overwrites as it starts. `${name@a}` needs bash 4.4.
+_ALTERED = "case ${SHELLOPTS@a}${BASHOPTS@a}${IFS@a}${PS4@a}${OPTIND@a} in *x*) return 0 ;; esac"
+_ALTERED_IN_OLD_BASH = "eval 'compgen -e SHELLOPTS' >/dev/null && return"
 
 
 def render(shim: Shim) -> bytes:
@@ -21,11 +22,10 @@ def render(shim: Shim) -> bytes:
     keeps_name = interpreter.choose().bash_version and shim.tool in known_tools()
     values = {
         "TOOL": shim.tool,
-        "IS_LOCAL": "\n".join(f"  {line}" for line in _is_local(shim.fast_path)),
         "MARKER": _slashed(os.path.join(layout.markers(""), shim.tool)),
         "ARGV0": f"${{BASH_VERSION+-a{shim.tool}}} " if keeps_name else "",
     }
-    return os.fsencode(fill("shim.sh", _common(shim) | values))
+    return os.fsencode(fill("shim.sh", _common(shim) | _fast_path_values(shim.fast_path) | values))
 
 
 def render_hook(shim: Shim, earlier_shell: Sequence[str]) -> bytes:
@@ -61,44 +61,26 @@ def _common(shim: Shim) -> dict[str, str]:
     }
     return {
         "INTERPRETER": shell.command,
-        "ALTERED": f"bash_altered_exports() {{ case $- in *p*) {altered} ;; *) false ;; esac; }}",
+        "ALTERED": f"bash_altered_exports() {{ case $- in *p*) {altered} ;; esac; false; }}",
         "CHECK": fill("check.sh", check).rstrip("\n"),
     }
 
 
-def _is_local(fast: FastPath) -> list[str]:
-    """The body of a function that succeeds when its arguments are certainly a local command."""
-    arms = [
-        (_any_of(fast.skip), "shift"),
-        (_any_of(fast.skip_with_value), "[ $# -gt 1 ] || return; shift 2"),
-        (_any_of(fast.skip_prefixes, "*"), "shift"),
-        (_any_of(fast.verbs), "return 0"),
-        *_two_word_arms(fast),
-        ("*", "return 1"),
-    ]
+def _fast_path_values(fast: FastPath) -> dict[str, str]:
     variables = "".join(f"${{{name}-}}" for name in fast.unless_env)
-    return [
-        *([f'[ -z "{variables}" ] || return'] if variables else []),
-        "while [ $# -gt 0 ]; do",
-        "  case $1 in",
-        *(f"  {pattern}) {action} ;;" for pattern, action in arms if pattern),
-        "  esac",
-        "done",
-        "return 0" if fast.bare else "return 1",
-    ]
+    prefixes = "|".join(f"{shlex.quote(prefix)}*" for prefix in fast.skip_prefixes)
+    return {
+        "UNLESS_ENV": f'[ -z "{variables}" ] || return\n  ' if variables else "",
+        "SKIP_PREFIXES": f"{prefixes}) shift && continue ;; " if prefixes else "",
+        "VERBS": _word_list(fast.verbs),
+        "SKIP": _word_list(fast.skip),
+        "SKIP_WITH_VALUE": _word_list(fast.skip_with_value),
+        "PAIRS_AND_LAST": _word_list([*map("/".join, fast.pairs), *fast.last]),
+        "BARE": "true" if fast.bare else "false",
+    }
 
 
-def _two_word_arms(fast: FastPath) -> list[tuple[str, str]]:
-    seconds: dict[str, list[str]] = {word: [] for word in fast.last}
-    for first, second in fast.pairs:
-        seconds.setdefault(first, []).append(second)
-    firsts_by_action: dict[str, list[str]] = {}
-    for first, words in seconds.items():
-        action = f"case ${{2-}} in {_any_of(words)}) return 0 ;; esac; " if words else ""
-        action += "[ $# = 1 ]; return" if first in fast.last else "return 1"
-        firsts_by_action.setdefault(action, []).append(first)
-    return [(_any_of(firsts), action) for action, firsts in firsts_by_action.items()]
-
-
-def _any_of(words: Iterable[str], suffix: str = "") -> str:
-    return "|".join(("'esac'" if word == "esac" else shlex.quote(word)) + suffix for word in words)
+def _word_list(words: Iterable[str]) -> str:
+    """One string with a space on both sides of each word. bash parses it far faster than as many patterns."""
+    lines = textwrap.wrap(" ".join(words), 104, break_on_hyphens=False, break_long_words=False)
+    return shlex.quote(" " + " \n      ".join(lines) + " ")
