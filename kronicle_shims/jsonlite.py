@@ -35,10 +35,10 @@ def loads(text: str) -> Any:
     return value
 
 
-def dumps(value: object) -> str:
+def dumps(value: object, *, sort_keys: bool = False) -> str:
     """One line of ASCII."""
     quote = _json.encode_basestring_ascii
-    encode = _json.make_encoder(None, _unsupported, quote, None, ":", ",", False, False, True)
+    encode = _json.make_encoder(None, _unsupported, quote, None, ":", ",", sort_keys, False, True)
     return "".join(encode(value, 0))
 
 

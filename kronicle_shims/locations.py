@@ -39,6 +39,30 @@ def shim_dir(given: str | None = None) -> str:
     return _absolute(given or read_config().get("shim_dir") or os.path.join(user_folders()["data"], "shims"))
 
 
+def store_url(given: str | None = None, remembered: str | None = None) -> str:
+    """The URL of the shared ledger, or "" when there is none. `remembered` is "" for an install without one."""
+    url = given or os.environ.get("KRONICLE_STORE")
+    if not url:
+        url = read_config().get("store", "") if remembered is None else remembered
+    if url:
+        without_password(url)
+    return url
+
+
+def without_password(url: str) -> str:
+    """The form of a store's URL that may be kept or shown."""
+    scheme, _, rest = url.partition("://")
+    if scheme not in ("postgresql", "postgres"):
+        raise KronicleError("the shared store is not a postgresql:// URL. Correct --store or KRONICLE_STORE.")
+    # A password may hold an unescaped `@`, `/` or `?`, so everything up to the last `@` is suspect.
+    place, question, query = rest.rpartition("?")
+    if not question or "=" not in query.partition("@")[0]:
+        place, query = rest, ""
+    credentials, at, address = place.rpartition("@")
+    kept = "&".join(pair for pair in query.split("&") if not pair.partition("=")[0].endswith("password"))
+    return f"{scheme}://{credentials.partition(':')[0]}{at}{address}{'?' if kept else ''}{kept}"
+
+
 def config_file() -> str:
     return os.path.join(user_folders()["config"], "config.json")
 

@@ -9,3 +9,4 @@ actor_option = click.option("--actor", metavar="NAME", help="Who is asking. Defa
 cwd_option = click.option(
     "--cwd", type=click.Path(exists=True, file_okay=False), help="Act as if started in this folder."
 )
+store_option = click.option("--store", metavar="URL", help="A shared ledger: postgresql://...")

@@ -1,0 +1,37 @@
+import os
+
+import click
+
+from kronicle_shims.cli.context import Context, operator_option, require_operator, with_context
+from kronicle_shims.cli.options import json_option
+from kronicle_shims.cli.output import emit_json, say
+from kronicle_shims.gate import approvals, controls, identity
+from kronicle_shims.gate.command import Command
+from kronicle_shims.gate.pulse import shown_command
+from kronicle_shims.gate.scope import Scope
+from kronicle_shims.ledger import storing
+
+
+@click.command(
+    epilog="Example: kronicle approve --actor agent-a -- git push origin hotfix",
+    context_settings={"allow_interspersed_args": False},
+)
+@click.argument("argv", nargs=-1, required=True)
+@click.option("--actor", required=True, metavar="NAME", help="Who may run it.")
+@click.option("--reason", default="", help="Chained with it.")
+@operator_option
+@json_option
+@with_context(actor=False)
+def command(
+    context: Context, argv: tuple[str, ...], actor: str, reason: str, operator: bool, as_json: bool
+) -> None:
+    """Let one actor run exactly this command once, in spite of a freeze."""
+    who, actor = require_operator(operator, "an approval"), identity.valid_actor(actor)
+    kind = Command(argv, context.cwd, os.environ).kind
+    with context.open(create=True) as workspace:
+        reason = storing.cleared(workspace, "reason", reason, redact=True)
+        seq = controls.approve(workspace, who, reason, actor, argv, Scope(kind.target, kind.git_dir))
+    if as_json:
+        emit_json({"seq": seq, "actor_id": actor, "argv": approvals.recorded(argv)})
+    else:
+        say(f"{actor} may run `{shown_command(list(argv))}` once.")

@@ -1,0 +1,107 @@
+import os
+import stat
+import sys
+
+import click
+
+from kronicle_shims.cli.context import Context, with_context
+from kronicle_shims.cli.options import json_option
+from kronicle_shims.cli.output import count, emit_json, say, warn
+from kronicle_shims.errors import KronicleError, StoreMissing
+from kronicle_shims.gate import catchup
+from kronicle_shims.gate.refusal import shown_path
+from kronicle_shims.ledger import opening
+from kronicle_shims.text.secrets import mask
+
+
+@click.command(epilog="Example: kronicle read docs/deploy.md")
+@click.argument("names", nargs=-1, metavar="[PATH|SLUG]...")
+@click.option("--pending", is_flag=True, help="Read what has changed since you read it, about 8 KB a call.")
+@json_option
+@with_context()
+def command(context: Context, names: tuple[str, ...], pending: bool, as_json: bool) -> None:
+    """Print documents and record that you read them. A new path is tracked."""
+    if pending == bool(names):
+        raise click.UsageError("Name a path or slug, or pass --pending, but not both.")
+    if pending:
+        _read_pending(context, as_json)
+    else:
+        _read_whole(context, names, as_json)
+
+
+def _read_whole(context: Context, names: tuple[str, ...], as_json: bool) -> None:
+    actor = context.reader().actor_id
+    with context.open(create=True) as workspace:
+        opened = [opening.open_document(workspace, name, context.cwd) for name in names]
+        if as_json:
+            listed = [
+                {"doc_slug": item.slug, "path": item.path or None, "text": mask(item.text)} for item in opened
+            ]
+            emit_json({"actor_id": actor, "documents": listed})
+        for item in [] if as_json else opened:
+            if len(opened) > 1:
+                say(f"==> {shown_path(item.path, context.cwd) or item.slug} <==")
+            say(item.text.removesuffix("\n"))
+        with _Recording():
+            opening.record(workspace, actor, opened, via="read")
+
+
+def _read_pending(context: Context, as_json: bool) -> None:
+    caller = context.reader()
+    try:
+        workspace = context.open()
+    except StoreMissing as error:
+        if error.code == "store_gone":
+            raise
+        _show(caller.actor_id, catchup.CatchUp(), as_json)
+        return
+    with workspace:
+        pending = context.pending(workspace, caller)
+        reading = catchup.next_reading(pending, context.cwd)
+        _show(caller.actor_id, reading, as_json)
+        for notice in filter(None, (*pending.notices, pending.policy_error)):
+            warn(notice)
+        if reading.sections:
+            with _Recording():
+                catchup.record(workspace, reading.sections)
+
+
+def _show(actor: str, reading: catchup.CatchUp, as_json: bool) -> None:
+    if as_json:
+        emit_json({"actor_id": actor, "text": reading.text, "remaining": reading.remaining})
+    elif not reading.sections:
+        say("Nothing is pending.")
+    elif reading.remaining:
+        click.echo(reading.text)
+        remain = "remains" if reading.remaining == 1 else "remain"
+        say(f"{count(reading.remaining, 'more change')} {remain}. Run the same command again.")
+    else:
+        click.echo(reading.text, nl=False)
+
+
+class _Recording:
+    """Records only text that went somewhere, and says plainly when it could not."""
+
+    def __enter__(self) -> None:
+        if sys.stdout is None or _is_null_device(sys.stdout.fileno()):
+            raise KronicleError(
+                "this read was not recorded: its output went to the null device. Run it where you can see it."
+            )
+        sys.stdout.flush()
+
+    def __exit__(self, _type: object, error: BaseException | None, _traceback: object) -> None:
+        if isinstance(error, KronicleError):
+            error.args = (f"cannot record this read: {error}",)
+
+
+def _is_null_device(descriptor: int) -> bool:
+    status = os.fstat(descriptor)
+    if not stat.S_ISCHR(status.st_mode):
+        return False
+    if sys.platform == "win32":  # NUL is the character device that has no window.
+        try:
+            os.get_terminal_size(descriptor)
+        except (OSError, ValueError):
+            return True
+        return False
+    return not os.isatty(descriptor)

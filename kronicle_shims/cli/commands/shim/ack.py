@@ -1,0 +1,36 @@
+from dataclasses import asdict
+
+import click
+
+from kronicle_shims.cli.context import Context, operator_option, require_operator, with_context
+from kronicle_shims.cli.options import dir_option, json_option
+from kronicle_shims.cli.output import count, emit_json, say
+from kronicle_shims.gate import ack
+from kronicle_shims.ledger import storing
+
+
+@click.command(epilog='Example: kronicle shim ack --reason "only a typo"')
+@click.option(
+    "--through", type=click.IntRange(0), metavar="SEQ", help="Only the changes chained by this seq."
+)
+@click.option("--actor", metavar="NAME", help="Only for this actor. Default: all.")
+@click.option("--reason", default="", help="Chained with it.")
+@operator_option
+@dir_option
+@json_option
+@with_context(actor=False)
+def command(
+    context: Context, through: int | None, actor: str | None, reason: str, operator: bool, as_json: bool
+) -> None:
+    """Waive what is pending in this project now. It covers no later change."""
+    who = require_operator(operator, "an ack")
+    with context.open() as workspace:
+        reason = storing.cleared(workspace, "reason", reason, redact=True)
+        done = ack.acknowledge(
+            workspace, context.scope(), operator=who, reason=reason, actor=actor, through=through
+        )
+    if as_json:
+        emit_json(asdict(done))
+    else:
+        whom = ", ".join(done.actors) or "nobody"
+        say(f"Waived {count(done.changes, 'change')} for {whom}. Chained as seq {done.seq}, by {who}.")

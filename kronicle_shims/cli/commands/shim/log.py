@@ -1,0 +1,32 @@
+import contextlib
+
+import click
+
+from kronicle_shims.cli.context import Context, with_context
+from kronicle_shims.cli.options import dir_option, json_option
+from kronicle_shims.cli.output import console, emit_json, say, warn
+from kronicle_shims.cli.tables import decisions_table
+from kronicle_shims.errors import KronicleError
+from kronicle_shims.ledger import decisions
+
+
+@click.command(epilog="Example: kronicle shim log --limit 100")
+@click.option("--limit", "-n", type=click.IntRange(0), default=50, help="How many; 0 for all. Default: 50.")
+@dir_option
+@json_option
+@with_context(actor=False, cwd=False)
+def command(context: Context, limit: int, as_json: bool) -> None:
+    """Show the gate's last decisions, unchecked runs too, oldest first."""
+    with contextlib.ExitStack() as stack:
+        try:
+            shared = stack.enter_context(context.open()).library if context.store_url else None
+        except KronicleError as error:
+            warn(f"showing only this machine's decisions: {error}")
+            shared = None
+        found = decisions.recent(context.data_dir, shared, limit=limit or decisions.ALL)[::-1]
+    if as_json:
+        emit_json({"decisions": [decision.as_json() for decision in found]})
+    elif found:
+        console().print(decisions_table("Decisions", found))
+    else:
+        say("No decisions yet.")

@@ -1,0 +1,126 @@
+"""From flags and the environment to a workspace, a caller and a scope."""
+
+import functools
+import os
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import click
+
+from kronicle_shims import locations
+from kronicle_shims.cli.options import actor_option, cwd_option, data_dir_option, store_option
+from kronicle_shims.errors import KronicleError, StoreMissing
+from kronicle_shims.gate import identity, settings
+from kronicle_shims.gate.identity import Caller
+from kronicle_shims.gate.pending import Pending, find
+from kronicle_shims.gate.scope import Scope
+from kronicle_shims.gate.settings import Settings
+from kronicle_shims.ledger import creation
+from kronicle_shims.ledger.sqlite import COMMITS, DATABASE
+from kronicle_shims.ledger.workspace import Workspace
+
+
+@dataclass
+class Context:
+    given_data_dir: str | None
+    given_store: str | None
+    cwd: str
+    actor: str | None
+    given_shim_dir: str | None = None
+
+    @functools.cached_property
+    def settings(self) -> Settings:
+        return settings.load(locations.shim_dir(self.given_shim_dir)) or Settings()
+
+    @property
+    def data_dir(self) -> str:
+        """With --dir, the store that those shims remember."""
+        return locations.data_dir(
+            self.given_data_dir, self.settings.data_dir if self.given_shim_dir else None
+        )
+
+    @property
+    def store_url(self) -> str:
+        return locations.store_url(self.given_store, self.settings.store if self.given_shim_dir else None)
+
+    def open(self, *, create: bool = False, read_only: bool = False) -> Workspace:
+        """`create` makes a first store, but never one in place of a store that is gone."""
+        if not os.path.lexists(os.path.join(self.data_dir, DATABASE)):
+            if self.data_dir == self.settings.data_dir or os.path.exists(
+                os.path.join(self.data_dir, COMMITS)
+            ):
+                raise StoreMissing(
+                    f"the store at {self.data_dir} is gone. An operator can restore it from a backup, "
+                    "or start afresh with `kronicle shim install`.",
+                    code="store_gone",
+                )
+            creation.refuse_foreign_folder(self.data_dir)
+            if create:
+                creation.create(self.data_dir)
+        return Workspace(self.data_dir, self.store_url, read_only=read_only)
+
+    def caller(self) -> Caller:
+        """Whom the gate would take this caller for."""
+        named = [self.actor] if self.actor is not None else self.settings.pending_actors
+        caller = identity.identify(os.environ, named, terminal=sys.stderr.isatty())
+        caller.all_readers = self.settings.all_readers
+        return caller
+
+    def reader(self) -> Caller:
+        """Whose reads and writes these are. An installed `--pending-actor` gets those of no other identity.
+
+        A terminal makes no difference: a person may be pasting what a script's refusal printed.
+        """
+        caller = identity.identify(os.environ, [] if self.actor is None else [self.actor], terminal=False)
+        if caller.is_anonymous and not caller.explicit and len(self.settings.pending_actors) == 1:
+            return Caller(self.settings.pending_actors)
+        return caller
+
+    def scope(self) -> Scope:
+        return Scope(self.cwd)
+
+    def path(self, given: str) -> str:
+        return os.path.join(self.cwd, given)
+
+    def pending(self, workspace: Workspace, caller: Caller) -> Pending:
+        pending = Pending(caller, self.scope())
+        pending.fetch_seconds = self.settings.fetch_seconds
+        return find(workspace, pending)
+
+
+def with_context(
+    *, actor: bool = True, cwd: bool = True
+) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """Adds --data-dir and --store, and --actor and --cwd unless told not to. Passes a Context first."""
+
+    def decorate(function: Callable[..., Any]) -> Callable[..., Any]:
+        @functools.wraps(function)
+        def call(data_dir: str | None, store: str | None, **options: Any) -> Any:
+            folder = os.path.realpath(options.pop("cwd", None) or os.curdir)
+            named = options.pop("actor") if actor else None
+            return function(Context(data_dir, store, folder, named, options.pop("shim_dir", None)), **options)
+
+        for option in [store_option, data_dir_option] + [cwd_option] * cwd + [actor_option] * actor:
+            call = option(call)
+        return call
+
+    return decorate
+
+
+operator_option = click.option(
+    "--operator", is_flag=True, help="Confirm that an operator is asking, where there is no terminal."
+)
+
+
+def require_operator(operator: bool, what: str) -> str:
+    """Returns who the operator is. An agent host's shell can have a terminal, so there it does not count."""
+    in_host = any(
+        os.environ.get(name)
+        for names in (*identity.MARKERS.values(), *identity.SESSION_VARIABLES.values())
+        for name in names
+    )
+    if not operator and (in_host or not (sys.stdin.isatty() or sys.stderr.isatty())):
+        raise KronicleError(f"{what} is an operator's decision. Run it at a terminal, or pass --operator.")
+    return identity.identify(os.environ, terminal=True).actor_id

@@ -1,0 +1,80 @@
+"""What an operator chains: freezes, thaws and approvals."""
+
+from collections.abc import Sequence
+
+from kronicle_shims import times
+from kronicle_shims.errors import KronicleError
+from kronicle_shims.gate import approvals, freezes
+from kronicle_shims.gate.freezes import Freeze
+from kronicle_shims.gate.scope import Scope
+from kronicle_shims.ledger import chain, events
+from kronicle_shims.ledger.projects import Project
+from kronicle_shims.ledger.workspace import Workspace
+
+
+def freeze(
+    workspace: Workspace,
+    by: str,
+    reason: str,
+    project: Project | None,
+    commands: Sequence[str],
+    until: int | None,
+) -> Freeze:
+    if until is not None and until <= times.now():
+        raise KronicleError(
+            f"{times.iso(until)} has passed. Give --until a later time, or a span such as 2h."
+        )
+    store = workspace.library
+    payload = {
+        "reason": reason,
+        "commands": list(commands),
+        "until": None if until is None else times.iso(until),
+        "project": project.as_json() if project else None,
+    }
+    with store.writing():
+        over = [e.seq for e in freezes.standing(store) if e.event_type == freezes.FROZE and Freeze(e).is_over]
+        head = chain.append(store, by, [(freezes.FROZE, {**payload, "ends": over})])
+        return Freeze(events.get(store, head.seq))
+
+
+def thaw(workspace: Workspace, by: str, reason: str, scope: Scope | None, seq: int | None) -> list[Freeze]:
+    """Lifts freeze `seq`, or else those that apply in `scope`, or with no scope the global ones.
+
+    Approvals that no remaining freeze needs go with them, so that none outlives its occasion.
+    """
+    lifted = []
+    for store in workspace.stores:
+        with store.writing():
+            standing = freezes.standing(store)
+            frozen = [Freeze(event) for event in standing if event.event_type == freezes.FROZE]
+            chosen = [item for item in frozen if _is_chosen(item, scope, seq)]
+            left = [item for item in frozen if item not in chosen and not item.is_over]
+            unneeded = [
+                event.seq
+                for event in standing
+                if event.event_type != freezes.FROZE
+                and not any(_overlap(item.project, freezes.project_of(event)) for item in left)
+            ]
+            if chosen:
+                ends = [item.seq for item in chosen] + unneeded
+                chain.append(store, by, [(freezes.THAWED, {"reason": reason, "ends": ends})])
+            lifted += chosen
+    return lifted
+
+
+def approve(workspace: Workspace, by: str, reason: str, actor: str, argv: Sequence[str], scope: Scope) -> int:
+    project = scope.projects[0].as_json() if scope.projects else None
+    payload = {"reason": reason, "actor": actor, "argv": approvals.recorded(argv), "project": project}
+    return chain.append(workspace.library, by, [(approvals.GRANTED, payload)]).seq
+
+
+def _is_chosen(freeze: Freeze, scope: Scope | None, seq: int | None) -> bool:
+    if seq is not None:
+        return freeze.seq == seq
+    if scope is None or freeze.project is None:
+        return freeze.project is None
+    return scope.project_of(freeze.project) is not None
+
+
+def _overlap(one: Project | None, other: Project | None) -> bool:
+    return one is None or other is None or one.is_same(other.git_dir, other.origin)

@@ -1,0 +1,117 @@
+"""Who is asking, and whose reads it answers for."""
+
+from __future__ import annotations
+
+from kronicle_shims import times
+from kronicle_shims.errors import KronicleError
+from kronicle_shims.ledger import actors
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping, Sequence
+
+    from kronicle_shims.ledger.actors import Actor
+    from kronicle_shims.ledger.reads import Read
+    from kronicle_shims.ledger.store import Store
+
+USER = "user:"
+SESSION_VARIABLES = {
+    "claude": ("CLAUDE_CODE_SESSION_ID",),
+    "codex": ("CODEX_SESSION_ID", "CODEX_THREAD_ID"),
+    "cursor": ("CURSOR_CONVERSATION_ID",),
+    "gemini": ("GEMINI_SESSION_ID",),
+    "copilot": ("COPILOT_AGENT_SESSION_ID",),
+}
+# CLAUDECODE is no marker: people's IDE terminals have it.
+MARKERS = {
+    "claude": ("CLAUDE_CODE_CHILD_SESSION",),
+    "codex": ("CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_DISABLED"),
+    "cursor": ("CURSOR_AGENT",),
+    "gemini": ("GEMINI_CLI",),
+    "copilot": ("COPILOT_CLI",),
+}
+
+
+class Caller:
+    """
+    actor_ids    whose reads are its own; more than one only with `--pending-actor A,B`
+    could_be     the hosts whose live sessions it also answers for; "" stands for readers known only by a name
+    all_readers  every live reader must have read for itself
+    explicit     the identity came from a flag or a hook, so advice has to repeat it
+    """
+
+    __slots__ = ("actor_ids", "all_readers", "could_be", "explicit")
+
+    def __init__(
+        self, actor_ids: Sequence[str], could_be: Sequence[str] = (), *, explicit: bool = False
+    ) -> None:
+        self.actor_ids = list(dict.fromkeys(map(valid_actor, actor_ids)))
+        self.could_be = tuple(could_be)
+        self.explicit = explicit
+        self.all_readers = False
+
+    @property
+    def actor_id(self) -> str:
+        return self.actor_ids[0]
+
+    @property
+    def is_anonymous(self) -> bool:
+        return self.actor_id.startswith(USER)
+
+
+def identify(env: Mapping[str, str], named: Sequence[str] = (), *, terminal: bool) -> Caller:
+    """`named` is from `--actor` or `--pending-actor`. `terminal` says whether stderr is one."""
+    if named:
+        return Caller(named, explicit=True)
+    actor = env.get("KRONICLE_ACTOR", "").strip() or env.get("KRONICLE_LITE_ACTOR", "").strip()
+    if actor:
+        return Caller([actor])
+    for host, variables in SESSION_VARIABLES.items():
+        for variable in variables:
+            if env.get(variable):
+                return Caller([f"{host}:{env[variable]}"])
+    hosts = [host for host, markers in MARKERS.items() if any(env.get(marker) for marker in markers)]
+    return Caller([USER + _login(env)], hosts or ([] if terminal else [""]))
+
+
+def valid_actor(name: str) -> str:
+    name = name.strip().encode(errors="backslashreplace").decode()
+    if not 0 < len(name) <= 200 or not name.isprintable():
+        raise KronicleError(
+            "an actor's name is 1 to 200 printable characters. Correct --actor or KRONICLE_ACTOR."
+        )
+    return name
+
+
+def others(store: Store, caller: Caller) -> list[Actor]:
+    """The live readers, beside itself, that the caller answers for."""
+    if not (caller.all_readers or caller.could_be):
+        return []
+    return [
+        actor
+        for actor in actors.live(store)
+        if actor.actor_id not in caller.actor_ids
+        and (caller.all_readers or host_of(actor) in caller.could_be)
+    ]
+
+
+def host_of(actor: Actor) -> str:
+    prefix, colon, _ = actor.actor_id.partition(":")
+    return actor.host or (prefix if colon and prefix in (*SESSION_VARIABLES, USER[:-1]) else "")
+
+
+def has_lapsed(read: Read) -> bool:
+    """A person's read does not bind them for ever."""
+    return read.actor_id.startswith(USER) and read.at < times.now() - actors.LIVE_FOR
+
+
+def _login(env: Mapping[str, str]) -> str:
+    for variable in ("SUDO_USER", "LOGNAME", "USER", "USERNAME"):
+        if env.get(variable):
+            return env[variable]
+    import getpass  # Slow to import, and seldom needed.
+
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError, ImportError):
+        return "unknown"

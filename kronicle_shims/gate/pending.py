@@ -1,0 +1,178 @@
+"""Everything that a caller is behind on. This is the one place where that is worked out, and it writes nothing.
+
+The usual check finds nothing changed. So whatever compares texts is imported here, once it is needed.
+"""
+
+from __future__ import annotations
+
+import os
+
+from kronicle_shims.gate import policy, survey
+from kronicle_shims.gate.scope import relative
+from kronicle_shims.ledger import documents, events, projects
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from kronicle_shims.gate.command import Command
+    from kronicle_shims.gate.identity import Caller
+    from kronicle_shims.gate.policy import Policy
+    from kronicle_shims.gate.scope import Scope
+    from kronicle_shims.gate.stale import Change, Stale
+    from kronicle_shims.gate.survey import Probe, Reader
+    from kronicle_shims.ledger.events import Event, Head
+    from kronicle_shims.ledger.store import Store
+    from kronicle_shims.ledger.workspace import Workspace
+
+
+class Pending:
+    """Filled in by `find`. Whatever is in it when that is cut short is already certain, or is a `suspect`."""
+
+    def __init__(self, caller: Caller, scope: Scope, command: Command | None = None) -> None:
+        """With no `command`, whatever would stop any command counts."""
+        self.caller, self.scope, self.command = caller, scope, command
+        self.fetch_seconds = 0  # Fetch the upstream ref if the last fetch is older than this.
+        self.fetch_budget = 5.0
+        self.reset()
+
+    def reset(self) -> None:
+        self.head: Head | None = None
+        self.readers: list[Reader] = []  # In the local store; the caller's own come first.
+        self.probes: list[Probe] = []  # The reads that bear on the command.
+        self.suspects: list[Probe] = []  # Those of them whose bytes differ, until they have been compared.
+        self.stale: list[Stale] = []  # What blocks.
+        self.advisory: list[Stale] = []
+        self.elsewhere: list[Stale] = []  # In other projects.
+        self.harmless: list[Stale] = []  # Other bytes, but nothing to read.
+        self.standing: list[tuple[Store, Event]] = []  # Freezes and approvals.
+        self.notices: list[str] = []
+        self.policy_error = ""
+        self.has_reads = False
+        self.has_documents = False  # Looked up only when there are no reads.
+
+    def changes(self, found: list[Stale] | None = None) -> list[Change]:
+        found = self.stale if found is None else found
+        if not found:
+            return []
+        from kronicle_shims.gate.stale import distinct_changes
+
+        return distinct_changes(found)
+
+
+def find(workspace: Workspace, pending: Pending) -> Pending:
+    """The local store comes first, so that its verdict stands when the shared one does not answer."""
+    pending.reset()
+    with workspace.local.reading():
+        found = pending.readers = _start(workspace.local, pending)
+        policies = _policies(workspace, pending)
+        _compare(workspace, pending, found, policies)
+        try:
+            _unread(workspace, pending, found, policies)
+            _upstream(workspace, pending, policies)
+        except policy.PolicyError as error:
+            pending.policy_error = str(error)
+    if workspace.store_url:
+        with workspace.library.reading():
+            _compare(workspace, pending, _start(workspace.library, pending), [])
+    return pending
+
+
+def _start(store: Store, pending: Pending) -> list[Reader]:
+    head = events.head(store)
+    pending.head = pending.head or head
+    pending.standing += [(store, events.get(store, seq)) for seq in head.standing]
+    found = survey.readers(store, pending.caller)
+    own = found[: len(pending.caller.actor_ids)]
+    pending.has_reads = pending.has_reads or any(reader.relied for reader in own)
+    if not pending.has_reads and not pending.has_documents:
+        condition, parameters = documents.of_projects(pending.scope.projects)
+        sql = f"SELECT 1 FROM documents WHERE {condition} AND state <> '{documents.UNTRACKED}' LIMIT 1"
+        pending.has_documents = bool(store.query(sql, parameters))
+    return found
+
+
+def _policies(workspace: Workspace, pending: Pending) -> list[Policy]:
+    try:
+        loaded = [policy.load(project, workspace.data_dir) for project in pending.scope.projects]
+    except policy.PolicyError as error:
+        pending.policy_error, loaded = str(error), []
+    return [found for found in loaded if found]
+
+
+def _compare(workspace: Workspace, pending: Pending, found: list[Reader], policies: list[Policy]) -> None:
+    here, away = [], []
+    for probe in survey.probes(found, pending.scope, workspace.key):
+        if not pending.scope.covers(probe.reliance.read):
+            away.append(probe)
+        elif not _is_exempt(probe, pending.command, policies):
+            here.append(probe)
+    pending.probes += here
+    pending.has_reads = pending.has_reads or bool(here)
+    pending.suspects = [probe for probe in here if not probe.unchanged and not probe.reliance.read.advisory]
+    for probe in here:
+        for stale in _examine(workspace, pending, probe):
+            (pending.advisory if stale.is_advisory else pending.stale).append(stale)
+    pending.suspects = []
+    pending.elsewhere += [stale for probe in away for stale in _examine(workspace, pending, probe)]
+
+
+def _examine(workspace: Workspace, pending: Pending, probe: Probe) -> list[Stale]:
+    found: list[Stale] = []
+    if not probe.unchanged:
+        from kronicle_shims.gate import examine
+
+        stale = examine.differing(probe, workspace.key)
+        (found if stale.changes else pending.harmless).append(stale)
+    if probe.reliance.document.has_lineage:
+        from kronicle_shims.gate import lineage
+
+        found += lineage.stale_notes(workspace, probe)
+    return found
+
+
+def _is_exempt(probe: Probe, command: Command | None, policies: list[Policy]) -> bool:
+    read = probe.reliance.read
+    return any(
+        found.project.is_same(read.git_dir, read.origin)
+        and found.exempts(relative(read.path, read.root), command)
+        and not policy.is_instruction_file(read.path, probe.reliance.document)
+        for found in policies
+    )
+
+
+def _unread(workspace: Workspace, pending: Pending, found: list[Reader], policies: list[Policy]) -> None:
+    wanted = [
+        (reader, path, "a new instruction file")
+        for reader in found
+        for path in survey.expected_files(reader.actor)
+        if not (reader.has_read(path) or (reader.is_stood_in_for and found[0].has_read(path)))
+        and pending.scope.covers(projects.containing(os.path.dirname(path)))
+    ]
+    wanted += [
+        (reader, path, f"required by {policy.FILE_NAME}")
+        for loaded in policies
+        for path in loaded.required(pending.command)
+        for reader in found[: len(pending.caller.actor_ids)]
+        if not _meets_requirement(reader, path)
+    ]
+    for reader, path, why in wanted:
+        from kronicle_shims.gate import examine
+
+        stale = examine.unread(reader, path, why, workspace.key)
+        pending.stale += [stale] if stale else []
+
+
+def _meets_requirement(reader: Reader, path: str) -> bool:
+    """A read of a part does not: the reader must answer for the whole file."""
+    real = os.path.realpath(path)
+    return any(
+        item.document.path == real and (not item.read.view or item.read.note("whole"))
+        for item in reader.relied
+    )
+
+
+def _upstream(workspace: Workspace, pending: Pending, policies: list[Policy]) -> None:
+    for loaded in policies:
+        if loaded.upstream:
+            from kronicle_shims.gate.upstream import check
+
+            check.add_pending(workspace, pending, loaded)

@@ -1,0 +1,93 @@
+"""Parsing `.kronicle.toml`. It comes with a clone, so only what is listed here is accepted."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+import tomllib
+from typing import Any
+
+from kronicle_shims.gate.policy import PolicyError
+from kronicle_shims.text.decode import NotText, decode
+
+MAX_BYTES = 256 * 1024
+TEMPLATE = """\
+# kronicle's policy for this repository. Commit it. Every line is optional.
+
+# Refuse when a document that the caller relies on has changed on this ref, and is not merged here yet.
+# upstream = "origin/main"
+
+# By default a document gates every world-changing command of those who have read it.
+# Instruction files (CLAUDE.md, AGENTS.md, ...) always do. Repeat this table as needed.
+# [[document]]
+# path = "docs/runbooks/*.md"
+# commands = ["terraform", "kubectl apply"]   # gates only these; default all
+# under = "infra/prod"                        # only commands that act here; default anywhere
+# required = true                             # an actor that never read it is refused too
+"""
+_REF = re.compile(r"(?![-/])(?!.*(\.\.|//|@\{))[^\x00-\x20\x7f~^:?*\[\\]+(?<![/.])")
+
+
+class _Mistake(Exception):
+    def __init__(self, key: str, what: str) -> None:
+        super().__init__(f"`{key}` {what}")
+
+
+def parse(path: str, data: bytes) -> dict[str, Any]:
+    if len(data) > MAX_BYTES:
+        raise PolicyError(f"{path} is over {MAX_BYTES // 1024} KiB. Shorten it.")
+    try:
+        table = tomllib.loads(decode(data))
+        _known_keys("", table, ("upstream", "document"))
+        return {"upstream": _upstream(table), "rules": _rules(table.get("document", []))}
+    except (NotText, ValueError, RecursionError) as error:
+        raise PolicyError(f"{path} is not valid TOML: {error}. Correct it.") from None
+    except _Mistake as mistake:
+        raise PolicyError(f"{path}: {mistake}. Correct it.") from None
+
+
+def _known_keys(prefix: str, table: dict[str, Any], known: tuple[str, ...]) -> None:
+    for key in table:
+        if key not in known:
+            raise _Mistake(prefix + key, f"is not a known key (those are {', '.join(known)})")
+
+
+def _upstream(table: dict[str, Any]) -> str:
+    ref = table.get("upstream", "")
+    if "upstream" in table and not (isinstance(ref, str) and _REF.fullmatch(ref)):
+        raise _Mistake("upstream", 'must be the name of a git ref, such as "origin/main"')
+    return str(ref)
+
+
+def _rules(tables: object) -> list[dict[str, Any]]:
+    if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
+        raise _Mistake("document", "must be written as [[document]] tables")
+    return [_rule(f"document[{number}].", table) for number, table in enumerate(tables, 1)]
+
+
+def _rule(prefix: str, table: dict[str, Any]) -> dict[str, Any]:
+    _known_keys(prefix, table, ("path", "commands", "under", "required"))
+    commands = table.get("commands")
+    is_list = isinstance(commands, list) and all(isinstance(item, str) and item.strip() for item in commands)
+    if commands is not None and not (is_list and commands):
+        raise _Mistake(prefix + "commands", 'must list at least one command, such as ["kubectl apply"]')
+    if not isinstance(table.get("required", False), bool):
+        raise _Mistake(prefix + "required", "must be true or false")
+    under = _inner_path(prefix + "under", table.get("under", "."))
+    if any(character in under for character in "*?"):
+        raise _Mistake(prefix + "under", "must be a folder, not a pattern")
+    return {
+        "path": _inner_path(prefix + "path", table.get("path")),
+        "commands": commands or [],
+        "under": "" if under == "." else under,
+        "required": table.get("required", False),
+    }
+
+
+def _inner_path(key: str, value: object) -> str:
+    if not isinstance(value, str) or not value or "\0" in value:
+        raise _Mistake(key, "must be a path in the repository")
+    value = value.replace("\\", "/")
+    if value.startswith(("/", "~")) or value[1:2] == ":" or ".." in value.split("/"):
+        raise _Mistake(key, "must stay inside the repository")
+    return posixpath.normpath(value)

@@ -1,0 +1,194 @@
+"""What a check says on stderr."""
+
+from __future__ import annotations
+
+import os
+
+from kronicle_shims import locations
+from kronicle_shims.gate import pulse
+from kronicle_shims.gate.pulse import quoted, shown_command
+from kronicle_shims.gate.scope import Scope, inside
+from kronicle_shims.ledger.projects import own_git_dir
+from kronicle_shims.text.escape import escape_controls
+from kronicle_shims.text.secrets import mask
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from kronicle_shims.gate.pending import Pending
+    from kronicle_shims.gate.pulse import Check, Verdict
+    from kronicle_shims.gate.request import Request
+    from kronicle_shims.gate.stale import Change, Stale
+
+MAX_BYTES = 7500  # Hosts cut longer output, and the advice at the end must survive.
+_COLOURS = {"[-": "\x1b[31m[-", "-]": "-]\x1b[0m", "{+": "\x1b[32m{+", "+}": "+}\x1b[0m"}
+
+
+def text(check: Check, verdict: Verdict, *, brief: bool = False, colour: bool = False) -> str:
+    """ "" when there is nothing to say. `brief` leaves out the diffs, which can be slow."""
+    request, pending = check.request, check.pending
+    notices = "".join(f"kronicle: {_line(notice)}\n" for notice in _notices(check, verdict)[:4])
+    if verdict.reason != pulse.PENDING or pending is None:
+        return _without_diffs(check, verdict) + notices
+    changes = [] if brief else pending.changes()
+    count = "something you relied on has" if not changes else _things(len(changes))
+    opening = f"{_opening(request, verdict)}: {count} changed.\n\n"
+    advice = "Read the current text, then run the command again if it is still right:"
+    if verdict.decision != pulse.DENY:
+        advice = "Read the current text:"
+    closing = f"\n{advice}\n" + "".join(f"  {command}\n" for command in read_commands(request, pending))
+    room = MAX_BYTES - _size(opening + closing + notices)
+    body = diffs(changes, request.folder(), room, colour=colour) if changes else ""
+    if brief or pending.suspects:
+        body = body if _size(body) < room - 1200 else ""
+        body += _names(pending, request.folder())
+    return opening + body + closing + notices
+
+
+def diffs(changes: list[Change], cwd: str, room: int, *, colour: bool = False) -> str:
+    """At most `room` bytes, with any cut marked."""
+    limit = max(240, min(2000, room // (2 * len(changes))))
+    body = ""
+    for number, change in enumerate(changes):
+        entry = _entry(change, cwd, limit)
+        if _size(body + entry) > room - 60:
+            entry = _entry(change, cwd, 100)
+        if _size(body + entry) > room - 60:
+            body += f"[cut: {len(changes) - number:,} more]\n"
+            break
+        body += _coloured(entry) if colour else entry
+    return body
+
+
+def read_commands(request: Request, pending: Pending) -> list[str]:
+    """What clears it, pasted as it stands in the caller's folder."""
+    flags = _place_flags(request, pending)
+    caller = pending.caller
+    owners = [item.reader.owner for item in pending.stale] + [item.reader.owner for item in pending.suspects]
+    command = f"{_own_command(request)} read --pending{flags}"
+    return [
+        command + (f" --actor {quoted(owner)}" if caller.explicit or owner != caller.actor_id else "")
+        for owner in list(dict.fromkeys(owners or caller.actor_ids))[:8]
+    ]
+
+
+def label(stale: Stale, cwd: str) -> str:
+    return shown_path(stale.path, cwd) if stale.path else stale.slug
+
+
+def shown_path(path: str, cwd: str) -> str:
+    return os.path.relpath(path, cwd) if inside(path, cwd) and cwd != os.sep else path
+
+
+def _opening(request: Request, verdict: Verdict) -> str:
+    command = f"`{_line(shown_command(request.argv, 300))}`" if request.argv else "the command"
+    return (
+        f"kronicle: did NOT run {command}"
+        if verdict.decision == pulse.DENY
+        else f"kronicle: running {command} anyway"
+    )
+
+
+def _without_diffs(check: Check, verdict: Verdict) -> str:
+    if verdict.reason in (pulse.LOCAL, pulse.CLEAR, pulse.NO_READS, pulse.APPROVED):
+        return ""
+    opening, detail = _opening(check.request, verdict), _line(verdict.detail, 1500)
+    if verdict.reason == pulse.FROZEN:
+        lines = "".join(f"  {_line(freeze.describe())}\n" for freeze in verdict.freezes[:8])
+        return f"{opening}: world-changing commands are frozen.\n\n{lines}\n{detail}\n"
+    status = {pulse.TIMED_OUT: "the check TIMED OUT, so it was NOT checked: ", pulse.BAD_POLICY: ""}
+    return f"{opening}: {status.get(verdict.reason, 'it was NOT checked: ')}{detail}\n"
+
+
+def _notices(check: Check, verdict: Verdict) -> list[str]:
+    pending = check.pending
+    if pending is None or verdict.reason in (pulse.DAMAGED, pulse.GONE):
+        return []
+    cwd, notices = check.request.folder(), list(pending.notices)
+    if verdict.reason == pulse.APPROVED:
+        notices.append(verdict.detail)
+    if verdict.reason == pulse.PENDING and verdict.detail:
+        notices.append(f"the check was cut short, so the rest was NOT checked: {verdict.detail}")
+    if verdict.reason == pulse.NO_READS and (verdict.detail or pending.has_documents):
+        fix = "Read documents with `kronicle read PATH`, or run `kronicle setup` for an agent."
+        notices.append(
+            f"NOT guarded: {verdict.detail or f'{pending.caller.actor_id} has no recorded reads. {fix}'}"
+        )
+    if pending.advisory:
+        names = _some([label(stale, cwd) for stale in pending.advisory])
+        notices.append(f"warning: {names} changed since you read it. See `kronicle read --pending`.")
+    if pending.elsewhere:
+        names = _some([label(stale, cwd) for stale in pending.elsewhere])
+        notices.append(
+            f"warning: in another project, {names} changed since you read it. That blocks nothing here."
+        )
+    return notices
+
+
+def _entry(change: Change, cwd: str, limit: int) -> str:
+    stale = change.stale
+    place = " › ".join([_line(label(stale, cwd), 300), *(_line(name, 80) for name in change.heading_path)])
+    what = {"unread": "not read yet", "derived": "stale"}.get(change.what, change.what)
+    if change.old_heading_path is not None:
+        what += f", was under {_line(' › '.join(change.old_heading_path), 120) or 'no heading'}"
+    note = f"; {_line(stale.note, 200)}" if stale.note else ""
+    lines = escape_controls(change.diff(limit)).split("\n")
+    return f"{place} ({what}{note})\n" + "".join(f"  {line}\n" for line in lines)
+
+
+def _names(pending: Pending, cwd: str) -> str:
+    names = [label(stale, cwd) for stale in pending.stale]
+    names += [shown_path(probe.path, cwd) or probe.reliance.document.slug for probe in pending.suspects]
+    return f"{_line(_some(names), 1000)}\n[cut: there was no time for the diff]\n"
+
+
+def _place_flags(request: Request, pending: Pending) -> str:
+    flags = ""
+    target = pending.scope
+    if _roots(Scope(os.getcwd() if request.cwd and request.layer != "host" else request.folder())) != _roots(
+        target
+    ):
+        roots = [*_roots(target), *(probe.reliance.read.root for probe in pending.probes if target.projects)]
+        folder = next((root for root in roots if root and own_git_dir(root)), target.folder)
+        flags += f" --cwd {quoted(folder if os.path.isdir(folder) else os.sep)}"
+    if request.store_folder() != locations.data_dir():
+        flags += f" --data-dir {quoted(request.store_folder())}"
+    if request.store_url() not in ("", locations.store_url()):
+        flags += f" --store {quoted(locations.without_password(request.store_url()))}"
+    return flags
+
+
+def _roots(scope: Scope) -> list[str]:
+    return [project.root for project in scope.projects]
+
+
+def _own_command(request: Request) -> str:
+    name = "kronicle.exe" if os.name == "nt" else "kronicle"
+    on_path = any(
+        os.access(os.path.join(entry, name), os.X_OK)
+        for entry in os.environ.get("PATH", "").split(os.pathsep)
+    )
+    return "kronicle" if on_path or not request.settings.kronicle else quoted(request.settings.kronicle)
+
+
+def _things(number: int) -> str:
+    return "1 thing you relied on has" if number == 1 else f"{number:,} things you relied on have"
+
+
+def _some(names: list[str]) -> str:
+    names = list(dict.fromkeys(names))
+    return ", ".join(names[:3]) + (f" and {len(names) - 3:,} more" if len(names) > 3 else "")
+
+
+def _line(words: str, limit: int = 450) -> str:
+    line = escape_controls(mask(words)).replace("\n", "\\n").encode(errors="backslashreplace")
+    return line.decode() if len(line) <= limit else line[:limit].decode(errors="ignore") + " [cut]"
+
+
+def _coloured(entry: str) -> str:
+    for mark, painted in _COLOURS.items():
+        entry = entry.replace(mark, painted)
+    return entry + "\x1b[0m"
+
+
+def _size(words: str) -> int:
+    return len(words.encode(errors="replace"))

@@ -1,0 +1,32 @@
+"""The writes that a check makes if it can. No verdict depends on them, and none waits for another writer."""
+
+from __future__ import annotations
+
+from kronicle_shims import times
+from kronicle_shims.errors import KronicleError
+from kronicle_shims.ledger import actors
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from kronicle_shims.gate.pending import Pending
+    from kronicle_shims.ledger.workspace import Workspace
+
+_TOUCH_AFTER = 10 * times.MINUTE
+_MOST_CHARACTERS = 300_000  # Chaining more would be felt. The next `read` or `pending` does it.
+
+
+def after_check(workspace: Workspace, pending: Pending, *, patient: bool = False) -> None:
+    """`patient` is for a command that reports: it chains texts of any size, and waits a moment for the lock."""
+    wait = 2.0 if patient else 0.0
+    try:
+        found = [stale for stale in (*pending.stale, *pending.advisory, *pending.harmless) if stale.path]
+        if found and (patient or sum(len(stale.text) for stale in found) <= _MOST_CHARACTERS):
+            from kronicle_shims.gate import advance  # It imports the ledger's writing half.
+
+            with workspace.local.writing(wait):
+                advance.chain_found(workspace, found, pending.caller.actor_id)
+        actor = pending.readers[0].actor if pending.readers else None
+        if actor and not patient and 0 < actor.active_at < times.now() - _TOUCH_AFTER:
+            actors.touch(workspace.local, actor.actor_id, wait)
+    except (KronicleError, OSError):
+        pass

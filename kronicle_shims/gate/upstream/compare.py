@@ -1,0 +1,70 @@
+"""Which of a file's upstream edits are news to a reader."""
+
+from __future__ import annotations
+
+from kronicle_shims.gate import examine
+from kronicle_shims.gate.stale import UPSTREAM, Stale
+from kronicle_shims.text import view as views
+from kronicle_shims.text.align import align
+from kronicle_shims.text.blocks import split
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from kronicle_shims.gate.survey import Probe
+    from kronicle_shims.ledger.reads import Reliance
+    from kronicle_shims.text.blocks import Block
+    from kronicle_shims.text.view import View
+
+
+def behind(probe: Probe, base_text: str, text: str, shown: list[Reliance]) -> Stale:
+    """Starts from the upstream text that the reader was last shown, or else from the merge base.
+
+    An edit that the reader's own copy already has, such as one that it pushed itself, is no news.
+    """
+    document = probe.reliance.document
+    markdown = document.is_markdown
+    own = examine.view_of(probe.reliance)
+    stale = Stale(UPSTREAM, probe.reader, probe.reliance, probe.path, document.slug)
+    if shown:
+        start = examine.view_of(max(shown, key=lambda item: item.read.read_id))
+    else:
+        start = _as_far_as_known(own, split(base_text, markdown), markdown)
+    stale.compare(_with_own_edits(start, own, split(text, markdown), markdown), text, markdown)
+    return stale
+
+
+def _as_far_as_known(own: View, base: list[Block], markdown: bool) -> View:
+    seen = [own.whole] * len(base)
+    for edit in align(own.blocks, base, markdown):
+        if edit.old is not None and edit.new is not None:
+            seen[edit.new] = own.seen[edit.old]
+    return views.View(base, seen, own.whole)
+
+
+def _with_own_edits(start: View, own: View, current: list[Block], markdown: bool) -> View:
+    if own.whole and not views.changes(own, current, markdown):
+        return own
+    has = {_identity(block) for block, seen in zip(own.blocks, own.seen, strict=True) if seen}
+    edits = views.changes(start, current, markdown)
+    dropped = {
+        edit.old
+        for edit in edits
+        if edit.old is not None and edit.new is None and not _has_any_form(own, start.blocks[edit.old])
+    }
+    known = {
+        edit.new
+        for edit in edits
+        if edit.new is not None and edit.change != "reordered" and _identity(current[edit.new]) in has
+    }
+    kept = [index for index in range(len(start.blocks)) if index not in dropped]
+    without = views.View([start.blocks[i] for i in kept], [start.seen[i] for i in kept], start.whole)
+    return views.learn(without, current, known, markdown)
+
+
+def _has_any_form(own: View, block: Block) -> bool:
+    words = block.content.split()
+    return any(other.content.split() == words for other in own.blocks if other.kind == block.kind)
+
+
+def _identity(block: Block) -> tuple[object, ...]:
+    return block.kind, block.level, block.path, block.content

@@ -1,0 +1,75 @@
+"""Making a new local store."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+
+from kronicle_shims import files
+from kronicle_shims.errors import KronicleError
+from kronicle_shims.ledger import decisions, events, schema
+from kronicle_shims.ledger.sqlite import APPLICATION_ID, COMMITS, DATABASE, SqliteStore
+from kronicle_shims.ledger.workspace import REDACTION_KEY
+
+DIALECT = {"key": "INTEGER PRIMARY KEY", "clustered": "WITHOUT ROWID"}
+
+
+def create(folder: str) -> None:
+    """Creates the store unless there is one, which must then open."""
+    path = os.path.join(folder, DATABASE)
+    if not os.path.exists(path):
+        refuse_foreign_folder(folder)
+        try:
+            _prepare_folder(folder)
+            _publish(os.path.join(folder, REDACTION_KEY), os.urandom(32).hex().encode())
+            decisions.make_folder(folder)
+            _publish(path, _empty_database())
+        except OSError as error:
+            raise KronicleError(
+                f"cannot create a store at {folder}: {error.strerror}. Name a writable folder with --data-dir."
+            ) from None
+    SqliteStore(folder).close()
+
+
+def refuse_foreign_folder(folder: str) -> None:
+    for name in sorted(os.listdir(folder)) if os.path.isdir(folder) else ():
+        if name.endswith((".db", ".sqlite", ".sqlite3")) and name not in (DATABASE, "search.sqlite3"):
+            raise KronicleError(
+                f"{folder} holds {name}, so it looks like a kronicle-lite data folder, and is left alone. "
+                "Export it with kronicle-lite, then run `kronicle import --in FILE` with another --data-dir."
+            )
+
+
+def _prepare_folder(folder: str) -> None:
+    os.makedirs(folder, mode=0o700, exist_ok=True)
+    if set(os.listdir(folder)) <= {"shims"}:
+        os.chmod(folder, 0o700)
+    # The count belonged to a database that is gone. Another creator that got here first has made a new one.
+    if not os.path.exists(os.path.join(folder, DATABASE)):
+        files.remove(os.path.join(folder, COMMITS))
+
+
+def _empty_database() -> bytes:
+    connection = sqlite3.connect(":memory:")
+    connection.executescript(schema.ALL.format(**DIALECT))
+    connection.execute("INSERT INTO head VALUES (?, ?, ?, ?)", events.Head(0, events.GENESIS).row())
+    connection.commit()
+    connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+    connection.execute(f"PRAGMA user_version = {schema.FORMAT_VERSION}")
+    image = bytearray(connection.serialize())
+    connection.close()
+    image[18:20] = b"\x02\x02"  # The header's mark for WAL mode, which a database in memory cannot be put in.
+    return bytes(image)
+
+
+def _publish(path: str, data: bytes) -> None:
+    """Of several processes that create `path` at once, the first wins, and none sees a part of it."""
+    draft = files.beside(path)
+    files.write_atomic(draft, data)
+    try:
+        os.link(draft, path)
+    except OSError:  # It exists, or this file system has no hard links.
+        if not os.path.exists(path):
+            os.rename(draft, path)
+    finally:
+        files.remove(draft)

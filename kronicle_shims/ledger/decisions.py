@@ -1,0 +1,164 @@
+"""The log of decisions: a file of JSON lines for each day, beside the database.
+
+Appending takes no lock, so no writer holds up a check, and a damaged or locked database is logged too.
+A shared store gets a copy of each decision in a table.
+"""
+
+from __future__ import annotations
+
+import os
+
+from kronicle_shims import files, jsonlite, times
+from kronicle_shims.ledger.reads import KEPT_FOR
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+    from kronicle_shims.ledger.store import Store
+
+ALL = 1 << 62  # As a limit.
+FOLDER = "decisions"
+UNCHECKED = "unchecked.tsv"  # Written by the scripts themselves, when kronicle could not run.
+
+
+class Decision:
+    """Each attribute is a key of the record.
+
+    blocked_by for each document that was pending: [cause, slug, shared]
+    compared   for each read that the verdict rested on: [read_id, now, shared]. `now` is the hash of the text
+               that it was compared with, "=" if that was the version read, or "" if the file was gone.
+    """
+
+    def __init__(self, **fields: Any) -> None:
+        self.id = ""
+        self.at = ""
+        self.actor_id = ""
+        self.layer = ""
+        self.command = ""
+        self.cwd = ""
+        self.target = ""
+        self.decision = ""
+        self.reason = ""
+        self.mode = ""
+        self.duration_ms: float | None = None
+        self.head_seq = 0
+        self.pending_count = 0
+        self.blocked_by: list[list[Any]] = []
+        self.compared: list[list[Any]] = []
+        vars(self).update(fields)
+
+    def as_json(self) -> dict[str, Any]:
+        return dict(vars(self))
+
+
+def record(data_dir: str, decision: Decision) -> None:
+    """Raises OSError where the folder is read-only or gone."""
+    folder = os.path.join(data_dir, FOLDER)
+    path = os.path.join(folder, f"{decision.at[:10]}.jsonl")
+    first_today = not os.path.exists(path)
+    if first_today:
+        make_folder(data_dir)
+    descriptor = os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT | files.BINARY, 0o600)
+    try:
+        # The line break comes first, so that a line cut short by a full disk spoils no other.
+        os.write(descriptor, b"\n" + jsonlite.dumps(vars(decision)).encode())
+    finally:
+        os.close(descriptor)
+    if first_today:
+        files.hand_to_folder_owner(path)
+        _forget_old(folder)
+
+
+def share(store: Store, decision: Decision) -> None:
+    """The copy says nothing of tracked files, which stay on their machine."""
+    shared = {
+        name: [entry for entry in getattr(decision, name) if entry[2]] for name in ("blocked_by", "compared")
+    }
+    record = jsonlite.dumps({**vars(decision), **shared})
+    store.execute("INSERT INTO decisions (at, record) VALUES (?, ?)", (decision.at, record))
+    if decision.id.startswith("00"):  # One time in 256.
+        store.execute("DELETE FROM decisions WHERE at < ?", (times.iso(times.now() - KEPT_FOR),))
+
+
+def recent(
+    data_dir: str, shared: Store | None = None, *, since: str = "", limit: int = ALL
+) -> list[Decision]:
+    """Newest first: this machine's, and the fleet's if `shared` is given. `since` is an ISO time."""
+    found: dict[str, Decision] = {}
+    for decision in newest_first(data_dir):
+        if decision.at < since or len(found) >= limit:
+            break
+        found[decision.id] = decision
+    sql = "SELECT record FROM decisions WHERE at >= ? ORDER BY at DESC LIMIT ?"
+    for decision in _parse([row[0] for row in shared.query(sql, (since, limit))] if shared else []):
+        found.setdefault(decision.id, decision)
+    return sorted(found.values(), key=lambda decision: decision.at, reverse=True)[:limit]
+
+
+def make_folder(data_dir: str) -> None:
+    folder = os.path.join(data_dir, FOLDER)
+    try:
+        os.mkdir(folder, 0o700)
+        files.hand_to_folder_owner(folder)
+    except FileExistsError:
+        pass
+
+
+def newest_first(data_dir: str) -> Iterator[Decision]:
+    folder = os.path.join(data_dir, FOLDER)
+    unchecked = _unchecked(folder)
+    for name in reversed(_days(folder)):
+        day = _parse(_lines(os.path.join(folder, name)))
+        while unchecked and unchecked[-1].at >= name[:10]:
+            day.append(unchecked.pop())
+        yield from reversed(sorted(day, key=lambda decision: decision.at))  # noqa: C413 - ties keep their order
+    yield from reversed(unchecked)
+
+
+def _days(folder: str) -> list[str]:
+    return (
+        sorted(name for name in os.listdir(folder) if name.endswith(".jsonl"))
+        if os.path.isdir(folder)
+        else []
+    )
+
+
+def _lines(path: str) -> list[str]:
+    try:
+        with open(path, "rb") as file:
+            return file.read().decode(errors="replace").splitlines()
+    except FileNotFoundError:
+        return []
+
+
+def _parse(lines: list[str]) -> list[Decision]:
+    found = []
+    for line in lines:
+        try:
+            found.append(Decision(**jsonlite.loads(line)))
+        except (ValueError, TypeError):
+            continue
+    return found
+
+
+def _unchecked(folder: str) -> list[Decision]:
+    """Oldest first. A script that had no clock leaves the time empty, and the file's own time stands in."""
+    path = os.path.join(folder, UNCHECKED)
+    found = []
+    for number, line in enumerate(_lines(path), 1):
+        seconds, *rest = line.strip("\ufeff ").split("\t")
+        if len(rest) >= 3:
+            moment = int(seconds if seconds.isdecimal() else os.stat(path).st_mtime) * times.SECOND
+            fields = {"command": rest[0], "decision": rest[1], "reason": "not-checked", "layer": "script"}
+            if moment > times.now() - KEPT_FOR:
+                found.append(Decision(id=f"u{number}", at=times.iso(moment), **fields))
+    return sorted(found, key=lambda decision: decision.at)
+
+
+def _forget_old(folder: str) -> None:
+    oldest = times.iso(times.now() - KEPT_FOR)[:10]
+    for name in _days(folder):
+        if name[:10] < oldest:
+            files.remove(os.path.join(folder, name))

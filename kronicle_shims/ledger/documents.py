@@ -1,0 +1,144 @@
+"""The documents table: the newest state of each document."""
+
+from __future__ import annotations
+
+import os
+
+from kronicle_shims import jsonlite
+from kronicle_shims.ledger import events
+from kronicle_shims.ledger.hashing import seal
+from kronicle_shims.ledger.projects import Project
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any
+
+    from kronicle_shims.ledger.store import Row, Store
+
+STORED = "stored"  # Its truth is in the ledger.
+TRACKED = "tracked"  # Its truth is on disk, at `path`.
+MISSING = "missing"  # Tracked, and last seen gone or unreadable.
+UNTRACKED = "untracked"
+UPSTREAM = "upstream"  # A tracked file as it stands on another git ref.
+
+COLUMNS = (
+    *("doc_id", "slug", "title", "revision", "seq", "markdown_hash", "state", "path"),
+    *("root", "git_dir", "origin", "has_lineage", "details", "updated_at"),
+)
+# The last column is a second witness, from the chain's own index, to which version is the newest.
+DOCUMENT_COLUMNS = (
+    ", ".join(f"d.{column}" for column in COLUMNS)
+    + ", d.seal, (SELECT max(v.seq) FROM events v WHERE v.version_of = d.doc_id)"
+)
+
+
+class Document:
+    """`seq` is the event of the newest version. `path` is the real path of a file whose truth is on disk."""
+
+    __slots__ = COLUMNS
+
+    def __init__(
+        self,
+        doc_id: str,
+        slug: str = "",
+        title: str = "",
+        revision: int = 0,
+        seq: int = 0,
+        markdown_hash: str = "",
+        state: str = STORED,
+        path: str = "",
+        root: str = "",
+        git_dir: str = "",
+        origin: str = "",
+        has_lineage: int = 0,
+        details: str = "{}",
+        updated_at: str = "",
+    ) -> None:
+        self.doc_id, self.slug, self.title, self.revision = doc_id, slug, title, revision
+        self.seq, self.markdown_hash, self.state, self.path = seq, markdown_hash, state, path
+        self.root, self.git_dir, self.origin = root, git_dir, origin
+        self.has_lineage, self.details, self.updated_at = has_lineage, details, updated_at
+
+    @property
+    def project(self) -> Project | None:
+        return Project(self.root, self.git_dir, self.origin) if self.root else None
+
+    @property
+    def on_disk(self) -> bool:
+        return self.state in (TRACKED, MISSING)
+
+    @property
+    def described(self) -> dict[str, Any]:
+        """What the last put said beside the text: `source`, `project`, `truth`, `syntax`, `global`, ..."""
+        return dict(jsonlite.loads(self.details))
+
+    @property
+    def is_markdown(self) -> bool:
+        return self.described.get("syntax") != "plain"
+
+    def describe(self, details: dict[str, Any]) -> None:
+        project = details.get("project") or details.get("source", {}).get("project") or {}
+        self.details = jsonlite.dumps(details, sort_keys=True)
+        self.state = {"disk": TRACKED, "upstream": UPSTREAM}.get(details.get("truth", ""), STORED)
+        self.path = details["source"]["path"] if self.state == TRACKED else ""
+        self.root = project.get("root", "")
+        self.git_dir = project.get("git_dir", self.root and os.path.join(self.root, ".git"))
+        self.origin = project.get("origin", "")
+        self.has_lineage = int(bool(self.has_lineage or details.get("derived_from")))
+
+    def as_json(self) -> dict[str, object]:
+        named = {name: getattr(self, name) for name in ("doc_id", "slug", "title", "revision")}
+        return {**named, "chain_seq": self.seq, "path": self.path or None}
+
+    def row(self) -> Row:
+        values = tuple(getattr(self, column) for column in COLUMNS)
+        return (*values, seal(values))
+
+
+def checked(store: Store, row: Sequence[Any]) -> Document:
+    """The document in a row of DOCUMENT_COLUMNS."""
+    *values, sealed, newest = row
+    document = Document(*values)
+    if seal(tuple(values)) != sealed or document.seq != newest:
+        raise store.damaged(f"the row of document {document.slug or '(gone)'} does not match the chain")
+    return document
+
+
+def select(store: Store, where: str = "1 = 1", parameters: Sequence[object] = ()) -> list[Document]:
+    rows = store.query(f"SELECT {DOCUMENT_COLUMNS} FROM documents d WHERE {where}", parameters)
+    return [checked(store, row) for row in rows]
+
+
+def by_id(store: Store, doc_id: str) -> Document | None:
+    return next(iter(select(store, "doc_id = ?", (doc_id,))), None)
+
+
+def by_slug(store: Store, slug: str) -> Document | None:
+    return _newest(select(store, "slug = ?", (slug,)))
+
+
+def by_path(store: Store, real_path: str) -> Document | None:
+    return _newest(select(store, "path = ?", (real_path,)))
+
+
+def of_projects(projects: Sequence[Project]) -> tuple[str, list[str]]:
+    """An SQL condition, and its parameters, for the documents of any of these projects."""
+    terms = [("git_dir", project.git_dir) for project in projects]
+    terms += [("origin", project.origin) for project in projects if project.origin]
+    return f"({' OR '.join(f'{column} = ?' for column, _ in terms) or '1 = 0'})", [
+        value for _, value in terms
+    ]
+
+
+def text_at(store: Store, seq: int) -> str:
+    """The text of the version that event `seq` chained."""
+    return str(events.get(store, seq).payload["markdown"])
+
+
+def save(store: Store, document: Document) -> None:
+    store.upsert("documents", (*COLUMNS, "seal"), document.row())
+
+
+def _newest(found: list[Document]) -> Document | None:
+    return max(found, key=lambda document: document.seq, default=None)

@@ -1,0 +1,118 @@
+"""Reading the chain. Every event and head that these functions return has been checked against its hash."""
+
+from __future__ import annotations
+
+from kronicle_shims import jsonlite
+from kronicle_shims.ledger.hashing import seal, sha256
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+    from typing import Any
+
+    from kronicle_shims.ledger.store import Row, Store
+
+GENESIS = "82e2f801fe92b883565ca82840049af743d916682007b0345395f067266e0382"
+EVENT_COLUMNS = "e.seq, e.body, e.nonce, e.prev_hash, e.this_hash, e.idempotency_key"
+
+
+class Event:
+    """`body` is the canonical JSON of event_id, event_type, actor_id, occurred_at and payload."""
+
+    __slots__ = ("_fields", "body", "idempotency_key", "nonce", "prev_hash", "seq", "this_hash")
+
+    def __init__(
+        self,
+        seq: int,
+        body: str,
+        nonce: str,
+        prev_hash: str,
+        this_hash: str,
+        idempotency_key: str | None = None,
+        fields: dict[str, Any] | None = None,
+    ) -> None:
+        self.seq = seq
+        self.body = body
+        self.nonce = nonce
+        self.prev_hash = prev_hash
+        self.this_hash = this_hash
+        self.idempotency_key = idempotency_key
+        self._fields = fields
+
+    def computed_hash(self) -> str:
+        return sha256(f"{self.body}|{self.seq}|{self.prev_hash}|{self.nonce}".encode())
+
+    @property
+    def fields(self) -> dict[str, Any]:
+        if self._fields is None:
+            self._fields = jsonlite.loads(self.body)
+        return self._fields
+
+    @property
+    def event_type(self) -> str:
+        return str(self.fields["event_type"])
+
+    @property
+    def actor_id(self) -> str:
+        return str(self.fields["actor_id"])
+
+    @property
+    def occurred_at(self) -> str:
+        return str(self.fields["occurred_at"])
+
+    @property
+    def payload(self) -> Any:
+        return self.fields["payload"]
+
+
+class Head:
+    """The newest event. `standing` lists the events that are still in force: freezes and approvals."""
+
+    __slots__ = ("hash", "seq", "standing")
+
+    def __init__(self, seq: int, hash: str, standing: tuple[int, ...] = ()) -> None:
+        self.seq = seq
+        self.hash = hash
+        self.standing = standing
+
+    def row(self) -> Row:
+        values = (self.seq, self.hash, " ".join(map(str, self.standing)))
+        return (*values, seal(values))
+
+    def as_json(self) -> dict[str, object]:
+        return {"seq": self.seq, "hash": self.hash}
+
+
+def head(store: Store) -> Head:
+    rows = store.query(
+        f"SELECT h.seq, h.hash, h.standing, h.seal, {EVENT_COLUMNS} "
+        "FROM head h LEFT JOIN events e ON e.seq = (SELECT max(seq) FROM events)"
+    )
+    if len(rows) != 1 or seal(rows[0][:3]) != rows[0][3]:
+        raise store.damaged("the record of its head was altered")
+    seq, this_hash, standing, _, *newest = rows[0]
+    if (newest[0] or 0, newest[4] or GENESIS) != (seq, this_hash):
+        raise store.damaged(f"its head is seq {seq}, but the chain does not end there")
+    if seq:
+        checked(store, seq, newest)
+    return Head(seq, this_hash, tuple(map(int, standing.split())))
+
+
+def checked(store: Store, seq: int, row: Sequence[Any] | None) -> Event:
+    """The event in a row of EVENT_COLUMNS, which was to be that of `seq`."""
+    if row is None or row[0] != seq:
+        raise store.damaged(f"event seq {seq} is missing")
+    event = Event(*row)
+    if event.computed_hash() != event.this_hash:
+        raise store.damaged(f"event seq {seq} does not match its hash")
+    return event
+
+
+def get(store: Store, seq: int) -> Event:
+    return checked(store, seq, store.one(f"SELECT {EVENT_COLUMNS} FROM events e WHERE seq = ?", (seq,)))
+
+
+def select(store: Store, where: str, parameters: Sequence[object] = ()) -> Iterator[Event]:
+    """Streams the events that meet an SQL condition, oldest first. Use it inside a transaction."""
+    for row in store.stream(f"SELECT {EVENT_COLUMNS} FROM events e WHERE {where} ORDER BY seq", parameters):
+        yield checked(store, row[0], row)
