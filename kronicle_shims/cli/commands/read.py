@@ -1,13 +1,10 @@
-import os
-import stat
-import sys
-
 import click
 
 from kronicle_shims.cli.context import Context, with_context
 from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import count, emit_json, say, warn
-from kronicle_shims.errors import KronicleError, StoreMissing
+from kronicle_shims.cli.recording import Recording
+from kronicle_shims.errors import StoreMissing
 from kronicle_shims.gate import catchup
 from kronicle_shims.gate.refusal import shown_path
 from kronicle_shims.ledger import opening
@@ -42,7 +39,7 @@ def _read_whole(context: Context, names: tuple[str, ...], as_json: bool) -> None
             if len(opened) > 1:
                 say(f"==> {shown_path(item.path, context.cwd) or item.slug} <==")
             say(item.text.removesuffix("\n"))
-        with _Recording():
+        with Recording():
             opening.record(workspace, actor, opened, via="read")
 
 
@@ -62,7 +59,7 @@ def _read_pending(context: Context, as_json: bool) -> None:
         for notice in filter(None, (*pending.notices, pending.policy_error)):
             warn(notice)
         if reading.sections:
-            with _Recording():
+            with Recording():
                 catchup.record(workspace, reading.sections)
 
 
@@ -77,31 +74,3 @@ def _show(actor: str, reading: catchup.CatchUp, as_json: bool) -> None:
         say(f"{count(reading.remaining, 'more change')} {remain}. Run the same command again.")
     else:
         click.echo(reading.text, nl=False)
-
-
-class _Recording:
-    """Records only text that went somewhere, and says plainly when it could not."""
-
-    def __enter__(self) -> None:
-        if sys.stdout is None or _is_null_device(sys.stdout.fileno()):
-            raise KronicleError(
-                "this read was not recorded: its output went to the null device. Run it where you can see it."
-            )
-        sys.stdout.flush()
-
-    def __exit__(self, _type: object, error: BaseException | None, _traceback: object) -> None:
-        if isinstance(error, KronicleError):
-            error.args = (f"cannot record this read: {error}",)
-
-
-def _is_null_device(descriptor: int) -> bool:
-    status = os.fstat(descriptor)
-    if not stat.S_ISCHR(status.st_mode):
-        return False
-    if sys.platform == "win32":  # NUL is the character device that has no window.
-        try:
-            os.get_terminal_size(descriptor)
-        except (OSError, ValueError):
-            return True
-        return False
-    return not os.isatty(descriptor)
