@@ -15,7 +15,7 @@ from pathlib import Path
 
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.files import beside, hand_to_folder_owner, write_atomic
-from kronicle_shims.shims import layout, sh
+from kronicle_shims.shims import hookplace, layout, sh
 from kronicle_shims.shims.spec import Shim
 
 NAME = "pre-push"
@@ -37,12 +37,18 @@ class Hook:
 
 def slot(folder: str) -> str:
     """Where our hook belongs. pre-commit runs a hook beside its own, and would overwrite any other way."""
-    run_by_pre_commit = _PRE_COMMIT_ID in _text(os.path.join(folder, NAME))
+    run_by_pre_commit = _PRE_COMMIT_ID in layout.text_of(os.path.join(folder, NAME))
     return os.path.join(folder, _RUN_BY_PRE_COMMIT if run_by_pre_commit else NAME)
 
 
 def belongs_to(path: str, shim_dir: str) -> bool:
-    return layout.is_ours(path) and sh.quote_path(layout.launcher(shim_dir)) in _text(path)
+    return layout.is_ours(path) and sh.starts_launcher(path, shim_dir)
+
+
+def here(shim_dir: str, cwd: str) -> list[str]:
+    """The hooks folder of `cwd`, if it has our hook. The settings do not know of a repository that moved."""
+    place = hookplace.find(cwd)
+    return [place.folder] if place and belongs_to(slot(place.folder), shim_dir) else []
 
 
 def plan(folder: str, shim: Shim) -> Hook:
@@ -90,16 +96,9 @@ def _is_foreign(path: str) -> bool:
     return os.path.lexists(path) and not layout.is_ours(path)
 
 
-def _text(path: str) -> str:
-    try:
-        return os.fsdecode(Path(path).read_bytes())
-    except (OSError, UnicodeError):
-        return ""
-
-
 def _shell_that_can_source(path: str) -> list[str]:
     """Sourcing gives a shell script its very own `$0`, which beats links: `find` does not follow them."""
-    text = _text(path)
+    text = layout.text_of(path)
     first_line = _SHELL_LINE.match(text)
     if not first_line or _USES_OWN_FILE.search(text) or _OWN_PATH.search(_OWN_NAME_OR_FOLDER.sub("", text)):
         return []

@@ -32,6 +32,18 @@ def find(cwd: str) -> HookPlace | None:
     return HookPlace(folder, "" if ignored else "is part of the working tree, so the hook could be committed")
 
 
+def repository_of(folder: str) -> str:
+    """Where to ask git about the repository that a hooks folder is in."""
+    parent = Path(folder).parent
+    return str(parent.parent if parent.name == ".git" else parent)
+
+
+def successor(folder: str) -> HookPlace | None:
+    """Where git looks now, if it has stopped looking in `folder`."""
+    place = find(repository_of(folder))
+    return place if place and place.folder != folder else None
+
+
 def require(cwd: str) -> HookPlace:
     place = find(cwd)
     if place is None:

@@ -88,7 +88,7 @@ def uninstall(given_dir: str | None, cwd: str) -> Uninstalled:
     shim_dir = locations.shim_dir(given_dir)
     settings = settings_file.load(shim_dir)
     folders = [os.path.dirname(path) for path in (settings.git_hooks if settings else [])]
-    folders += _hook_here(shim_dir, cwd)
+    folders += githook.here(shim_dir, cwd)
     notes = [note for folder in dict.fromkeys(folders) for note in githook.remove(folder, shim_dir)]
     tools = layout.shimmed_tools(shim_dir)
     _prune(shim_dir, (), ())
@@ -138,7 +138,7 @@ def _hook_folders(shim_dir: str, settings: Settings, request: Request) -> tuple[
     known = [os.path.dirname(path) for path in settings.git_hooks]
     ours = [folder for folder in known if githook.belongs_to(githook.slot(folder), shim_dir)]
     if request.git_hook is None:
-        return list(dict.fromkeys(ours + _hook_here(shim_dir, request.cwd))), []
+        return list(dict.fromkeys(ours + githook.here(shim_dir, request.cwd))), []
     place = hookplace.require(os.path.abspath(request.cwd))
     others = [folder for folder in ours if folder != place.folder]
     if not request.git_hook:
@@ -148,13 +148,10 @@ def _hook_folders(shim_dir: str, settings: Settings, request: Request) -> tuple[
             f"git looks for hooks in {place.folder}, which {place.shared}. Nothing was installed. "
             "Add --shared-hooks to put the hook there all the same."
         )
-    return [*others, place.folder], []
-
-
-def _hook_here(shim_dir: str, cwd: str) -> list[str]:
-    """A repository that was moved or copied has our hook at a path that the settings do not know."""
-    place = hookplace.find(cwd)
-    return [place.folder] if place and githook.belongs_to(githook.slot(place.folder), shim_dir) else []
+    abandoned = [
+        folder for folder in known if folder != place.folder and hookplace.successor(folder) == place
+    ]
+    return [*(folder for folder in others if folder not in abandoned), place.folder], abandoned
 
 
 def _config_to_write(request: Request) -> list[str]:

@@ -2,15 +2,32 @@
 
 import importlib.util
 import os
+import re
+import subprocess
 import sysconfig
 
+from kronicle_shims.shims import layout
 from kronicle_shims.shims.template import fill
 
 _PACKAGES = ("kronicle_shims", "blake3", "platformdirs", "rfc8785", "cryptography", "psycopg")
+_PROBE = "import blake3, kronicle_shims.entry; print('loaded')"
 
 
 def render(shim_dir: str) -> bytes:
     return fill("launch.py.in", {"FOLDERS": ascii(_folders()), "SHIM_DIR": ascii(shim_dir)}).encode()
+
+
+def starts(python: str, shim_dir: str) -> bool:
+    """Whether `python` can load kronicle from where the launcher looks. Running it would log a decision."""
+    search_path = re.search(r"^sys\.path \+= .*", layout.text_of(layout.launcher(shim_dir)), re.MULTILINE)
+    if not search_path:
+        return False
+    probe = [python, "-I", "-S", "-B", "-c", f"import sys; {search_path[0]}; {_PROBE}"]
+    try:
+        done = subprocess.run(probe, stdin=subprocess.DEVNULL, capture_output=True, timeout=60)
+    except (OSError, ValueError, subprocess.TimeoutExpired):
+        return False
+    return done.stdout.strip() == b"loaded"
 
 
 def _folders() -> list[str]:

@@ -1,6 +1,7 @@
 """The files of an install, and how to tell them from somebody else's."""
 
 import os
+from pathlib import Path
 
 from kronicle_shims.gate.settings import PRIVATE_FOLDER
 
@@ -26,6 +27,19 @@ def shimmed_tools(shim_dir: str) -> list[str]:
         return sorted(name for name in os.listdir(markers(shim_dir)) if not name.startswith("."))
     except (FileNotFoundError, NotADirectoryError):
         return []
+
+
+def python_of(shim_dir: str, tool: str) -> str:
+    """The interpreter that the shim starts, which its marker records."""
+    return text_of(os.path.join(markers(shim_dir), tool))
+
+
+def text_of(path: str) -> str:
+    """Empty for whatever is not a readable file."""
+    try:
+        return os.fsdecode(Path(path).read_bytes()) if os.path.isfile(path) else ""
+    except (OSError, UnicodeError):
+        return ""
 
 
 def is_ours(path: str) -> bool:

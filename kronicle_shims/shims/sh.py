@@ -37,6 +37,10 @@ def render_hook(shim: Shim, earlier_shell: Sequence[str]) -> bytes:
     return os.fsencode(fill("pre-push.sh", _common(shim) | {"EARLIER": earlier}))
 
 
+def starts_launcher(path: str, shim_dir: str) -> bool:
+    return f" {quote_path(layout.launcher(shim_dir))} " in layout.text_of(path)
+
+
 def quote_path(path: str) -> str:
     return shlex.quote(_slashed(path))
 

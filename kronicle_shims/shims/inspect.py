@@ -1,0 +1,173 @@
+"""What is installed, whether it works from here, and how to mend it. Nothing here writes."""
+
+import os
+import subprocess
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from kronicle_shims import locations
+from kronicle_shims.errors import KronicleError
+from kronicle_shims.gate import settings as settings_file
+from kronicle_shims.gate.rules.table import DEFAULT_TOOLS
+from kronicle_shims.gate.settings import Settings
+from kronicle_shims.shims import env, githook, hookplace, launcher, layout, sh
+from kronicle_shims.shims.lookup import find_real, on_path
+
+
+@dataclass(frozen=True)
+class Tool:
+    tool: str
+    shim: str
+    real: str | None
+    active: bool
+    winner: str | None
+
+
+@dataclass(frozen=True)
+class GitHook:
+    path: str
+    active: bool
+    detail: str
+
+
+@dataclass(frozen=True)
+class Problem:
+    message: str
+    fix: str
+
+
+@dataclass(frozen=True)
+class Inspection:
+    installed: bool
+    tools: list[Tool]
+    git_hooks: list[GitHook]
+    problems: list[Problem]
+
+
+def inspect(shim_dir: str, cwd: str) -> Inspection:
+    if not os.path.isdir(layout.markers(shim_dir)):
+        nothing = Problem(f"No shims are installed in {shim_dir}.", _install(shim_dir))
+        return Inspection(False, [], [], [nothing])
+    settings, problems = _settings(shim_dir)
+    tools = [_tool(shim_dir, name, cwd) for name in layout.shimmed_tools(shim_dir)]
+    problems += _broken_files(shim_dir, tools)
+    problems += _unguarded_tools(shim_dir, tools, settings, cwd)
+    hooks = [_hook(shim_dir, folder) for folder in _hook_folders(shim_dir, settings, cwd)]
+    problems += [problem for _, problem in hooks if problem]
+    if sys.platform == "win32":
+        problems += _windows_gaps(shim_dir, settings, cwd)
+    return Inspection(True, tools, [hook for hook, _ in hooks], problems)
+
+
+def _unless_default(shim_dir: str) -> str | None:
+    return None if shim_dir == locations.shim_dir() else shim_dir
+
+
+def _install(shim_dir: str, *flags: str) -> str:
+    where = ["--dir", sh.quote_path(shim_dir)] if _unless_default(shim_dir) else []
+    return " ".join(["kronicle shim install", *where, *flags])
+
+
+def _settings(shim_dir: str) -> tuple[Settings, list[Problem]]:
+    path = settings_file.settings_file(shim_dir)
+    try:
+        if settings := settings_file.load(shim_dir):
+            return settings, []
+        problem = Problem(f"{path} is gone, so commands are NOT checked.", _install(shim_dir))
+    except KronicleError:
+        fix = f"rm {sh.quote_path(path)}; {_install(shim_dir)}"
+        problem = Problem(f"{path} is damaged, so commands are NOT checked.", fix)
+    return Settings(), [problem]
+
+
+def _tool(shim_dir: str, name: str, cwd: str) -> Tool:
+    shim = os.path.join(shim_dir, name + (".cmd" if sys.platform == "win32" else ""))
+    winner = next(iter(on_path(name, cwd)), None)
+    active = winner is not None and layout.is_ours(shim) and os.path.samefile(winner, shim)
+    return Tool(name, shim, find_real(name, cwd), active, winner)
+
+
+def _is_runnable(path: str) -> bool:
+    return layout.is_ours(path) and os.access(path, os.X_OK)
+
+
+def _broken_files(shim_dir: str, tools: list[Tool]) -> Iterator[Problem]:
+    reinstall = _install(shim_dir)
+    for tool in tools:
+        script = os.path.join(shim_dir, tool.tool)
+        shell = next(iter(layout.text_of(script).split()), "").removeprefix("#!")
+        if os.path.lexists(script) and not layout.is_ours(script):
+            aside = f"mv {sh.quote_path(script)} {sh.quote_path(script + '.other')}; {reinstall}"
+            yield Problem(f"{tool.tool} is unguarded: something has overwritten {script}.", aside)
+        elif not _is_runnable(script):
+            yield Problem(f"{tool.tool} is unguarded: {script} is gone, or not executable.", reinstall)
+        elif sys.platform != "win32" and not os.path.exists(shell):
+            yield Problem(f"{script} cannot run: its shell, {shell}, is gone.", reinstall)
+        elif not sh.starts_launcher(script, shim_dir):
+            yield Problem(f"{script} was written for another folder, and depends on it.", reinstall)
+    for python in {layout.python_of(shim_dir, tool.tool) for tool in tools}:
+        if not os.path.exists(python):
+            yield Problem(f"Commands are NOT checked: the shims' Python, {python}, is gone.", reinstall)
+        elif not launcher.starts(python, shim_dir):
+            launch = layout.launcher(shim_dir)
+            yield Problem(f"Commands are NOT checked: {launch} cannot start kronicle.", reinstall)
+
+
+def _unguarded_tools(shim_dir: str, tools: list[Tool], settings: Settings, cwd: str) -> Iterator[Problem]:
+    for tool in tools:
+        if not tool.active and _is_runnable(tool.shim):
+            cause = f"{tool.winner} wins on this PATH" if tool.winner else "the shims are not on this PATH"
+            yield Problem(f"{tool.tool} is unguarded: {cause}.", env.activation(_unless_default(shim_dir)))
+    shimmed = [tool.tool for tool in tools]
+    for name in () if settings.commands else DEFAULT_TOOLS:
+        if name not in shimmed and (real := find_real(name, cwd)):
+            yield Problem(f"{name} is unguarded: {real} has appeared since the install.", _install(shim_dir))
+
+
+def _hook_folders(shim_dir: str, settings: Settings, cwd: str) -> list[str]:
+    """Without those of repositories that are gone."""
+    known = [os.path.dirname(path) for path in settings.git_hooks]
+    folders = dict.fromkeys(known + githook.here(shim_dir, cwd))
+    return [folder for folder in folders if os.path.isdir(os.path.dirname(folder))]
+
+
+def _hook(shim_dir: str, folder: str) -> tuple[GitHook, Problem | None]:
+    path = githook.slot(folder)
+    moved = hookplace.successor(folder)
+    if moved:
+        fault = f"git no longer runs it, and looks in {moved.folder}"
+    elif not os.path.lexists(path):
+        fault = "it is gone"
+    elif not layout.is_ours(path):
+        fault = "another program has overwritten it"
+    elif not all(os.access(hook, os.X_OK) for hook in (path, os.path.join(folder, githook.NAME))):
+        fault = "git skips it, as it is not executable"
+    else:
+        detail = "runs" if githook.belongs_to(path, shim_dir) else "runs, for another install"
+        return GitHook(path, True, detail), None
+    flags = ["--git-hook", "--shared-hooks"] if moved and moved.shared else ["--git-hook"]
+    repository = hookplace.repository_of(folder)
+    go = f"cd {sh.quote_path(repository)} && " if hookplace.find(repository) else ""
+    problem = Problem(f"The hook {path} checks no push: {fault}.", go + _install(shim_dir, *flags))
+    return GitHook(path, False, fault), problem
+
+
+def _windows_gaps(shim_dir: str, settings: Settings, cwd: str) -> Iterator[Problem]:
+    if not settings.windows:
+        yield Problem("cmd and PowerShell skip the sh shims.", _install(shim_dir, "--windows"))
+    if hookplace.find(cwd) and not githook.here(shim_dir, cwd):
+        skipped = "A program that starts git without a shell skips the shims, and no hook checks its pushes."
+        yield Problem(skipped, _install(shim_dir, "--git-hook"))
+    if (policy := _execution_policy()) in ("Restricted", "AllSigned"):
+        fix = "Set-ExecutionPolicy -Scope CurrentUser RemoteSigned"
+        yield Problem(f"PowerShell will not run the .ps1 shims: its execution policy is {policy}.", fix)
+
+
+def _execution_policy() -> str:
+    ask = ["powershell", "-NoProfile", "-NonInteractive", "-Command", "Get-ExecutionPolicy"]
+    try:
+        answer = subprocess.run(ask, stdin=subprocess.DEVNULL, capture_output=True, timeout=30)
+    except (OSError, subprocess.TimeoutExpired):
+        return ""
+    return answer.stdout.decode(errors="replace").strip()
