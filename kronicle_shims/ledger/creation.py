@@ -21,9 +21,9 @@ def create(folder: str) -> None:
         refuse_foreign_folder(folder)
         try:
             _prepare_folder(folder)
-            _publish(os.path.join(folder, REDACTION_KEY), os.urandom(32).hex().encode())
+            publish(os.path.join(folder, REDACTION_KEY), os.urandom(32).hex().encode())
             decisions.make_folder(folder)
-            _publish(path, _empty_database())
+            publish(path, _empty_database())
         except OSError as error:
             raise KronicleError(
                 f"cannot create a store at {folder}: {error.strerror}. Name a writable folder with --data-dir."
@@ -62,7 +62,7 @@ def _empty_database() -> bytes:
     return bytes(image)
 
 
-def _publish(path: str, data: bytes) -> None:
+def publish(path: str, data: bytes) -> None:
     """Of several processes that create `path` at once, the first wins, and none sees a part of it."""
     draft = files.beside(path)
     files.write_atomic(draft, data)
