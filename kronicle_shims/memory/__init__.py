@@ -1,0 +1,1 @@
+"""Asking the ledger, and writing notes and facts to it."""
