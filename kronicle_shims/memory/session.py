@@ -1,11 +1,17 @@
-"""Who is asking the ledger, and from where."""
+"""Who is asking the ledger, and from where; and an answer that becomes a read once it has been delivered."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Generic, TypeVar
 
+from kronicle_shims.errors import KronicleError
 from kronicle_shims.gate.identity import Caller
 from kronicle_shims.gate.scope import Scope
 from kronicle_shims.ledger.workspace import Workspace
+from kronicle_shims.memory.results import Reading, Recalled
+
+Result = TypeVar("Result", Recalled, Reading)
 
 
 @dataclass
@@ -23,3 +29,17 @@ class Session:
     @cached_property
     def scope(self) -> Scope:
         return Scope(self.cwd)
+
+
+@dataclass
+class Served(Generic[Result]):
+    """Call `record` once the text of `result` has gone somewhere."""
+
+    result: Result
+    record: Callable[[], None]
+
+    def record_or_warn(self) -> None:
+        try:
+            self.record()
+        except KronicleError as error:
+            self.result["warnings"].append(f"this read was not recorded: {error}")
