@@ -40,7 +40,7 @@ def fast_path(tool: str, world: Sequence[str] = ()) -> FastPath:
     return FastPath(
         unless_env=(variable, *(f"{variable}_{word}" for word in alone)) if variable else (),
         skip=tuple(flag for flag in flags if kinds[flag] == SWITCH),
-        skip_with_value=() if "one-dash" in root.words("syntax") and variable else tuple(valued),
+        skip_with_value=() if "flags-first" in root.words("syntax") else tuple(valued),
         skip_prefixes=tuple(_prefixes(root, valued)),
         verbs=(*(word for word, verb in children if verb.is_always_local()), *_scripts(root, claimed)),
         pairs=tuple((word, second) for word, verb in children for second in _local_after(verb)),

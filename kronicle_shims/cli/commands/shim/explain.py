@@ -1,0 +1,30 @@
+"""`kronicle shim explain`."""
+
+import os
+
+import click
+
+from kronicle_shims import locations
+from kronicle_shims.cli.options import dir_option, json_option
+from kronicle_shims.cli.output import emit_json, say
+from kronicle_shims.gate import settings
+from kronicle_shims.gate.rules.classify import classify
+
+
+@click.command(
+    context_settings={"allow_interspersed_args": False},
+    epilog="Example: kronicle shim explain -- git -C infra push",
+)
+@dir_option
+@json_option
+@click.argument("argv", nargs=-1, required=True)
+def command(shim_dir: str | None, as_json: bool, argv: tuple[str, ...]) -> None:
+    """Show a command's class, rule and target, without running it."""
+    installed = settings.load(locations.shim_dir(shim_dir))
+    found = classify(argv, os.getcwd(), os.environ, installed.world if installed else ())
+    report = {"class": "world" if found.world else "local", "rule": found.rule, "target": found.target}
+    if as_json:
+        emit_json(report)
+        return
+    for key, value in report.items():
+        say(f"{key + ':':<8}{value}")
