@@ -34,20 +34,22 @@ if not defined PATHEXT set "PATHEXT=.COM;.EXE;.BAT;.CMD"
 set "_kronicle_path=%PATH:"=%"
 set "_kronicle_passed="
 set "_kronicle_real="
+set "_kronicle_first="
 for %%G in ("%_kronicle_path:;=" "%") do (
   for %%H in (%PATHEXT%) do (
     if exist "%%~G\@TOOL@%%H" (
       if exist "%%~G\@MARKER@" (
         set "_kronicle_passed=1"
       ) else if not "%%~G"=="" (
-        if not defined _kronicle_real set "_kronicle_real=%%~G\@TOOL@%%H"
-        if defined _kronicle_passed set "_kronicle_real=%%~G\@TOOL@%%H"
-        if defined _kronicle_passed goto found
+        if not defined _kronicle_first set "_kronicle_first=%%~G\@TOOL@%%H"
+        if defined _kronicle_passed if not defined _kronicle_real set "_kronicle_real=%%~G\@TOOL@%%H"
       )
     )
   )
+  if defined _kronicle_real goto found
 )
-if not defined _kronicle_real goto missing
+if not defined _kronicle_first goto missing
+set "_kronicle_real=%_kronicle_first%"
 
 :found
 set /a "_kronicle_hops=KRONICLE_SHIM_HOPS+1"
@@ -87,10 +89,8 @@ rem Ctrl-C.
 if %_kronicle_status%==-1073741510 exit /b %_kronicle_status%
 >&2 echo kronicle: @OUTCOME@: the check broke (exit %_kronicle_status%). Reinstall kronicle if it has moved, then run: kronicle shim install --dir "@SHIM_DIR@"
 if not defined KRONICLE_DATA_DIR set "KRONICLE_DATA_DIR=@DATA_DIR@"
-if exist "%KRONICLE_DATA_DIR%" (
-  if not exist "%KRONICLE_DATA_DIR%\decisions" mkdir "%KRONICLE_DATA_DIR%\decisions"
-  >>"%KRONICLE_DATA_DIR%\decisions\unchecked.tsv" echo.	@TOOL@	@DECISION@	%_kronicle_status%
-) 2>nul
+if exist "%KRONICLE_DATA_DIR%" 2>nul mkdir "%KRONICLE_DATA_DIR%\decisions"
+if exist "%KRONICLE_DATA_DIR%" 2>nul >>"%KRONICLE_DATA_DIR%\decisions\unchecked.tsv" echo.	@TOOL@	@DECISION@	%_kronicle_status%
 if @DECISION@==deny exit /b 77
 goto run
 
