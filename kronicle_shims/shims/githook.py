@@ -60,11 +60,20 @@ def plan(folder: str, shim: Shim) -> Hook:
     )
 
 
+def targets(hooks: list[Hook]) -> list[str]:
+    """The files that `write` would create."""
+    paths = [hook.path for hook in hooks]
+    return paths + [_kept(os.path.dirname(path)) for path in paths if _is_foreign(path)]
+
+
 def write(hook: Hook) -> list[str]:
     """Returns notes for the user."""
     os.makedirs(os.path.dirname(hook.path), exist_ok=True)
     notes = _keep(hook.path) if _is_foreign(hook.path) else []
     write_atomic(hook.path, hook.script, 0o755)
+    set_aside = os.path.join(os.path.dirname(hook.path), _SET_ASIDE_BY_LEFTHOOK)
+    if layout.is_ours(set_aside):  # lefthook's next install would fail on finding it.
+        os.unlink(set_aside)
     return notes
 
 

@@ -57,5 +57,8 @@ def _git(cwd: str, *words: str) -> str | None:
     git = find_real("git")
     if git is None:
         return None
-    done = subprocess.run([git, "-C", cwd, *words], stdin=subprocess.DEVNULL, capture_output=True)
+    try:
+        done = subprocess.run([git, "-C", cwd, *words], stdin=subprocess.DEVNULL, capture_output=True)
+    except OSError:
+        return None
     return os.fsdecode(done.stdout).removesuffix("\n") if done.returncode == 0 else None

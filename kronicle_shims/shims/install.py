@@ -4,8 +4,8 @@ import os
 import shutil
 import sys
 import sysconfig
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 
 from kronicle_shims import locations
@@ -46,6 +46,21 @@ class Uninstalled:
     notes: list[str]
 
 
+@contextmanager
+def _one_at_a_time() -> Iterator[None]:
+    """Locks the home folder, since a lock file would be a write before the install has decided to write."""
+    with ExitStack() as held:
+        if sys.platform != "win32":
+            import fcntl
+
+            with suppress(OSError):  # There is no home, or its file system has no locks.
+                home = os.open(os.path.expanduser("~"), os.O_RDONLY)
+                held.callback(os.close, home)
+                fcntl.flock(home, fcntl.LOCK_EX)
+        yield
+
+
+@_one_at_a_time()
 def install(request: Request) -> Installed:
     shim_dir = locations.shim_dir(request.shim_dir)
     if os.pathsep in shim_dir:
@@ -67,7 +82,7 @@ def install(request: Request) -> Installed:
     scripts = _render(git, tools, settings)
     wanted, unwanted = _hook_folders(shim_dir, settings, request)
     hooks = [githook.plan(folder, git) for folder in wanted]
-    _check_writable([git.launcher, *scripts, *(hook.path for hook in hooks), *_config_to_write(request)])
+    _check_writable([git.launcher, *scripts, *githook.targets(hooks), *_config_to_write(request)])
 
     creation.create(settings.data_dir)
     notes = [note for folder in unwanted for note in githook.remove(folder, shim_dir)]
@@ -83,6 +98,7 @@ def install(request: Request) -> Installed:
     return Installed(shim_dir, git.python, git.launcher, git.data_dir, tools, paths, settings.mode, notes)
 
 
+@_one_at_a_time()
 def uninstall(given_dir: str | None, cwd: str) -> Uninstalled:
     """The store, the settings and the launcher stay: agent hosts' hooks and the next install use them."""
     shim_dir = locations.shim_dir(given_dir)
