@@ -16,11 +16,13 @@ REDACTION_KEY = "redaction.key"
 class Workspace:
     """Tracked files are always in `local`. Stored documents, freezes and approvals are in `library`."""
 
-    def __init__(self, data_dir: str, store_url: str = "", *, read_only: bool = False) -> None:
+    def __init__(
+        self, data_dir: str, store_url: str = "", *, read_only: bool = False, trust_rollback: bool = False
+    ) -> None:
         self.data_dir = data_dir
         self.store_url = store_url
         self.read_only = read_only
-        self.local = SqliteStore(data_dir, read_only=read_only)
+        self.local = SqliteStore(data_dir, read_only=read_only, trust_rollback=trust_rollback)
         self._shared: Store | None = None
         self._key = b""
 
@@ -31,7 +33,7 @@ class Workspace:
         if self._shared is None:
             from kronicle_shims.ledger import postgres  # psycopg is an extra, and slow to import.
 
-            self._shared = postgres.connect(self.store_url, read_only=self.read_only)
+            self._shared = postgres.connect(self.store_url, self.data_dir, read_only=self.read_only)
         return self._shared
 
     @property
