@@ -87,7 +87,7 @@ class Context:
     def pending(self, workspace: Workspace, caller: Caller) -> Pending:
         pending = Pending(caller, self.scope())
         pending.fetch_seconds = self.settings.fetch_seconds
-        return find(workspace, pending)
+        return find(workspace, pending, partial=True)
 
 
 def with_context(

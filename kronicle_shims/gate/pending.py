@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import os
 
+from kronicle_shims.errors import StoreBusy
 from kronicle_shims.gate import policy, survey
 from kronicle_shims.gate.scope import relative
 from kronicle_shims.ledger import documents, events, projects
@@ -58,8 +59,11 @@ class Pending:
         return distinct_changes(found)
 
 
-def find(workspace: Workspace, pending: Pending) -> Pending:
-    """The local store comes first, so that its verdict stands when the shared one does not answer."""
+def find(workspace: Workspace, pending: Pending, *, partial: bool = False) -> Pending:
+    """The local store comes first, so that its verdict stands when the shared one does not answer.
+
+    With `partial`, which is for reading and never for deciding, that is only a notice.
+    """
     pending.reset()
     with workspace.local.reading():
         found = pending.readers = _start(workspace.local, pending)
@@ -70,9 +74,14 @@ def find(workspace: Workspace, pending: Pending) -> Pending:
             _upstream(workspace, pending, policies)
         except policy.PolicyError as error:
             pending.policy_error = str(error)
-    if workspace.store_url:
-        with workspace.library.reading():
-            _compare(workspace, pending, _start(workspace.library, pending), [])
+    try:
+        if workspace.store_url:
+            with workspace.library.reading():
+                _compare(workspace, pending, _start(workspace.library, pending), [])
+    except StoreBusy as error:
+        if not partial:
+            raise
+        pending.notices.append(f"stored documents and freezes were NOT checked: {error}")
     return pending
 
 

@@ -41,11 +41,18 @@ def open_document(workspace: Workspace, name: str, cwd: str) -> Opened:
 
 
 def find_slug(workspace: Workspace, slug: str) -> tuple[Store, Document] | None:
-    for store in reversed(workspace.stores) if slug.isprintable() else ():
-        document = documents.by_slug(store, slug)
-        if document:
-            return store, document
-    return None
+    """The fleet's document wins over a local one, but the server is never asked about a tracked file."""
+    if not slug.isprintable():
+        return None
+    local = documents.by_slug(workspace.local, slug)
+    shared = (
+        documents.by_slug(workspace.library, slug)
+        if workspace.store_url and not (local and local.path)
+        else None
+    )
+    if shared:
+        return workspace.library, shared
+    return (workspace.local, local) if local else None
 
 
 def record(workspace: Workspace, actor: str, opened: Sequence[Opened], *, via: str) -> None:

@@ -45,6 +45,7 @@ def _report(pending: Pending, head: events.Head) -> dict[str, object]:
         "pending": [change.as_json() for change in changes[:MOST_LISTED]],
         "warnings": [change.as_json() for change in pending.changes(pending.advisory)[:MOST_LISTED]],
         "freezes": [freeze.as_json() for freeze in freezes.blocking(pending)],
+        "notices": pending.notices,
     }
 
 
