@@ -82,8 +82,7 @@ def apply(workspace: Workspace, pending: Pending, command: Command, layer: str, 
         return verdict
     from kronicle_shims.gate import approvals  # It imports the ledger's writing half.
 
-    refused = Verdict(DENY, FROZEN, "No read clears a freeze. Wait until it ends, or ask whoever set it.")
-    refused.freezes = freezes
+    refused = refuse(freezes, "No read clears a freeze. Wait until it ends, or ask whoever set it.")
     attempt = approvals.Attempt(pending.caller.actor_id, command.argv, pending.scope, layer, os.getppid())
     try:
         if verdict.decision == DENY:
@@ -100,6 +99,12 @@ def apply(workspace: Workspace, pending: Pending, command: Command, layer: str, 
         pending.notices.append(notice)
         return verdict
     return Verdict(ALLOW, APPROVED, notice)
+
+
+def refuse(freezes: list[Freeze], detail: str) -> Verdict:
+    refused = Verdict(DENY, FROZEN, detail)
+    refused.freezes = freezes
+    return refused
 
 
 def _reaches(freeze: Freeze, pending: Pending) -> bool:

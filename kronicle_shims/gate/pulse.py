@@ -74,8 +74,16 @@ class Check:
         """What is known to block still does. A document with other bytes counts: when unsure, it is real."""
         settings, pending = self.request.settings, self.pending
         policy = settings.on_timeout if reason == TIMED_OUT else settings.on_error
-        if pending and (pending.stale or pending.suspects) and not (settings.mode == WARN and policy == DENY):
-            return Verdict(decide(blocked=True, mode=settings.mode), PENDING, detail)
+        if pending and pending.standing:
+            from kronicle_shims.gate import freezes  # Seldom needed.
+
+            if found := freezes.blocking(pending):
+                return freezes.refuse(found, f"No approval could be looked for: {detail}")
+        if pending and not (settings.mode == WARN and policy == DENY):
+            if pending.policy_error:
+                return Verdict(decide(blocked=True, mode=settings.mode), BAD_POLICY, pending.policy_error)
+            if pending.stale or pending.suspects:
+                return Verdict(decide(blocked=True, mode=settings.mode), PENDING, detail)
         return Verdict(DENY if policy == DENY else ALLOW, reason, detail)
 
     def log(self, verdict: Verdict, *, share: bool = True) -> None:
