@@ -29,7 +29,7 @@ def freeze(
         "reason": reason,
         "commands": list(commands),
         "until": None if until is None else times.iso(until),
-        "project": project.as_json() if project else None,
+        "project": project.as_known_to(store).as_json() if project else None,
     }
     with store.writing():
         over = [e.seq for e in freezes.standing(store) if e.event_type == freezes.FROZE and Freeze(e).is_over]
@@ -63,7 +63,7 @@ def thaw(workspace: Workspace, by: str, reason: str, scope: Scope | None, seq: i
 
 
 def approve(workspace: Workspace, by: str, reason: str, actor: str, argv: Sequence[str], scope: Scope) -> int:
-    project = scope.projects[0].as_json() if scope.projects else None
+    project = scope.projects[0].as_known_to(workspace.library).as_json() if scope.projects else None
     payload = {"reason": reason, "actor": actor, "argv": approvals.recorded(argv), "project": project}
     return chain.append(workspace.library, by, [(approvals.GRANTED, payload)]).seq
 

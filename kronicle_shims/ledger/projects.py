@@ -6,6 +6,10 @@ import os
 
 from kronicle_shims.ledger.hashing import sha256
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from kronicle_shims.ledger.store import Store
+
 
 class Project:
     """One checkout. `git_dir` is what its worktrees share, and `origin` what its clones share."""
@@ -18,7 +22,11 @@ class Project:
         self.origin = origin
 
     def is_same(self, git_dir: str, origin: str) -> bool:
-        return git_dir == self.git_dir or (origin != "" and origin == self.origin)
+        return (git_dir != "" and git_dir == self.git_dir) or (origin != "" and origin == self.origin)
+
+    def as_known_to(self, store: Store) -> Project:
+        """A fleet goes by the origin alone, since its machines may keep other projects at the same path."""
+        return Project(self.root, "", self.origin) if store.shared and self.origin else self
 
     def as_json(self) -> dict[str, str]:
         return {

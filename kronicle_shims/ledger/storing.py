@@ -55,7 +55,7 @@ def put(workspace: Workspace, request: Put, actor: str) -> Stored:
         if previous and _is_repeat(store, request.idempotency_key, previous):
             return Stored(previous, before, 0, 0)
         version = Version(request.slug, title or (previous.title if previous else request.slug), text, {})
-        version.details = _details(request)
+        version.details = _details(request, store)
         version.derived_from, version.idempotency_key = request.derived_from, request.idempotency_key
         document = versions.commit(store, previous, version, actor)
         knowledge.record(store, actor, [knowledge.Shown(document)], via="put")
@@ -96,10 +96,10 @@ def cleared(workspace: Workspace, name: str, text: str, *, redact: bool) -> str:
     return text
 
 
-def _details(request: Put) -> dict[str, Any]:
+def _details(request: Put, store: Store) -> dict[str, Any]:
     details = dict(request.details)
     if request.project:
-        details["project"] = request.project.as_json()
+        details["project"] = request.project.as_known_to(store).as_json()
     if request.derived_from:
         details["derived_from"] = request.derived_from
     return details
