@@ -9,6 +9,8 @@ from kronicle_shims.ledger import actors
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from kronicle_shims.gate.pending import Pending
+    from kronicle_shims.ledger.actors import Actor
+    from kronicle_shims.ledger.store import Store
     from kronicle_shims.ledger.workspace import Workspace
 
 _TOUCH_AFTER = 10 * times.MINUTE
@@ -25,8 +27,12 @@ def after_check(workspace: Workspace, pending: Pending, *, patient: bool = False
 
             with workspace.local.writing(wait):
                 advance.chain_found(workspace, found, pending.caller.actor_id)
-        actor = pending.readers[0].actor if pending.readers else None
-        if actor and not patient and 0 < actor.active_at < times.now() - _TOUCH_AFTER:
-            actors.touch(workspace.local, actor.actor_id, wait)
+        known: dict[Store, Actor] = {workspace.local: reader.actor for reader in pending.readers[:1]}
+        for probe in pending.probes:
+            if probe.reader.actor.actor_id == pending.caller.actor_id:
+                known[probe.reliance.store] = probe.reader.actor
+        for store, actor in known.items():
+            if not patient and 0 < actor.active_at < times.now() - _TOUCH_AFTER:
+                actors.touch(store, actor.actor_id, wait)
     except (KronicleError, OSError):
         pass
