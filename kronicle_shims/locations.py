@@ -56,7 +56,8 @@ def without_password(url: str) -> str:
         raise KronicleError("the shared store is not a postgresql:// URL. Correct --store or KRONICLE_STORE.")
     # A password may hold an unescaped `@`, `/` or `?`, so everything up to the last `@` is suspect.
     place, question, query = rest.rpartition("?")
-    if not question or "=" not in query.partition("@")[0]:
+    in_password = "@" in query and "@" not in place and "/" not in place and "password=" not in query
+    if not question or in_password or "=" not in query.partition("@")[0]:
         place, query = rest, ""
     credentials, at, address = place.rpartition("@")
     kept = "&".join(pair for pair in query.split("&") if not pair.partition("=")[0].endswith("password"))
