@@ -5,7 +5,7 @@ import random
 from kronicle_shims.gate.rules.fastpath import fast_path
 from kronicle_shims.gate.rules.table import load_tool
 
-FLAG_KEYS = ("valued", "optional", "switches", "help", "local_if", "world_if")
+FLAG_KEYS = ("valued", "valued_unless_flag", "optional", "switches", "help", "local_if", "world_if")
 ODD = ["", " ", "--", "-", "*", "?", "=", "x", "a b", "true", "false", "none", "a/b", "+x", "-x", "--x", "é"]
 SCRIPTS = ["build", "test", "deploy", "deploy:eu", "release", "X=1"]
 

@@ -32,7 +32,7 @@ def fast_path(tool: str, world: Sequence[str] = ()) -> FastPath:
     claimed = {phrase.verbs[0] for phrase in phrases if phrase.verbs}
     verbless_is_free = all(phrase.verbs for phrase in phrases)
     children = [(word, verb) for words, verb in root.children() if verb.name not in claimed for word in words]
-    alone = [word for word, verb in children if _is_local_alone(verb)]
+    alone = [word for word, verb in children if _is_local_alone(verb, root)]
     variable = root.text("arguments_variable")
     kinds = flag_kinds(root)
     flags = root.words("fast_flags") or [flag for flag in kinds if flag not in root.words("help")]
@@ -40,6 +40,7 @@ def fast_path(tool: str, world: Sequence[str] = ()) -> FastPath:
     return FastPath(
         unless_env=(variable, *(f"{variable}_{word}" for word in alone)) if variable else (),
         skip=tuple(flag for flag in flags if kinds[flag] == SWITCH),
+        # Terraform's `-chdir` takes its value only after `=`.
         skip_with_value=() if "flags-first" in root.words("syntax") else tuple(valued),
         skip_prefixes=tuple(_prefixes(root, valued)),
         verbs=(*(word for word, verb in children if verb.is_always_local()), *_scripts(root, claimed)),
@@ -49,8 +50,11 @@ def fast_path(tool: str, world: Sequence[str] = ()) -> FastPath:
     )
 
 
-def _is_local_alone(verb: Verb) -> bool:
-    return not verb.is_always_local() and (verb.text("bare") or verb.text("class")) != "world"
+def _is_local_alone(verb: Verb, root: Verb) -> bool:
+    if verb.is_always_local() or (verb.text("bare") or verb.text("class")) == "world":
+        return False
+    # A flag that the script skipped may be the one that makes it world-changing.
+    return set(verb.words("world_if")).isdisjoint(root.words("valued") + root.words("switches"))
 
 
 def _prefixes(root: Verb, valued: list[str]) -> Iterator[str]:

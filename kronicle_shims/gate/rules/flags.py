@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
     from kronicle_shims.gate.rules.table import Verb
 
-SWITCH, VALUED, OPTIONAL = "switches", "valued", "optional"
+SWITCH, VALUED, TEXT, OPTIONAL = "switches", "valued", "valued_unless_flag", "optional"
 _SHORTEST_SURE_PREFIX = len("--dry")
 
 
@@ -29,7 +29,7 @@ class Flag:
 
 def flag_kinds(verb: Verb) -> dict[str, str]:
     kinds = dict.fromkeys(verb.words("help") + verb.words("local_if"), SWITCH)
-    for kind in (SWITCH, OPTIONAL, VALUED):
+    for kind in (SWITCH, OPTIONAL, TEXT, VALUED):
         kinds.update(dict.fromkeys(verb.words(kind), kind))
     return kinds
 
@@ -127,7 +127,7 @@ class Scanner:
         kind = self.kinds.get(name)
         if kind == SWITCH and "boolean-words" in self.syntax:
             value = self._boolean_word(value)
-        elif value is None and kind == VALUED:
+        elif value is None and (kind == VALUED or (kind == TEXT and not self._peek().startswith("-"))):
             value = self._separate_value()
         elif value is None and kind != SWITCH:
             self._doubt_next = True

@@ -1,8 +1,8 @@
-"""Walks a command line down its tool's tree of verbs. No I/O but the table's."""
+"""Walks a command line down its tool's tree of verbs. It decides nothing."""
 
 from __future__ import annotations
 
-from kronicle_shims.gate.rules.flags import Flag, Scanner, flag_kinds
+from kronicle_shims.gate.rules.flags import SWITCH, Flag, Scanner, flag_kinds
 from kronicle_shims.gate.rules.table import Verb
 
 TYPE_CHECKING = False
@@ -69,10 +69,11 @@ def _follow(reading: Reading, word: str) -> bool:
         return True
     if implied := verb.child(verb.text("default_verb")):
         _enter(reading, implied, implied.name)
-        return False
+        return _follow(reading, word)
     if verb.text("runs") in ("tool", "tool-after-name"):
         _leave_scope(reading)
-        scanner.position -= verb.text("runs") == "tool"
+        if verb.text("runs") == "tool":
+            scanner.position -= 1
         _restart(reading)
         return True
     return False
@@ -115,7 +116,7 @@ def _enter(reading: Reading, child: Verb, word: str) -> None:
         reading.places += scanner.flags
         _leave_scope(reading)
         reading.help = reading.tool.words("verb_help")
-        scanner.kinds = dict.fromkeys(reading.help, "switches")
+        scanner.kinds = dict.fromkeys(reading.help, SWITCH)
     if "help" in child.spec:
         reading.help = child.words("help")
     scanner.kinds |= flag_kinds(child)
@@ -160,6 +161,8 @@ def _harmless(reading: Reading) -> str:
             return "help"
     if _is_on(reading.flags, reading.help, ()):
         return "help"
+    if any(flag.name in reading.verb.words("local_unless") for flag in reading.flags):
+        return ""
     values = reading.verb.words("local_values") or ["true"]
     return "dry-run" if _is_on(reading.flags, reading.verb.words("local_if"), values) else ""
 

@@ -36,6 +36,7 @@ terraform '' apply
 terraform state rm a -dry-run
 kubectl --all get delete pods
 kubectl rollout -n status restart deploy/web
+kubectl delete --raw /api/x --dry-run=client
 npm.cmd --json=publish
 npm publish --otp -- --dry-run
 npm publish --dry-run --no-dr
@@ -67,6 +68,7 @@ git -c 'alias.lg=log --format=%h|%s' LG
 kubectl apply view-last-applied deploy/web
 kubectl create deploy web --image nginx --dry-run=client -o yaml
 helm upgrade --install --atomic --dry-run web .
+npm --tag publish view pkg
 npm run relationship
 pnpm publish --no-git-checks --dry-run
 yarn test deploy

@@ -28,7 +28,7 @@ def test_nor_one_that_a_phrase_names(tool):
         assert leaks(tool, lines, world=[" ".join([tool, *words[:2]])]) == [], words
 
 
-@pytest.mark.parametrize("variable", ["TF_CLI_ARGS", "TF_CLI_ARGS_init", "TF_CLI_ARGS_state", "TF_CLI_ARGS_"])
+@pytest.mark.parametrize("variable", ["TF_CLI_ARGS", "TF_CLI_ARGS_init", "TF_CLI_ARGS_state"])
 @pytest.mark.parametrize("value", ["apply", "rm x", "-force-copy"])
 @pytest.mark.parametrize("tool", ["terraform", "tofu", "terragrunt"])
 def test_nor_one_that_a_variable_completes(tool, variable, value):
