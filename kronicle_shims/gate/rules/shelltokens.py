@@ -78,7 +78,7 @@ class _Reader:
         return operator
 
     def _word(self) -> Token:
-        word = Token()
+        word, is_pattern = Token(), False
         if self._next_is("<(", ">("):
             self._substitution(word)
         while self.at < len(self.text) and self.text[self.at] not in _ENDS_WORD:
@@ -90,15 +90,10 @@ class _Reader:
                 self.at += 1
                 self._quoted(word, '"')
             else:
-                word.unexpanded |= (
-                    self._next_is("*", "?", "[", "{") and word.text + self._rest() not in "[[{}"
-                )
+                is_pattern |= self._next_is("*", "?", "[", "{")
                 self._character(word, escapable=None)
+        word.unexpanded |= is_pattern and word.text not in ("[", "[[", "{", "{}")
         return word
-
-    def _rest(self) -> str:
-        """Enough of the word to tell `[`, `[[`, `{` and `{}` from a pattern."""
-        return self.text[self.at : self.at + 2].rstrip(_ENDS_WORD)
 
     def _quoted(self, word: Token, end: str | None) -> None:
         word.plain = False

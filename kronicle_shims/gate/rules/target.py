@@ -41,8 +41,11 @@ def _given(reading: Reading, key: str, env: Mapping[str, str]) -> list[str]:
     """The values of the variables and flags that the rule lists, the strongest last."""
     names = reading.tool.words(key)
     values = [env.get(name[1:]) for name in names if name.startswith("$")]
-    values += [flag.value for flag in reading.places if flag.name in names]
-    return [value for value in values if value and value != "false"]
+    given = [flag for flag in reading.places if flag.name in names]
+    values += [
+        flag.value for flag in given if flag.sure or flag.value != "false"
+    ]  # `--no-prefix` names none.
+    return [value for value in values if value]
 
 
 def _work_tree(git_dir: str, folder: str) -> str:
