@@ -19,6 +19,7 @@ def create(folder: str) -> None:
     path = os.path.join(folder, DATABASE)
     if not os.path.exists(path):
         refuse_foreign_folder(folder)
+        refuse_orphaned_wal(folder)
         try:
             _prepare_folder(folder)
             publish(os.path.join(folder, REDACTION_KEY), os.urandom(32).hex().encode())
@@ -38,6 +39,16 @@ def refuse_foreign_folder(folder: str) -> None:
                 f"{folder} holds {name}, so it looks like a kronicle-lite data folder, and is left alone. "
                 "Export it with kronicle-lite, then run `kronicle import --in FILE` with another --data-dir."
             )
+
+
+def refuse_orphaned_wal(folder: str) -> None:
+    """SQLite would play the old database's last writes into the new one."""
+    path = os.path.join(folder, DATABASE)
+    # In this order: another creator makes the database first.
+    if os.path.exists(path + "-wal") and not os.path.exists(path):
+        raise KronicleError(
+            f"{path}-wal is left from a database that is gone. Put it with that database, or delete it."
+        )
 
 
 def _prepare_folder(folder: str) -> None:
@@ -67,9 +78,17 @@ def publish(path: str, data: bytes) -> None:
     draft = files.beside(path)
     files.write_atomic(draft, data)
     try:
-        os.link(draft, path)
-    except OSError:  # It exists, or this file system has no hard links.
-        if not os.path.exists(path):
-            os.rename(draft, path)
+        link_once(draft, path)
     finally:
         files.remove(draft)
+
+
+def link_once(source: str, path: str) -> bool:
+    """Gives `source` the name `path`, unless that is taken."""
+    try:
+        os.link(source, path)
+    except OSError:  # It exists, or this file system has no hard links.
+        if os.path.exists(path):
+            return False
+        os.rename(source, path)
+    return True
