@@ -64,7 +64,7 @@ class Context:
     def caller(self) -> Caller:
         """Whom the gate would take this caller for."""
         named = [self.actor] if self.actor is not None else self.settings.pending_actors
-        caller = identity.identify(os.environ, named, terminal=sys.stderr.isatty())
+        caller = identity.identify(os.environ, named, terminal=sys.stderr.isatty(), data_dir=self.data_dir)
         caller.all_readers = self.settings.all_readers
         return caller
 
@@ -73,7 +73,8 @@ class Context:
 
         A terminal makes no difference: a person may be pasting what a script's refusal printed.
         """
-        caller = identity.identify(os.environ, [] if self.actor is None else [self.actor], terminal=False)
+        named = [] if self.actor is None else [self.actor]
+        caller = identity.identify(os.environ, named, terminal=False, data_dir=self.data_dir)
         if caller.is_anonymous and not caller.explicit and len(self.settings.pending_actors) == 1:
             return Caller(self.settings.pending_actors)
         return caller

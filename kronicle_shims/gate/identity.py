@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from kronicle_shims import times
 from kronicle_shims.errors import KronicleError
+from kronicle_shims.gate import calls
 from kronicle_shims.ledger import actors
 
 TYPE_CHECKING = False
@@ -35,7 +36,8 @@ MARKERS = {
 class Caller:
     """
     actor_ids    whose reads are its own; more than one only with `--pending-actor A,B`
-    could_be     the hosts whose live sessions it also answers for; "" stands for readers known only by a name
+    could_be     the actors, or the hosts' live sessions, that it also answers for; "" stands for readers known
+                 only by a name
     all_readers  every live reader must have read for itself
     explicit     the identity came from a flag or a hook, so advice has to repeat it
     """
@@ -59,19 +61,62 @@ class Caller:
         return self.actor_id.startswith(USER)
 
 
-def identify(env: Mapping[str, str], named: Sequence[str] = (), *, terminal: bool) -> Caller:
-    """`named` is from `--actor` or `--pending-actor`. `terminal` says whether stderr is one."""
+def identify(
+    env: Mapping[str, str],
+    named: Sequence[str] = (),
+    *,
+    terminal: bool,
+    data_dir: str = "",
+    tool: str = "kronicle",
+) -> Caller:
+    """`named` is from `--actor` or `--pending-actor`. `terminal` says whether stderr is one.
+
+    With `data_dir`, what the hosts' hooks saw corrects a missing or wrong id. `tool` is the program that asks,
+    or `calls.MCP` for the MCP server, which must ask again for each request.
+    """
     if named:
         return Caller(named, explicit=True)
-    actor = env.get("KRONICLE_ACTOR", "").strip() or env.get("KRONICLE_LITE_ACTOR", "").strip()
-    if actor:
+    if actor := actor_in(env):
         return Caller([actor])
-    for host, variables in SESSION_VARIABLES.items():
-        for variable in variables:
-            if env.get(variable):
-                return Caller([f"{host}:{env[variable]}"])
+    sessions = {
+        host: f"{host}:{session}"
+        for host, variables in SESSION_VARIABLES.items()
+        if (session := next(filter(None, map(env.get, variables)), ""))
+    }
     hosts = [host for host, markers in MARKERS.items() if any(env.get(marker) for marker in markers)]
+    seen = _seen_by_hooks(data_dir, env, sessions, hosts, tool) if data_dir else []
+    if len(seen) > 1:
+        return Caller([USER + _login(env)], seen)
+    if seen or sessions:
+        return Caller(seen or list(sessions.values())[:1])
     return Caller([USER + _login(env)], hosts or ([] if terminal else [""]))
+
+
+def actor_in(env: Mapping[str, str]) -> str:
+    return env.get("KRONICLE_ACTOR", "").strip() or env.get("KRONICLE_LITE_ACTOR", "").strip()
+
+
+def _seen_by_hooks(
+    data_dir: str, env: Mapping[str, str], sessions: dict[str, str], marked: list[str], tool: str
+) -> list[str]:
+    """The actors whose tool call this can be part of."""
+    if tool == calls.MCP:
+        found = [call for call in calls.of_actors(data_dir) if call.is_running and tool in call.tools]
+        found = calls.of_nearest_host(found)
+        return [max(found, key=lambda call: call.started).actor] if found else []
+    thread = f"codex:{env.get('CODEX_THREAD_ID')}"
+    if "codex" in sessions and calls.latest(data_dir, thread):
+        sessions = {**sessions, "codex": thread}
+    unnamed = [host for host in marked if host not in sessions]
+    found = [call for host in unnamed for call in calls.of_actors(data_dir, f"{host}:")]
+    for session in sessions.values():
+        family = calls.of_actors(data_dir, session)
+        found += [call for call in family if session in (call.actor, call.actor.partition("/")[0])]
+    # One host can be started from another's shell, and then has the variables of both.
+    near = calls.of_nearest_host(found) if unnamed or len(sessions) > 1 else []
+    running = [call.actor for call in calls.running(near or found, tool)]
+    # A command left in the background is part of no call.
+    return running or [call.actor for call in near or found if call.actor in sessions.values()][:1]
 
 
 def valid_actor(name: str) -> str:
@@ -91,7 +136,7 @@ def others(store: Store, caller: Caller) -> list[Actor]:
         actor
         for actor in actors.live(store)
         if actor.actor_id not in caller.actor_ids
-        and (caller.all_readers or host_of(actor) in caller.could_be)
+        and (caller.all_readers or host_of(actor) in caller.could_be or actor.actor_id in caller.could_be)
     ]
 
 

@@ -35,7 +35,10 @@ class Request:
 
     def caller(self) -> Caller:
         named = [self.actor] if self.actor else self.settings.pending_actors
-        caller = identity.identify(self.env, named, terminal=os.isatty(2))
+        tool = os.path.basename(self.argv[0]) if self.argv and self.layer != PULSE else "kronicle"
+        caller = identity.identify(
+            self.env, named, terminal=os.isatty(2), data_dir=self.store_folder(), tool=tool
+        )
         caller.all_readers = self.settings.all_readers
         return caller
 

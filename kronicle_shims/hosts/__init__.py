@@ -1,0 +1,1 @@
+"""Agent hosts: what they load, what their hooks report, and setting them up."""

@@ -1,0 +1,1 @@
+"""One module per host, each an `events.Adapter`: payloads in, answers out, no I/O."""

@@ -1,0 +1,40 @@
+"""Codex. It has no read tool, and a sub-agent's shell has an id of its own."""
+
+from __future__ import annotations
+
+from kronicle_shims.hosts import events
+from kronicle_shims.hosts.adapters.claude import deny, inform
+from kronicle_shims.hosts.events import Event
+from kronicle_shims.hosts.patches import add_patch
+from kronicle_shims.hosts.payload import Payload
+
+__all__ = ["deny", "inform", "parse"]
+
+_KINDS = {
+    "SessionStart": events.START,
+    "SubagentStart": events.START,
+    "SessionEnd": events.END,
+    "SubagentStop": events.END,
+    "PreToolUse": events.BEFORE_TOOL,
+    "PostToolUse": events.AFTER_TOOL,
+}
+
+
+def parse(payload: Payload) -> Event | None:
+    name = payload.text("hook_event_name")
+    if name not in _KINDS or (name.startswith("Subagent") and not payload.text("agent_id")):
+        return None
+    event = Event("codex", _KINDS[name], name, payload.text("session_id"), payload.text("cwd"))
+    if agent := payload.text("agent_id"):
+        event.set_sub_agent(agent)
+    event.reloaded = payload.text("source") == "startup" or name == "SubagentStart"
+    event.can_inform = event.kind in (events.BEFORE_TOOL, events.AFTER_TOOL)
+    tool, given = payload.text("tool_name"), payload.child("tool_input")
+    output = payload.text("tool_response") or payload.child("tool_response").text("output", "stdout")
+    event.calls_mcp = tool.startswith("mcp__")
+    if tool == "Bash":
+        event.command, event.output = given.text("command"), output
+    # A patch that the shell tool applied counts too.
+    if event.kind == events.AFTER_TOOL and tool in ("apply_patch", "Bash") and "Success. Updated" in output:
+        add_patch(event, given.text("command"))
+    return event

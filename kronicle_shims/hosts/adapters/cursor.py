@@ -1,0 +1,64 @@
+"""Cursor. It reports a shell command twice: in its own event, and as a tool, which is all that Claude's hooks get."""
+
+from __future__ import annotations
+
+from kronicle_shims.hosts import events
+from kronicle_shims.hosts.adapters.claude import replacement
+from kronicle_shims.hosts.events import Edited, Event, Shown
+from kronicle_shims.hosts.payload import Payload
+
+_KINDS = {
+    "sessionStart": events.START,
+    "sessionEnd": events.END,
+    "beforeShellExecution": events.BEFORE_TOOL,
+    "preToolUse": events.BEFORE_TOOL,
+    "afterShellExecution": events.AFTER_TOOL,
+    "beforeReadFile": events.AFTER_TOOL,  # The only event that has the file's text.
+    "afterFileEdit": events.AFTER_TOOL,
+    "postToolUse": events.AFTER_TOOL,
+    "beforeSubmitPrompt": events.LOADED,
+}
+
+
+def parse(payload: Payload) -> Event | None:
+    name = payload.text("hook_event_name")
+    if name not in _KINDS:
+        return None
+    given = payload.child("tool_input")
+    root = next((root for root in payload.items("workspace_roots") if isinstance(root, str)), "")
+    cwd = given.text("working_directory", "cwd") or payload.text("cwd") or root
+    event = Event("cursor", _KINDS[name], name, payload.text("conversation_id", "session_id"), cwd)
+    event.can_inform = name == "postToolUse"
+    rules = (item for item in payload.children("attachments") if item.text("type") == "rule")
+    event.loaded = [event.path(rule.text("file_path", "filePath")) for rule in rules]
+    if name.endswith("ShellExecution"):
+        event.command, event.output = payload.text("command"), payload.text("output")
+    elif name == "beforeReadFile":
+        text = payload.text("content") or None
+        event.shown = [Shown(event.path(payload.text("file_path")), text, is_the_file=True)]
+    elif name == "afterFileEdit":
+        made = [replacement(edit) for edit in payload.children("edits")]
+        event.edited = [Edited(event.path(payload.text("file_path")), made)]
+    else:
+        _add_tool(event, payload.text("tool_name"), given, payload.child("tool_output"))
+    return event
+
+
+def deny(refusal: str) -> dict[str, object]:
+    return {"permission": "deny", "agent_message": refusal, "user_message": refusal}
+
+
+def inform(event: Event, text: str) -> dict[str, object]:
+    return {"additional_context": text}
+
+
+def _add_tool(event: Event, tool: str, given: Payload, output: Payload) -> None:
+    event.calls_mcp = tool.startswith("MCP")
+    path = event.path(given.text("file_path", "path"))
+    if tool == "Shell":
+        event.command, event.output = given.text("command"), output.text("stdout", "output")
+    elif event.kind == events.AFTER_TOOL and tool == "Read":
+        first = given.number("offset") or 1
+        event.shown = [Shown(path, None, first, events.last_line(first, given.number("limit")))]
+    elif event.kind == events.AFTER_TOOL and tool == "Write":
+        event.edited = [Edited(path, content=given.maybe_text("content"))]

@@ -1,0 +1,100 @@
+"""What a hook reports, in the same words for every host."""
+
+from __future__ import annotations
+
+import os
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Protocol
+
+    from kronicle_shims.hosts.payload import Payload
+
+    class Adapter(Protocol):
+        def parse(self, payload: Payload) -> Event | None:
+            """None for an event that means nothing here."""
+
+        def deny(self, refusal: str) -> dict[str, object]:
+            """The answer that stops a tool call."""
+
+        def inform(self, event: Event, text: str) -> dict[str, object]:
+            """The answer that adds to the model's context, for an event whose `can_inform` is set."""
+
+
+HOSTS = ("claude", "codex", "gemini", "cursor", "copilot")
+START, END, BEFORE_TOOL, AFTER_TOOL, LOADED = "start", "end", "before-tool", "after-tool", "loaded"
+
+
+class Shown:
+    """The agent asked for lines `first` to `last` (None: the end), and got `text` (None: the host does not say).
+
+    With `is_the_file`, the host vouches that `text` is the whole file and nothing else.
+    """
+
+    __slots__ = ("first", "is_the_file", "last", "path", "text")
+
+    def __init__(
+        self,
+        path: str,
+        text: str | None,
+        first: int = 1,
+        last: int | None = None,
+        *,
+        is_the_file: bool = False,
+    ) -> None:
+        self.path, self.text, self.first, self.last = path, text, max(first, 1), last
+        self.is_the_file = is_the_file
+
+
+class Replacement:
+    __slots__ = ("everywhere", "new", "old")
+
+    def __init__(self, old: str, new: str, everywhere: bool = False) -> None:
+        self.old, self.new, self.everywhere = old, new, everywhere
+
+
+class Edited:
+    """The agent wrote all of `content`, or made `replacements` in a file that held `before`, if that is known."""
+
+    __slots__ = ("before", "content", "path", "replacements")
+
+    def __init__(
+        self,
+        path: str,
+        replacements: Sequence[Replacement] = (),
+        *,
+        content: str | None = None,
+        before: str | None = None,
+    ) -> None:
+        self.path, self.replacements, self.content, self.before = path, replacements, content, before
+
+
+class Event:
+    def __init__(self, host: str, kind: str, name: str, session: str, cwd: str) -> None:
+        self.host = host
+        self.kind = kind
+        self.name = name  # The host's own name for the event.
+        self.session = session
+        self.parent = ""  # For a sub-agent, the session that started it.
+        self.cwd = cwd
+        self.can_inform = False
+        self.reloaded = False  # The host has just put the current text of its files in the model's context.
+        self.compacted = False
+        self.loaded: list[str] = []  # Instruction files that the host says it loaded.
+        self.command = ""  # A shell tool's line, ...
+        self.output = ""  # ... and as much of its output as the model was given.
+        self.calls_mcp = False
+        self.shown: list[Shown] = []
+        self.edited: list[Edited] = []
+        self.deleted: list[str] = []
+
+    def set_sub_agent(self, session: str) -> None:
+        self.parent, self.session = self.session, session
+
+    def path(self, name: str) -> str:
+        return os.path.normpath(os.path.join(self.cwd, name))
+
+
+def last_line(first: int, count: int | None) -> int | None:
+    return None if count is None else max(first, 1) + count - 1

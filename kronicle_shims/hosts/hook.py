@@ -1,0 +1,96 @@
+"""A hook as a process. Whatever happens, it exits 0, in time, having printed one JSON object or nothing."""
+
+from __future__ import annotations
+
+import _thread
+import os
+import sys
+import time
+
+from kronicle_shims import jsonlite
+from kronicle_shims.hosts.events import HOSTS
+from kronicle_shims.hosts.payload import Payload, parse_payload
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import NoReturn
+
+    from kronicle_shims.hosts.events import Adapter, Event
+    from kronicle_shims.hosts.respond import Answer
+
+_LONGEST = 25.0  # Seconds. Setup has the hosts wait 30.
+
+
+def main(host: str, shim_dir: str | None) -> NoReturn:
+    _Process(host, shim_dir).run()
+
+
+def adapter_for(host: str, payload: Payload) -> Adapter:
+    """Cursor and Copilot also run the hooks in Claude's settings."""
+    if host not in HOSTS:
+        raise ValueError(f"`{host}` is not one of {', '.join(HOSTS)}")
+    if host == "claude" and "conversation_id" in payload:
+        host = "cursor"
+    elif host == "claude" and ("sessionId" in payload or ("timestamp" in payload and _in_copilot(payload))):
+        host = "copilot"
+    adapter: Adapter = __import__(f"kronicle_shims.hosts.adapters.{host}", fromlist=["parse"])
+    return adapter
+
+
+def _in_copilot(payload: Payload) -> bool:
+    return "transcript_path" not in payload or bool(os.environ.get("COPILOT_CLI"))
+
+
+class _Process:
+    def __init__(self, host: str, shim_dir: str | None) -> None:
+        self.host, self.shim_dir = host, shim_dir
+        self.turn = _thread.allocate_lock()  # Whoever takes it speaks. It is never given back.
+
+    def run(self) -> NoReturn:
+        try:
+            self._handle()
+        except BaseException as error:
+            self.turn.acquire()
+            self._log_fault(error)
+        finally:
+            os._exit(0)
+
+    def _handle(self) -> None:
+        payload = parse_payload(sys.stdin.buffer.read().decode(errors="replace"))
+        adapter = adapter_for(self.host, payload)
+        event = adapter.parse(payload)
+        if event is None:
+            return
+        from kronicle_shims.hosts.respond import Responder  # An event that means nothing never pays for this.
+
+        responder = Responder(event, self.shim_dir)
+
+        def give_up() -> None:
+            time.sleep(min(responder.timeout, _LONGEST))
+            self._finish(adapter, event, responder.out_of_time())
+
+        _thread.start_new_thread(give_up, ())
+        self._finish(adapter, event, responder.respond())
+
+    def _finish(self, adapter: Adapter, event: Event, answer: Answer) -> NoReturn:
+        self.turn.acquire()
+        try:
+            if answer.refusal:
+                _print(adapter.deny(answer.refusal))
+            elif answer.context and event.can_inform:
+                _print(adapter.inform(event, answer.context))
+            elif event.host == "cursor":  # It takes silence for a failure.
+                _print({})
+            if answer.fault:
+                self._log_fault(answer.fault)
+        finally:
+            os._exit(0)
+
+    def _log_fault(self, error: BaseException) -> None:
+        from kronicle_shims.hosts.faults import log_fault
+
+        log_fault(self.host, self.shim_dir, error)
+
+
+def _print(answer: dict[str, object]) -> None:
+    print(jsonlite.dumps(answer), flush=True)

@@ -1,0 +1,1 @@
+"""Which instruction files each host loads."""

@@ -1,0 +1,55 @@
+"""The `@path` imports in an instruction file."""
+
+import os
+import re
+from collections.abc import Callable, Iterable
+
+from kronicle_shims.text.decode import NotText, decode
+
+_CODE_OR_COMMENT = re.compile(
+    r"^[ \t]*(`{3,}|~{3,})[^`\n]*\n.*?(?:^[ \t]*\1|\Z)|(`+)(?:(?!\n\n).)+?\2|<!--.*?-->",
+    re.DOTALL | re.MULTILINE,
+)
+_IMPORT = re.compile(r"(?<!\S)@((?:\\ |[^\s\\])+)")
+_LARGEST = 4 << 20
+
+
+def read_text(path: str) -> str:
+    """Empty for whatever is not a text file that can be read."""
+    try:
+        if not os.path.isfile(path):
+            return ""
+        with open(path, "rb") as file:
+            return decode(file.read(_LARGEST))
+    except (OSError, NotText):
+        return ""
+
+
+def with_imports(
+    paths: Iterable[str], hops: int, allowed: Callable[[str], bool] = lambda _: True
+) -> list[str]:
+    """Those of `paths` that exist, and what they import, each file once however it is reached."""
+    found: dict[str, str] = {}
+    level = [path for path in paths if os.path.isfile(path)]
+    for _ in range(hops + 1):
+        new = [path for path in level if found.setdefault(os.path.realpath(path), path) is path]
+        level = [target for path in new for target in _imported_by(path) if allowed(target)]
+    return list(found.values())
+
+
+def front_matter(path: str) -> dict[str, str]:
+    """The top-level keys of a file's front matter, each with the rest of its line."""
+    match = re.match(r"---[ \t]*\n(.*?)^---", read_text(path), re.DOTALL | re.MULTILINE)
+    pairs = re.findall(r"^(\w+):(.*)", match[1], re.MULTILINE) if match else []
+    return {key: value.strip().strip("\"'") for key, value in pairs}
+
+
+def _imported_by(path: str) -> Iterable[str]:
+    folder = os.path.dirname(os.path.realpath(path))
+    for word in _IMPORT.findall(_CODE_OR_COMMENT.sub(" ", read_text(path))):
+        name = word.partition("#")[0].replace("\\ ", " ")
+        for spelling in (name, name.rstrip(".,;:!?)")):
+            target = os.path.normpath(os.path.join(folder, os.path.expanduser(spelling)))
+            if os.path.isfile(target):
+                yield target
+                break

@@ -1,0 +1,55 @@
+"""Reads a hook's JSON. Hosts change their payloads, so a field of the wrong type counts as absent."""
+
+from __future__ import annotations
+
+from kronicle_shims import jsonlite
+
+
+class Payload:
+    __slots__ = ("_fields",)
+
+    def __init__(self, value: object) -> None:
+        self._fields: dict[str, object] = value if isinstance(value, dict) else {}
+
+    def __contains__(self, key: str) -> bool:
+        return key in self._fields
+
+    def maybe_text(self, *keys: str) -> str | None:
+        """The first of these fields that is a string, even an empty one."""
+        return next((value for key in keys if isinstance(value := self._fields.get(key), str)), None)
+
+    def text(self, *keys: str) -> str:
+        """The first of these fields that is a string with something in it."""
+        return next((value for key in keys if (value := self.maybe_text(key))), "")
+
+    def number(self, key: str) -> int | None:
+        value = self._fields.get(key)
+        return value if type(value) is int else None
+
+    def flag(self, key: str) -> bool:
+        return self._fields.get(key) is True
+
+    def items(self, key: str) -> list[object]:
+        value = self._fields.get(key)
+        return value if isinstance(value, list) else []
+
+    def children(self, key: str) -> list[Payload]:
+        return [Payload(item) for item in self.items(key)]
+
+    def child(self, *keys: str) -> Payload:
+        """An object. Cursor and Copilot send some of them as a string of JSON."""
+        value = next((self._fields[key] for key in keys if key in self._fields), None)
+        if isinstance(value, str) and value.startswith("{"):
+            try:
+                value = jsonlite.loads(value)
+            except ValueError:
+                pass
+        return Payload(value)
+
+
+def parse_payload(text: str) -> Payload:
+    """Raises ValueError for anything but one JSON object."""
+    value = jsonlite.loads(text.removeprefix("\ufeff"))
+    if not isinstance(value, dict):
+        raise ValueError("not a JSON object")
+    return Payload(value)

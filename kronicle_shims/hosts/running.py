@@ -1,0 +1,75 @@
+"""`kronicle run`: guarding an agent that has no hooks."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from collections.abc import Sequence
+
+from kronicle_shims import locations
+from kronicle_shims.errors import KronicleError
+from kronicle_shims.gate import identity, settings
+from kronicle_shims.hosts import sessions
+from kronicle_shims.hosts.events import HOSTS
+from kronicle_shims.hosts.loading.launch import launch_of, launch_of_any
+from kronicle_shims.hosts.setup.path import ensure_shims
+from kronicle_shims.ledger.workspace import Workspace
+
+
+class CommandNotFound(KronicleError):
+    exit_code = 127
+
+
+def run_guarded(argv: Sequence[str], actor: str | None) -> int:
+    """The command's exit code or, if a signal ended it, minus that signal."""
+    name = os.path.basename(argv[0]).removesuffix("-agent")
+    actor = identity.valid_actor(f"run:{os.urandom(6).hex()}" if actor is None else actor)
+    if not (shutil.which(argv[0]) or os.path.exists(argv[0])):
+        raise CommandNotFound(f"{argv[0]}: command not found. Check the name and PATH.")
+    shim_dir, cwd = locations.shim_dir(), os.getcwd()
+    ensure_shims(shim_dir)
+    installed = settings.load(shim_dir)
+    data_dir = locations.data_dir(remembered=installed.data_dir if installed else None)
+    with Workspace(data_dir) as workspace:
+        sessions.record_launch(
+            workspace, actor, launch_of(name, cwd) if name in HOSTS else launch_of_any(cwd), cwd
+        )
+    path = [shim_dir, *(entry for entry in os.get_exec_path() if entry != shim_dir)]
+    try:
+        return _wait_for(argv, {**os.environ, "KRONICLE_ACTOR": actor, "PATH": os.pathsep.join(path)})
+    finally:
+        _end(data_dir, actor)
+
+
+def _wait_for(argv: Sequence[str], env: dict[str, str]) -> int:
+    program = shutil.which(argv[0], path=env["PATH"]) or argv[0]
+    child = subprocess.Popen(argv, executable=program, env=env, close_fds=False)
+
+    def pass_on(number: int, _frame: object) -> None:
+        if signal.Signals(number).name not in ("SIGINT", "SIGQUIT") or not _in_foreground():
+            child.send_signal(number)
+
+    for name in ("SIGINT", "SIGQUIT", "SIGTERM", "SIGHUP", "SIGUSR1", "SIGUSR2"):
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), pass_on)
+    return child.wait()
+
+
+def _in_foreground() -> bool:
+    """There the terminal has sent Ctrl-C to the agent already, and a second one would quit it."""
+    if sys.platform == "win32":
+        return True
+    try:
+        with open("/dev/tty", "rb", buffering=0) as terminal:
+            return os.tcgetpgrp(terminal.fileno()) == os.getpgrp()
+    except OSError:
+        return False
+
+
+def _end(data_dir: str, actor: str) -> None:
+    try:
+        with Workspace(data_dir) as workspace:
+            sessions.end(workspace, actor)
+    except KronicleError as error:  # The command's exit code matters more.
+        print(f"kronicle: {error}", file=sys.stderr)

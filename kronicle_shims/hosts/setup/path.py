@@ -1,0 +1,42 @@
+"""Getting the shims onto an agent's PATH."""
+
+import os
+from contextlib import suppress
+
+from kronicle_shims import files
+from kronicle_shims.gate.settings import PRIVATE_FOLDER
+from kronicle_shims.hosts.loading.imports import read_text
+from kronicle_shims.shims import env, install, launcher, layout
+from kronicle_shims.shims.sh import quote_path
+
+
+def has_shims(shim_dir: str) -> bool:
+    """A launcher that is not today's belongs to another Python."""
+    is_current = read_text(layout.launcher(shim_dir)) == launcher.render(shim_dir).decode()
+    return is_current and bool(layout.shimmed_tools(shim_dir))
+
+
+def ensure_shims(shim_dir: str) -> None:
+    if not has_shims(shim_dir):
+        install.install(install.Request())
+
+
+def path_script(shim_dir: str) -> str:
+    return os.path.join(shim_dir, PRIVATE_FOLDER, "agent-path.sh")
+
+
+def write_path_script(shim_dir: str, kronicle: str) -> None:
+    """A login shell can drop `kronicle` from PATH as well, and a refusal's advice needs it."""
+    folder = os.path.join(shim_dir, PRIVATE_FOLDER, "bin")
+    os.makedirs(folder, exist_ok=True)
+    files.remove(os.path.join(folder, "kronicle"))
+    with suppress(OSError):  # Windows may not allow links.
+        os.symlink(kronicle, os.path.join(folder, "kronicle"))
+    script = (
+        "# `kronicle setup` writes this file, for agents' shells. Below a shim, PATH is the real tool's business.\n"
+        'if [ -z "${KRONICLE_SHIM_HOPS-}" ]; then\n'
+        f"  {env.SHELLS['sh'](shim_dir)}\n"
+        f'  command -v kronicle >/dev/null || PATH="$PATH":{quote_path(folder)}\n'
+        "fi\n"
+    )
+    files.write_atomic(path_script(shim_dir), os.fsencode(script), 0o644)

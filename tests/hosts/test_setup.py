@@ -1,0 +1,176 @@
+import json
+import shutil
+import tomllib
+
+import pytest
+
+from kronicle_shims.hosts.events import HOSTS
+from kronicle_shims.hosts.setup import jsonc
+
+CLAUDE_SETTINGS = """\
+{
+    // Mine.
+    "model": "opus", /* also mine */
+    "sandbox": {},
+    "hooks": {
+        "PreToolUse": [{"matcher": "Bash", "hooks": [{"type": "command", "command": "lint"}]}] // keep
+    }
+}
+"""
+CODEX_CONFIGS = [
+    '# Mine.\nmodel = "o3" # also mine\n',
+    '[sandbox_workspace_write]\nwritable_roots = ["/a"] # mine\n\n[mcp_servers.other]\ncommand = "x"\n',
+    'shell_environment_policy = { set = { A = "1" } }\nsandbox_workspace_write.network_access = true\n',
+    '[shell_environment_policy]\ninherit = "core"\n\n[tui]\ntheme = "dark"\n',
+    '[mcp_servers.a]\ncommand = "a"\n\n[tui]\ntheme = "x"\n\n[mcp_servers.b]\ncommand = "b"\n',
+]
+
+
+def put(sandbox, name, text):
+    path = sandbox.home / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text)
+    return path
+
+
+def snapshot(folder):
+    own = (".local", ".config", ".git")
+    paths = (path for path in folder.rglob("*") if path.relative_to(folder).parts[0] not in own)
+    return {path: path.is_file() and path.read_bytes() for path in paths}
+
+
+def claude_command(sandbox):
+    settings = jsonc.loads((sandbox.home / ".claude/settings.json").read_text())
+    return settings["hooks"]["PreToolUse"][-1]["hooks"][0]["command"]
+
+
+@pytest.mark.parametrize("scope", [[], ["--project"]])
+def test_setup_is_idempotent_and_remove_undoes_it(project, scope):
+    home = project.sandbox.home
+    put(project.sandbox, ".zshenv", "export A=1")
+    before = snapshot(home), snapshot(project.path)
+    first = project.kronicle("setup", *HOSTS, "--mcp", "--json", *scope, SHELL="/bin/zsh").ok().json
+    assert first["shims_installed"] and all(host["changed"] for host in first["hosts"])
+    assert (snapshot(home) == before[0]) == bool(scope)
+    assert (project.sandbox.shims / "git").exists()
+    second = project.kronicle("setup", *HOSTS, "--mcp", "--json", *scope, SHELL="/bin/zsh").ok().json
+    assert not second["shims_installed"] and not any(host["changed"] for host in second["hosts"])
+    project.kronicle("setup", *HOSTS, "--remove", *scope).ok()
+    assert (snapshot(home), snapshot(project.path)) == before
+
+
+def test_other_keys_and_comments_are_kept_through_a_link(project):
+    real = put(project.sandbox, "dotfiles/claude.json", CLAUDE_SETTINGS)
+    real.chmod(0o640)
+    (project.sandbox.home / ".claude").mkdir()
+    (project.sandbox.home / ".claude/settings.json").symlink_to(real)
+    assert [host["host"] for host in project.kronicle("setup", "--json").ok().json["hosts"]] == ["claude"]
+    text = real.read_text()
+    assert all(comment in text for comment in ("// Mine.", "/* also mine */", "// keep"))
+    settings = jsonc.loads(text)
+    assert settings["hooks"]["PreToolUse"][0]["hooks"][0]["command"] == "lint"
+    assert settings["sandbox"]["filesystem"]["allowWrite"] == [str(project.sandbox.data)]
+    assert real.stat().st_mode & 0o777 == 0o640
+    project.kronicle("setup", "--remove").ok()
+    assert real.read_text() == CLAUDE_SETTINGS
+
+
+@pytest.mark.parametrize("text", CODEX_CONFIGS)
+def test_every_way_of_writing_a_toml_table_is_kept(project, text):
+    config = put(project.sandbox, ".codex/config.toml", text)
+    assert "/hooks" in project.kronicle("setup", "codex", "--mcp").ok().stdout
+    settings = tomllib.loads(config.read_text())
+    assert str(project.sandbox.data) in settings["sandbox_workspace_write"]["writable_roots"]
+    assert settings["mcp_servers"]["kronicle"]["args"] == ["serve"]
+    assert "KRONICLE_ACTOR" in settings["mcp_servers"]["kronicle"]["env_vars"]
+    project.kronicle("setup", "codex", "--remove").ok()
+    assert config.read_text().replace("  ", " ") == text  # An inline table can be left with a blank more.
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        (".claude/settings.json", '{"hooks": '),
+        (".claude/settings.json", "[]"),
+        (".claude/settings.json", '{"hooks": {"PreToolUse": "lint"}}'),
+        (".claude/settings.json", '{"hooks": null}'),
+        (".codex/config.toml", "model = "),
+    ],
+)
+def test_a_file_that_cannot_be_understood_stops_everything(project, name, text):
+    put(project.sandbox, name, text)
+    before = snapshot(project.sandbox.home)
+    result = project.kronicle("setup", "gemini", "claude", "codex")
+    assert result.exit_code == 2
+    assert name in result.stderr and result.stderr.count("\n") == 1
+    assert snapshot(project.sandbox.home) == before
+    assert not project.sandbox.shims.exists()
+
+
+def test_a_dry_run_writes_nothing(project):
+    before = set(project.sandbox.root.rglob("*"))
+    assert "would change" in project.kronicle("setup", *HOSTS, "--dry-run").ok().stdout
+    assert set(project.sandbox.root.rglob("*")) == before
+
+
+def test_with_no_host_in_sight_setup_says_what_to_do(project):
+    result = project.kronicle("setup", PATH=project.sandbox.bin)
+    assert result.exit_code == 2
+    assert "kronicle run" in result.stderr
+
+
+def test_what_the_user_adds_later_survives_remove(project):
+    project.kronicle("setup", "cursor", "claude").ok()
+    cursor, claude = (project.sandbox.home / name for name in (".cursor/hooks.json", ".claude/settings.json"))
+    cursor.write_text(jsonc.insert(cursor.read_text(), ("hooks", "sessionEnd"), None, {"command": "mine"}))
+    claude.write_text(
+        jsonc.insert(claude.read_text(), ("hooks", "SessionEnd", 0, "hooks"), None, {"command": "x"})
+    )
+    project.kronicle("setup", "--remove").ok()
+    assert json.loads(cursor.read_text()) == {"version": 1, "hooks": {"sessionEnd": [{"command": "mine"}]}}
+    assert json.loads(claude.read_text()) == {"hooks": {"SessionEnd": [{"hooks": [{"command": "x"}]}]}}
+
+
+def test_the_users_own_values_are_neither_replaced_nor_removed(project):
+    text = f'[sandbox_workspace_write]\nwritable_roots = ["{project.sandbox.data}"]\n\n'
+    text += '[shell_environment_policy.set]\nBASH_ENV = "/mine"\n'
+    config = put(project.sandbox, ".codex/config.toml", text)
+    assert "its own `shell_environment_policy.set.BASH_ENV`" in project.kronicle("setup", "codex").ok().stdout
+    project.kronicle("setup", "codex", "--remove").ok()
+    assert config.read_text() == text
+
+
+def test_moving_the_shims_replaces_the_hooks(project):
+    project.kronicle("setup", "claude").ok()
+    project.kronicle("shim", "install", "--dir", project.sandbox.root / "it's new").ok()
+    project.kronicle("setup", "claude").ok()
+    settings = json.loads((project.sandbox.home / ".claude/settings.json").read_text())
+    assert {len(groups) for groups in settings["hooks"].values()} == {1}
+    assert "s new" in claude_command(project.sandbox)
+    project.kronicle("setup", "claude", "--remove").ok()
+    assert "launch.py" not in str(snapshot(project.sandbox.home))
+
+
+def test_a_new_dot_env_never_hides_the_one_with_geminis_key(project):
+    put(project.sandbox, ".env", "GEMINI_API_KEY=x\n")
+    assert "kronicle shim env" in project.kronicle("setup", "gemini").ok().stdout
+    assert not (project.sandbox.home / ".gemini/.env").exists()
+
+
+@pytest.mark.parametrize("damage", ["gone", "broken"])
+def test_the_hook_command_exits_0_without_kronicle(project, damage):
+    project.kronicle("setup", "claude").ok()
+    if damage == "gone":
+        shutil.rmtree(project.sandbox.data)
+    else:
+        (project.sandbox.shims / ".kronicle/launch.py").write_text("raise SystemExit(2)")
+    result = project.run(claude_command(project.sandbox), input="{}")
+    assert (result.exit_code, result.stdout, result.stderr) == (0, "", "")
+
+
+def test_only_cursors_shell_gets_the_shims_from_the_rc_file(project):
+    project.kronicle("setup", "cursor", SHELL="/bin/bash").ok()
+    find_git = ["bash", "-c", ". ~/.bashrc; command -v git"]
+    path = f"{project.sandbox.bin}:/usr/bin:/bin"
+    assert project.run(find_git, PATH=path).stdout == f"{project.sandbox.bin}/git\n"
+    assert project.run(find_git, PATH=path, CURSOR_AGENT="1").stdout == f"{project.sandbox.shims}/git\n"

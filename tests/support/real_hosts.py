@@ -1,0 +1,185 @@
+"""Runs a real agent host against the scripted model, in a network namespace that has only loopback."""
+
+import json
+import os
+import subprocess
+import sys
+from dataclasses import dataclass
+
+from tests.support import mock_model
+from tests.support.programs import need, unavailable
+from tests.support.sandbox import Result
+
+_CODEX_CONFIG = f"""\
+model = "gpt-5.5"
+model_provider = "mock"
+check_for_update_on_startup = false
+analytics.enabled = false
+feedback.enabled = false
+
+[model_providers.mock]
+name = "mock"
+base_url = "{mock_model.URL}/v1"
+wire_api = "responses"
+env_key = "MOCK_KEY"
+
+[sandbox_workspace_write]
+exclude_slash_tmp = true # The scratch HOME is under /tmp, and a real one is not writable.
+"""
+_GEMINI_SETTINGS = {
+    "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
+    "privacy": {"usageStatisticsEnabled": False},
+    "telemetry": {"enabled": False},
+    "security": {"auth": {"selectedType": "gemini-api-key"}},
+}
+
+
+@dataclass
+class Run:
+    result: Result
+    requests: list
+
+    def shown_before(self, step):
+        """All that the model had been sent when it took this step."""
+        assert len(self.requests) > step, self.result
+        return "\n".join(_strings(self.requests[step]))
+
+    def answer_to(self, step):
+        """What the model was sent between this step and the next."""
+        earlier = list(_strings(self.requests[step]))
+        assert len(self.requests) > step + 1, self.result
+        later = list(_strings(self.requests[step + 1]))
+        for text in earlier:
+            if text in later:
+                later.remove(text)
+        return "\n".join(later)
+
+
+class RealHost:
+    name = instructions = ""
+
+    def __init__(self, project):
+        self.project, self.sandbox = project, project.sandbox
+        self.sandbox.link(self.name, self.name)
+        self.sandbox.link("node")
+        (self.sandbox.root / "tmp").mkdir(exist_ok=True)
+        self.configure()
+
+    def configure(self):
+        pass
+
+    def run(self, steps, *words, before=(), cwd=None, **env):
+        script, log = self.sandbox.root / "steps.json", self.sandbox.root / "requests.jsonl"
+        script.write_text(json.dumps(steps))
+        result = self.project.run(
+            [*_isolated(), sys.executable, mock_model.__file__, script, log, *before, *self.command(*words)],
+            cwd=cwd or self.project.path,
+            timeout=300,
+            **{
+                "KRONICLE_ACTOR": None,
+                "PATH": f"{self.sandbox.bin}:/usr/bin:/bin",  # Putting the shims first is setup's job.
+                "SHELL": "/bin/bash",
+                "TMPDIR": self.sandbox.root / "tmp",
+                "MOCK_MODEL_IP": need("ip"),
+                **self.environment(),
+                **env,
+            },
+        )
+        return Run(result, [json.loads(line) for line in log.read_text().splitlines()])
+
+    def write_settings(self, name, text):
+        (self.sandbox.home / name).parent.mkdir(exist_ok=True)
+        (self.sandbox.home / name).write_text(text)
+
+
+class Claude(RealHost):
+    name, instructions = "claude", "CLAUDE.md"
+
+    def environment(self):
+        return {
+            "ANTHROPIC_BASE_URL": mock_model.URL,
+            "ANTHROPIC_API_KEY": "dummy",
+            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+            "DISABLE_AUTOUPDATER": "1",
+            "DISABLE_TELEMETRY": "1",
+        }
+
+    def command(self, *words):
+        allowed = "--allowedTools=Bash,Read,Edit,Write,Agent,mcp__kronicle"
+        return ["claude", "--print", "--permission-mode=default", allowed, *(words or ["go"])]
+
+    def shell(self, line):
+        return {"tool": "Bash", "input": {"command": line}}
+
+    def read(self, name, **options):
+        return {"tool": "Read", "input": {"file_path": str(self.project.path / name), **options}}
+
+    def edit(self, name, old, new):
+        change = {"old_string": old, "new_string": new}
+        return {"tool": "Edit", "input": {"file_path": str(self.project.path / name), **change}}
+
+
+class Codex(RealHost):
+    name, instructions = "codex", "AGENTS.md"
+
+    def configure(self):
+        self.write_settings(".codex/config.toml", _CODEX_CONFIG)
+
+    def environment(self):
+        return {"MOCK_KEY": "dummy"}
+
+    def command(self, *words):
+        trust = "--dangerously-bypass-hook-trust"  # A person would trust the hooks once, in /hooks.
+        return ["codex", "exec", trust, "--sandbox=workspace-write", *(words or ["go"])]
+
+    def shell(self, line, **options):
+        return {"tool": "exec_command", "input": {"cmd": line, "yield_time_ms": 30000, **options}}
+
+    def read(self, name):
+        return self.shell(f"cat {name}")
+
+    def edit(self, name, old, new):
+        patch = f"*** Begin Patch\n*** Update File: {name}\n@@\n-{old}\n+{new}\n*** End Patch\n"
+        return {"tool": "apply_patch", "input": patch}
+
+
+class Gemini(RealHost):
+    name, instructions = "gemini", "GEMINI.md"
+
+    def configure(self):
+        self.write_settings(".gemini/settings.json", json.dumps(_GEMINI_SETTINGS, indent=2))
+
+    def environment(self):
+        return {
+            "GOOGLE_GEMINI_BASE_URL": mock_model.URL,
+            "GEMINI_API_KEY": "dummy",
+            "GEMINI_CLI_TRUST_WORKSPACE": "true",
+        }
+
+    def command(self, *words):
+        return ["gemini", "--model=gemini-2.5-pro", "--approval-mode=yolo", *(words or ["--prompt=go"])]
+
+    def shell(self, line):
+        return {"tool": "run_shell_command", "input": {"command": line}}
+
+    def read(self, name, **options):
+        return {"tool": "read_file", "input": {"file_path": name, **options}}
+
+    def edit(self, name, old, new):
+        change = {"old_string": old, "new_string": new, "instruction": "edit"}
+        return {"tool": "replace", "input": {"file_path": name, **change}}
+
+
+def _isolated():
+    command = [need("unshare"), "--net", *([] if os.geteuid() == 0 else ["--map-root-user"])]
+    if subprocess.run([*command, "true"], capture_output=True).returncode:
+        unavailable("this user cannot create a network namespace")
+    return command
+
+
+def _strings(value):
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _strings(item)
