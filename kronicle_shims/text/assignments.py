@@ -101,10 +101,9 @@ def _values_after(text: str, word_start: int, name_end: int) -> tuple[list[tuple
     ):
         return [], ""
     start = name_end + len(ahead) - len(value)
-    spans = _diffed_values(text, start)
-    if spans:
-        return spans, "prose"
     quote = next((quote for quote in _QUOTES if value.startswith(quote)), "")
+    if spans := _diffed_values(text, start + len(quote)):
+        return spans, "quoted" if quote else "prose"
     if quote:
         return [_quoted_value(text, start + len(quote), quote)], "quoted"
     stop = _bare_end(text, start)

@@ -10,8 +10,8 @@ if TYPE_CHECKING:
 
 # Texts are compared a window at a time, so the cost follows what gets shown and not their size.
 _WINDOW = 20_000
-_OPENING = "\"'`([*"
-_CLOSING = "\"'`)]*.,;:!?"
+_OPENING = "\"'`(["
+_CLOSING = "\"'`)].,;:!?"
 
 
 class Difference:
