@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from kronicle_shims.text.view import View
 
 _LONGEST_TITLE = 80
+# With fewer bytes left than this, a large block waits for the next page.
+_LEAST_ROOM = 1000
 
 
 class Page:
@@ -123,7 +125,7 @@ def _write_changes(sheet: _Sheet, section: _Section) -> bool:
             sheet.write(paragraphs, [edit])
         elif (
             edit.new is None
-            or (sheet.paragraphs and (_size(paragraphs) <= sheet.budget or sheet.room < sheet.budget // 4))
+            or (sheet.paragraphs and (_size(paragraphs) <= sheet.budget or sheet.room < _LEAST_ROOM))
             or not _write_large(sheet, title, edit, edit.new)
         ):
             return False

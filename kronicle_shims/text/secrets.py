@@ -104,11 +104,19 @@ def _spans(text: str) -> list[Span]:
     """In order. Spans that overlap become one, named by the more specific detector if they start together."""
     merged: list[Span] = []
     for detector, start, stop in sorted(_candidates(text), key=lambda span: span[1]):
+        if _is_in_marker(text, start):
+            continue
         if merged and start < merged[-1][2]:
             merged[-1] = (merged[-1][0], merged[-1][1], max(stop, merged[-1][2]))
         else:
             merged.append((detector, start, stop))
     return merged
+
+
+def _is_in_marker(text: str, at: int) -> bool:
+    """`password:<tag>` in a marker looks like an assignment."""
+    _, opened, inside = text[max(0, at - 40) : at].rpartition(_MARKER)
+    return bool(opened) and inside.removesuffix(":").isidentifier() and text.startswith("]", at + _TAG_LENGTH)
 
 
 def _candidates(text: str) -> Iterator[Span]:
