@@ -1,0 +1,31 @@
+import click
+
+from kronicle_shims.cli.context import Context, with_context
+from kronicle_shims.cli.options import json_option
+from kronicle_shims.cli.output import emit_json, say, warn
+from kronicle_shims.cli.progress import progress_bar
+from kronicle_shims.ledger.proofs import anchors, checkpoints
+
+
+@click.command(epilog="Example: kronicle checkpoint --push origin")
+@click.option("--from-seq", type=click.IntRange(min=1), default=1, metavar="SEQ", help="Default: the first.")
+@click.option("--to-seq", type=click.IntRange(min=1), metavar="SEQ", help="Default: the last.")
+@click.option("--push", "remote", metavar="REMOTE", help="Anchor it in a git remote: a URL, path or name.")
+@json_option
+@with_context(actor=False)
+def command(context: Context, from_seq: int, to_seq: int | None, remote: str | None, as_json: bool) -> int:
+    """Sign a Merkle root of the chain, and with --push anchor it off this machine."""
+    with context.open() as workspace:
+        with progress_bar("Verifying") as progress:
+            made = checkpoints.create(workspace, from_seq, to_seq, progress)
+        if not as_json:
+            say(f"Signed seq {made.from_seq} to {made.to_seq} with {made.key_id}: root {made.root}")
+        pushed = None if remote is None else anchors.push(workspace, made, remote, context.cwd)
+    if as_json:
+        emit_json({**made.as_json(), **({"anchor": pushed.as_json()} if pushed else {})})
+    if pushed and pushed.conflicting_anchor_ids:
+        warn(pushed.message)
+        return 1
+    if pushed and not as_json:
+        say(pushed.message)
+    return 0

@@ -1,0 +1,32 @@
+import sys
+from contextlib import nullcontext
+
+import click
+
+from kronicle_shims.cli.context import Context, with_context
+from kronicle_shims.cli.options import json_option
+from kronicle_shims.cli.output import count, emit_json, say
+from kronicle_shims.cli.progress import progress_bar
+from kronicle_shims.ledger.transfer import exporting, placing
+
+
+@click.command(epilog="Example: kronicle export --out ledger.jsonl --with-reads")
+@click.option("--out", "path", required=True, metavar="FILE", help="Where to write it; - for stdout.")
+@click.option("--with-reads", is_flag=True, help="Also reads and decisions, so that moving clears nothing.")
+@json_option
+@with_context(actor=False, cwd=False)
+def command(context: Context, path: str, with_reads: bool, as_json: bool) -> None:
+    """Write the ledger as JSON Lines that anyone can verify with sha256."""
+    to_stdout = path in ("-", "/dev/stdout")
+    if to_stdout and as_json:
+        raise click.UsageError("--json and the export cannot share stdout.")
+    output = (
+        nullcontext(sys.stdout.buffer) if to_stdout else placing.output(path, exporting.START, "an export")
+    )
+    with context.open(read_only=True) as workspace, output as file, progress_bar("Exporting") as progress:
+        head = exporting.export(workspace, file, with_reads=with_reads, progress=progress)
+        file.flush()
+    if as_json:
+        emit_json({"path": path, "events": head.seq, "head": head.as_json(), "with_reads": with_reads})
+    elif not to_stdout:
+        say(f"Exported {count(head.seq, 'event')}{', with reads and decisions,' * with_reads} to {path}.")

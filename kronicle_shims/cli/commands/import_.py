@@ -1,0 +1,31 @@
+import sys
+
+import click
+
+from kronicle_shims.cli.context import Context, with_context
+from kronicle_shims.cli.options import json_option
+from kronicle_shims.cli.output import count, emit_json, say
+from kronicle_shims.cli.progress import progress_bar
+from kronicle_shims.ledger.transfer.importing import Import
+
+
+@click.command(epilog="Example: kronicle import --in ledger.jsonl")
+@click.option("--in", "path", required=True, metavar="FILE", help="An export; - for stdin.")
+@click.option("--allow-secrets", is_flag=True, help="Keep events that hold a secret, instead of refusing.")
+@json_option
+@with_context(actor=False, cwd=False)
+def command(context: Context, path: str, allow_secrets: bool, as_json: bool) -> None:
+    """Verify an export and add it to an empty store, or to one with the same history."""
+    source, name = (sys.stdin.fileno(), "stdin") if path == "-" else (path, path)
+    with open(source, "rb") as file, progress_bar("Importing") as progress:
+        job = Import(file, name, allow_secrets=allow_secrets, progress=progress)
+        if context.store_url:
+            with context.open(create=True) as workspace:
+                imported = job.into(workspace)
+        else:
+            imported = job.into_folder(context.data_dir)
+    if as_json:
+        emit_json(imported.as_json())
+    else:
+        reads = f", {count(imported.reads, 'read')} and {count(imported.decisions, 'decision')}"
+        say(f"Imported {count(imported.events, 'event')}{reads}. The head is seq {imported.head.seq}.")

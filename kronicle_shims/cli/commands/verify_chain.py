@@ -1,0 +1,36 @@
+import click
+
+from kronicle_shims.cli import damaged
+from kronicle_shims.cli.context import Context, with_context
+from kronicle_shims.cli.options import json_option
+from kronicle_shims.cli.output import count, emit_json, say, warn
+from kronicle_shims.cli.progress import progress_bar
+from kronicle_shims.ledger.proofs.verification import Verification
+
+
+@click.command(epilog="Example: kronicle verify-chain")
+@click.option("--from-seq", type=click.IntRange(min=1), default=1, metavar="SEQ", help="Default: the first.")
+@click.option("--to-seq", type=click.IntRange(min=1), metavar="SEQ", help="Default: the last.")
+@json_option
+@with_context(actor=False, cwd=False)
+def command(context: Context, from_seq: int, to_seq: int | None, as_json: bool) -> int:
+    """Recompute every link and hash, and replay the chain against the tables."""
+    with progress_bar("Verifying") as progress:
+        result = damaged.verify(context, from_seq, to_seq, progress)
+    if as_json:
+        emit_json(result.as_json())
+    for part in filter(None, (result.local, result)):
+        problems = part.problems()
+        if not as_json:
+            say("\n  ".join([f"FAILED: {part.store}", *problems]) if problems else _summary(part))
+        if problems:
+            warn(f"the store at {part.store} is damaged: {problems[0]}. See `kronicle doctor --full`.")
+    return 0 if result.ok else 1
+
+
+def _summary(result: Verification) -> str:
+    checked = [count(result.events_checked, "event")]
+    if result.replay:
+        checked += [count(result.replay.checked[f"{noun}s"], noun) for noun in ("document", "block")]
+    checked.append(count(sum(judged.ok for judged in result.checkpoints), "checkpoint"))
+    return f"ok: {', '.join(checked)} in {result.store}; head seq {result.head['seq']} {result.head['hash']}"

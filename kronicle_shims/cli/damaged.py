@@ -1,0 +1,25 @@
+"""Opening a store that the gate refuses to trust, in order to look at it."""
+
+from kronicle_shims.cli.context import Context
+from kronicle_shims.errors import StoreDamaged
+from kronicle_shims.ledger.proofs import links, verification
+from kronicle_shims.ledger.proofs.progress import Progress
+from kronicle_shims.ledger.proofs.verification import Verification
+from kronicle_shims.ledger.workspace import Workspace
+
+
+def open_to_examine(context: Context) -> tuple[Workspace, list[str]]:
+    """Read-only. With it comes the loss of its newest writes, which the database alone would not show."""
+    try:
+        return context.open(read_only=True), []
+    except StoreDamaged:
+        workspace = Workspace(context.data_dir, context.store_url, read_only=True, trust_rollback=True)
+    return workspace, [f"whatever was written after seq {links.last_seq(workspace.local)} is gone"]
+
+
+def verify(context: Context, from_seq: int, to_seq: int | None, progress: Progress) -> Verification:
+    workspace, lost = open_to_examine(context)
+    with workspace:
+        result = verification.verify_chain(workspace, from_seq, to_seq, progress)
+    (result.local or result).file_problems += lost
+    return result
