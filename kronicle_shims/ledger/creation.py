@@ -22,7 +22,7 @@ def create(folder: str) -> None:
         refuse_orphaned_wal(folder)
         try:
             _prepare_folder(folder)
-            publish(os.path.join(folder, REDACTION_KEY), os.urandom(32).hex().encode())
+            make_redaction_key(folder)
             decisions.make_folder(folder)
             publish(path, _empty_database())
         except OSError as error:
@@ -30,6 +30,11 @@ def create(folder: str) -> None:
                 f"cannot create a store at {folder}: {error.strerror}. Name a writable folder with --data-dir."
             ) from None
     SqliteStore(folder).close()
+
+
+def make_redaction_key(folder: str) -> None:
+    """Unless there is one."""
+    publish(os.path.join(folder, REDACTION_KEY), os.urandom(32).hex().encode())
 
 
 def refuse_foreign_folder(folder: str) -> None:

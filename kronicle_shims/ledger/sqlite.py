@@ -98,6 +98,10 @@ class SqliteStore(Store):
     def close(self) -> None:
         self.connection.close()
 
+    def is_rolled_back(self) -> bool:
+        """For one that was opened with `trust_rollback`, and has not been written to."""
+        return self._promised_commits() > self._commits()
+
     def _take_write_lock(self, deadline: float) -> None:
         while True:
             try:

@@ -48,13 +48,8 @@ class Workspace:
     @property
     def key(self) -> bytes:
         """Keys the tags of redacted secrets and the fingerprints of files. It is never exported."""
+        self._key = self._key or redaction_key(self.data_dir)
         if not self._key:
-            try:
-                with open(os.path.join(self.data_dir, REDACTION_KEY), "rb") as file:
-                    self._key = bytes.fromhex(file.read(100).decode())
-            except (OSError, ValueError):
-                pass
-        if len(self._key) != 32:
             raise self.local.damaged(f"{REDACTION_KEY} is missing or unreadable")
         return self._key
 
@@ -68,3 +63,13 @@ class Workspace:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def redaction_key(data_dir: str) -> bytes:
+    """Empty if it is missing or damaged."""
+    try:
+        with open(os.path.join(data_dir, REDACTION_KEY), "rb") as file:
+            key = bytes.fromhex(file.read(100).decode())
+    except (OSError, ValueError):
+        return b""
+    return key if len(key) == 32 else b""
