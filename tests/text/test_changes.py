@@ -105,3 +105,27 @@ def test_the_changed_word_of_a_long_block_survives_the_limit():
     diff = word_diff(f"{filler}prod-a {filler}", f"{filler}prod-b {filler}", 100)
     assert "[-prod-a-]{+prod-b+}" in diff
     assert len(diff) <= 100
+
+
+def test_pending_follows_a_model_that_remembers_each_step_as_last_shown():
+    rng = random.Random(3)
+    for _ in range(100):
+        truth, known, view = [0] * 6, {}, empty_view()
+        for turn in range(1, 20):
+            before, step = steps(truth), rng.randrange(6)
+            action = rng.choice(["shown", "own edit", "other's edit"])
+            was_pending = known.get(step, truth[step]) != truth[step]
+            if action == "shown":
+                view = learn(view, before, {step}, True)
+            else:
+                truth[step] = turn
+            if action == "own edit":
+                view = learn_own_edit(view, before, steps(truth), True)
+            if action == "shown" or (action == "own edit" and not was_pending):
+                known[step] = truth[step]
+            pending = [edit.new for edit in changes(view, steps(truth), True)]
+            assert pending == [step for step in sorted(known) if known[step] != truth[step]]
+
+
+def steps(versions):
+    return split("\n\n".join(f"Do step{at} of{at} v{version}" for at, version in enumerate(versions)), True)
