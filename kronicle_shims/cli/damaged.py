@@ -2,7 +2,7 @@
 
 from kronicle_shims.cli.context import Context
 from kronicle_shims.errors import StoreDamaged
-from kronicle_shims.ledger.proofs import links, verification
+from kronicle_shims.ledger.proofs import verification
 from kronicle_shims.ledger.proofs.progress import Progress
 from kronicle_shims.ledger.proofs.verification import Verification
 from kronicle_shims.ledger.workspace import Workspace
@@ -14,7 +14,7 @@ def open_to_examine(context: Context) -> tuple[Workspace, list[str]]:
         return context.open(read_only=True), []
     except StoreDamaged:
         workspace = Workspace(context.data_dir, context.store_url, read_only=True, trust_rollback=True)
-    return workspace, [f"whatever was written after seq {links.last_seq(workspace.local)} is gone"]
+    return workspace, [verification.rollback_problem(workspace.local)]
 
 
 def verify(context: Context, from_seq: int, to_seq: int | None, progress: Progress) -> Verification:

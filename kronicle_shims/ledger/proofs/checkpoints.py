@@ -53,6 +53,9 @@ class Judgement:
     ok: bool
     reason: str
 
+    def __str__(self) -> str:
+        return f"checkpoint {self.checkpoint_id} of seq {self.from_seq} to {self.to_seq}: {self.reason}"
+
 
 def create(
     workspace: Workspace, from_seq: int = 1, to_seq: int | None = None, progress: Progress = silent

@@ -29,6 +29,10 @@ class Differences:
         if len(self.first) < _MOST_KEPT:
             self.first.append(Difference(table, str(key)[:200], column, detail))
 
+    def lines(self) -> list[str]:
+        more = self.count - len(self.first)
+        return [*map(str, self.first), *[f"and {more:,} more such rows"] * bool(more)]
+
     def as_json(self) -> dict[str, Any]:
         return {
             "ok": not self.count,

@@ -93,6 +93,11 @@ def replace(store: Store, actor: Actor, held: list[Read]) -> None:
     actors.save(store, actor)
 
 
+def log(store: Store, read: Read) -> None:
+    """Enters a read that already has its id."""
+    store.execute(insert_sql("read_log", LOG_COLUMNS), (*read.row(), seal(read.row())))
+
+
 def is_in_chain(store: Store, read: Read) -> bool:
     sql = "SELECT 1 FROM events WHERE seq = ? AND this_hash = ? AND version_of = ?"
     return store.one(sql, (read.seq, read.event_hash, read.doc_id)) is not None

@@ -45,16 +45,9 @@ class Verification:
     def problems(self) -> list[str]:
         """Of this store alone, the gravest first."""
         found = [str(self.first_mismatch)] if self.first_mismatch else []
-        found += self.file_problems
-        found += [
-            f"checkpoint {judged.checkpoint_id} of seq {judged.from_seq} to {judged.to_seq}: {judged.reason}"
-            for judged in self.failed_checkpoints
-        ]
-        for differences in filter(None, (self.replay.differences if self.replay else None, self.reads)):
-            found += map(str, differences.first)
-            if more := differences.count - len(differences.first):
-                found.append(f"and {more:,} more such rows")
-        return found
+        found += [*self.file_problems, *map(str, self.failed_checkpoints)]
+        found += self.replay.differences.lines() if self.replay else []
+        return found + (self.reads.lines() if self.reads else [])
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -128,6 +121,10 @@ def file_problems(store: Store) -> list[str]:
     except StoreDamaged:
         verdict = "it cannot be read through"
     return [] if verdict == "ok" else [f"the database file is damaged: {' '.join(verdict.split())}"]
+
+
+def rollback_problem(store: Store) -> str:
+    return f"the newest writes are gone, after seq {links.last_seq(store)}"
 
 
 def _recorded_head(store: Store) -> dict[str, object]:

@@ -36,8 +36,14 @@ _DETAILS = {
     "syntax?": str,
 }
 _VERSION = {
-    "doc_id": NAME, "slug": NAME, "title": str, "revision": int,
-    "markdown": str, "markdown_hash": HASH, "block_ids?": [NAME], "carried?": [_PLACE],
+    "doc_id": NAME,
+    "slug": NAME,
+    "title": str,
+    "revision": int,
+    "markdown": str,
+    "markdown_hash": HASH,
+    "block_ids?": [NAME],
+    "carried?": [_PLACE],
 }
 _ENDING = {"block_id": NAME, "doc_id": NAME, "reason?": (str, None)}
 _APPROVAL = {"actor": str, "argv": [str], "project": _GATE_PROJECT}
@@ -49,8 +55,14 @@ PAYLOADS: dict[str, dict[str, Any]] = {
     "document.missing": {"doc_id": NAME},
     "document.untracked": {"doc_id": NAME},
     "block.created": {
-        **_PLACE, "doc_id": NAME, "revision": int, "kind": str, "level": int,
-        "content": str, "content_hash": HASH, "derived_from?": _LINEAGE,
+        **_PLACE,
+        "doc_id": NAME,
+        "revision": int,
+        "kind": str,
+        "level": int,
+        "content": str,
+        "content_hash": HASH,
+        "derived_from?": _LINEAGE,
     },
     "block.superseded": {**_ENDING, "successor_block_id": NAME},
     "block.tombstoned": _ENDING,

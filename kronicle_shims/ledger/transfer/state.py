@@ -16,7 +16,7 @@ from kronicle_shims.ledger.hashing import seal
 from kronicle_shims.ledger.proofs import anchors, checkpoints, readers
 from kronicle_shims.ledger.proofs.scratch import Scratch
 from kronicle_shims.ledger.reads import Read
-from kronicle_shims.ledger.store import Store, insert_sql
+from kronicle_shims.ledger.store import Store
 from kronicle_shims.ledger.transfer import shapes
 from kronicle_shims.ledger.transfer.lines import Invalid
 
@@ -27,7 +27,10 @@ _READ = {name: type(getattr(Read("", ""), name)) for name in reads.COLUMNS}
 _ACTOR = {name: type(getattr(Actor(""), name)) for name in actors.COLUMNS}
 _DECISION = {
     **{f"{name}?": type(value) for name, value in vars(Decision()).items() if value is not None},
-    "id": str, "at": shapes.TIME, "blocked_by?": [list], "compared?": [list],
+    "id": str,
+    "at": shapes.TIME,
+    "blocked_by?": [list],
+    "compared?": [list],
 }
 
 
@@ -72,12 +75,12 @@ class Intake:
 
     def _read(self, record: dict[str, Any]) -> None:
         shapes.check(record, _READ, "record")
-        row = tuple(record[name] for name in reads.COLUMNS)
-        known = self.store.one("SELECT seal FROM read_log WHERE read_id = ?", (record["read_id"],))
+        read = Read(*(record[name] for name in reads.COLUMNS))
+        known = self.store.one("SELECT seal FROM read_log WHERE read_id = ?", (read.read_id,))
         if known is None:
-            self.store.execute(insert_sql("read_log", readers.LOG_COLUMNS), (*row, seal(row)))
-        elif known[0] != seal(row):
-            raise Invalid(f"the store has another read with the id {record['read_id']}")
+            readers.log(self.store, read)
+        elif known[0] != seal(read.row()):
+            raise Invalid(f"the store has another read with the id {read.read_id}")
 
     def _actor(self, record: dict[str, Any]) -> None:
         shapes.check(record, _ACTOR, "record")

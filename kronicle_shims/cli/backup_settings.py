@@ -1,0 +1,59 @@
+"""The settings that a backup carries beside the store: the user's config, and what `shim install` was told."""
+
+import json
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+from kronicle_shims import locations
+from kronicle_shims.files import write_atomic
+from kronicle_shims.gate.settings import settings_file
+
+CONFIG, SHIMS = "config.json", "shims.json"
+ASIDE = "restored-settings"
+
+
+def collect() -> dict[str, bytes]:
+    paths = {name: Path(_path(name)) for name in (CONFIG, SHIMS)}
+    return {name: path.read_bytes() for name, path in paths.items() if path.is_file()}
+
+
+def put_back(settings: Mapping[str, bytes], data_dir: str) -> list[str]:
+    """Returns the paths written. Settings go aside where they would replace others, or redirect the user."""
+    written = []
+    is_own_store = data_dir == locations.data_dir(locations.read_config().get("data_dir") or _default_dir())
+    for name in (
+        name for name in (CONFIG, SHIMS) if name in settings
+    ):  # The config says where the shims are.
+        path, data = _path(name), settings[name]
+        if os.path.isfile(path) and Path(path).read_bytes() == data:
+            continue
+        values = _object(data)
+        if (
+            os.path.lexists(path)
+            or values is None
+            or not (is_own_store or values.get("data_dir") == data_dir)
+        ):
+            path = os.path.join(data_dir, ASIDE, name)
+        elif values.get("data_dir", data_dir) != data_dir:
+            data = json.dumps({**values, "data_dir": data_dir}).encode() + b"\n"
+        if not os.path.lexists(path):
+            os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
+            write_atomic(path, data)
+            written.append(path)
+    return written
+
+
+def _path(name: str) -> str:
+    return locations.config_file() if name == CONFIG else settings_file(locations.shim_dir())
+
+
+def _default_dir() -> str:
+    return locations.user_folders()["data"]
+
+
+def _object(data: bytes) -> dict[str, object] | None:
+    try:
+        return dict(json.loads(data))
+    except (ValueError, TypeError):
+        return None

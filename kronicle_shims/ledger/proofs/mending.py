@@ -1,0 +1,91 @@
+"""Making each actor's reads, its row and the read log agree again, without clearing anything."""
+
+from kronicle_shims import times
+from kronicle_shims.ledger import documents, knowledge, reads, sources, tracking
+from kronicle_shims.ledger.actors import Actor
+from kronicle_shims.ledger.disk import Unreadable
+from kronicle_shims.ledger.proofs import readers
+from kronicle_shims.ledger.proofs.readers import Witnesses
+from kronicle_shims.ledger.reads import Read
+from kronicle_shims.ledger.store import Store
+from kronicle_shims.text.blocks import split
+from kronicle_shims.text.view import whole_view
+
+REPAIR = "repair"  # The `via` of a read that stands for one that was lost.
+
+
+def mend(store: Store) -> dict[str, list[Read]]:
+    """Keeps every read that can be proved. Returns the actors that lost some, with what is left of those."""
+    doubtful = {}
+    for actor_id in readers.actor_ids(store):
+        seen = readers.witnesses(store, actor_id)
+        proven = [] if _is_stray(store, seen) else seen.proven
+        kept = [read for read in proven or () if readers.is_in_chain(store, read)]
+        if proven is None or len(kept) < len(proven):
+            doubtful[actor_id] = [read for read in proven or (*seen.held, *seen.logged) if read not in kept]
+        _settle(store, seen, kept)
+    return doubtful
+
+
+def demand_rereading(store: Store, actor_id: str, doubtful: list[Read], key: bytes) -> None:
+    """The actor answers for the whole of each document, and is taken to have seen none of it."""
+    blanks = {}
+    for read in doubtful:
+        try:
+            source = sources.load(str(read.path), key) if read.path and not store.shared else None
+        except Unreadable:
+            source = None
+        document = (
+            tracking.track(store, source, tracking.DISK) if source else documents.by_id(store, read.doc_id)
+        )
+        if document and document.state != documents.UPSTREAM:
+            blank = knowledge.new_read(store, actor_id, document, source, None)
+            current = split(documents.text_at(store, document.seq), document.is_markdown)
+            knowledge.set_view(blank, whole_view([]), current, document.is_markdown)
+            blank.via = REPAIR
+            blanks[document.doc_id] = blank
+    reads.change(store, actor_id, put=list(blanks.values()), active=False)
+
+
+def _is_stray(store: Store, seen: Witnesses) -> bool:
+    """Rows whose actor's name was altered: the log has them under the right one."""
+    sql = "SELECT 1 FROM read_log WHERE read_id = ? AND actor_id <> ?"
+    is_known = seen.has_row or seen.logged
+    return not is_known and all(store.one(sql, (read.read_id, seen.actor_id)) for read in seen.held)
+
+
+def _settle(store: Store, seen: Witnesses, kept: list[Read]) -> None:
+    if isinstance(seen.actor_id, str) and (seen.has_row or kept):
+        readers.replace(store, seen.actor or _remade(store, seen.actor_id), kept)
+    else:
+        for table in ("actors", "reads"):
+            store.execute(f"DELETE FROM {table} WHERE actor_id = ?", (seen.actor_id,))
+    if seen.spoiled or readers.digest(seen.logged) != readers.digest(kept):
+        _align_log(store, seen, kept)
+
+
+def _remade(store: Store, actor_id: str) -> Actor:
+    """It counts as at work, because callers without identity answer only for those that are."""
+    actor = Actor(actor_id, active_at=times.now())
+    if row := readers.actor_row(store, actor_id):
+        left = Actor(*row[:-1])
+        actor.host = left.host if isinstance(left.host, str) else ""
+        if readers.is_well_formed(left):
+            actor.expects, actor.notes = left.expects or "", left.notes or ""
+    return actor
+
+
+def _align_log(store: Store, seen: Witnesses, kept: list[Read]) -> None:
+    store.execute_many(
+        "DELETE FROM read_log WHERE actor_id = ? AND read_id = ?",
+        [(seen.actor_id, read_id) for read_id in seen.spoiled],
+    )
+    newest = {(read.doc_id, read.facet): 0 for read in seen.logged}
+    newest |= {(read.doc_id, read.facet): read.read_id for read in kept}
+    store.execute_many(
+        "DELETE FROM read_log WHERE actor_id = ? AND doc_id = ? AND facet = ? AND read_id > ?",
+        [(seen.actor_id, *subject, read_id) for subject, read_id in newest.items()],
+    )
+    for read in kept:
+        store.execute("DELETE FROM read_log WHERE read_id = ?", (read.read_id,))
+        readers.log(store, read)

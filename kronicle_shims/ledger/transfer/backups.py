@@ -1,0 +1,157 @@
+"""One encrypted file with a whole local store: a tar archive of `data/` and `settings/`."""
+
+import io
+import os
+import re
+import shutil
+import sqlite3
+import tarfile
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO
+
+from kronicle_shims.errors import KronicleError, Refused, StoreDamaged
+from kronicle_shims.ledger import decisions, events
+from kronicle_shims.ledger.events import Head
+from kronicle_shims.ledger.proofs import verification
+from kronicle_shims.ledger.proofs.progress import Progress
+from kronicle_shims.ledger.sqlite import DATABASE
+from kronicle_shims.ledger.transfer import cipher, placing
+from kronicle_shims.ledger.workspace import Workspace
+
+_DATA, _SETTINGS = "data", "settings"
+# By name, because the data folder may be one that its user keeps other things in.
+_KEPT = ("*.key", "token*", "token*/*", f"{decisions.FOLDER}/*")
+_MEMBER = re.compile(rf"({_DATA}|{_SETTINGS})(/\w[\w.-]*){{1,2}}")
+
+
+@dataclass
+class Contents:
+    head: Head
+    files: list[str]
+    settings: dict[str, bytes]
+
+    def as_json(self) -> dict[str, object]:
+        return {"head": self.head.as_json(), "files": self.files, "settings": sorted(self.settings)}
+
+
+def create(
+    workspace: Workspace, settings: Mapping[str, bytes], path: str, passphrase: str, progress: Progress
+) -> Contents:
+    """Only a store that verifies is backed up: a bad backup could replace a good one."""
+    data_dir = workspace.data_dir
+    with tempfile.TemporaryDirectory(prefix=".staging-", dir=_roomy(data_dir)) as folder:
+        _snapshot(workspace, folder)
+        contents = _verified(folder, data_dir, dict(settings), progress)
+        with placing.output(path, cipher.START, "a backup") as file:
+            _pack(folder, contents, cipher.Encrypting(file, passphrase))
+    return contents
+
+
+def verify(path: str, passphrase: str, progress: Progress) -> Contents:
+    with tempfile.TemporaryDirectory(prefix="kronicle-backup-") as folder:
+        return _unpacked(path, passphrase, folder, progress)
+
+
+def restore(path: str, passphrase: str, data_dir: str, progress: Progress) -> Contents:
+    """The settings are returned, and not put in place."""
+    with placing.staging(data_dir) as folder:
+        contents = _unpacked(path, passphrase, folder, progress)
+        for key in Path(folder).glob("*.key"):
+            there = Path(data_dir, key.name)
+            if there.exists() and there.read_bytes() != key.read_bytes():
+                raise Refused(f"{there} is not the backup's, and is never overwritten. Move it away first.")
+        placing.install(folder, data_dir)
+    return contents
+
+
+def _roomy(data_dir: str) -> str | None:
+    """The temporary folder is often small, and is seldom as private."""
+    return data_dir if os.access(data_dir, os.W_OK) else None
+
+
+def _snapshot(workspace: Workspace, folder: str) -> None:
+    store, database = workspace.local, os.path.join(folder, DATABASE)
+    open(database, "xb", opener=placing.private).close()
+    with store.reading(), closing(sqlite3.connect(database)) as copy:
+        events.head(store)
+        try:
+            store.connection.backup(copy)
+        except sqlite3.DatabaseError as error:
+            raise KronicleError(
+                f"cannot copy the store at {store.name}: {error}. Free some space on its disk.", code="io"
+            ) from None
+    for path in (path for pattern in _KEPT for path in Path(workspace.data_dir).glob(pattern)):
+        name = path.relative_to(workspace.data_dir)
+        if path.is_file() and _MEMBER.fullmatch(f"{_DATA}/{name.as_posix()}"):
+            (folder / name).parent.mkdir(exist_ok=True)
+            shutil.copy(path, folder / name)
+
+
+def _verified(folder: str, name: str, settings: dict[str, bytes], progress: Progress) -> Contents:
+    with Workspace(folder, read_only=True) as copy:
+        copy.local.name = name
+        if problems := verification.verify_store(copy.local, progress=progress).problems():
+            raise copy.local.damaged(problems[0])
+        assert copy.key
+        head = events.head(copy.local)
+    found = [path.relative_to(folder).as_posix() for path in Path(folder).rglob("*") if path.is_file()]
+    return Contents(head, sorted(found), settings)
+
+
+def _pack(folder: str, contents: Contents, encrypting: cipher.Encrypting) -> None:
+    with tarfile.open(fileobj=encrypting, mode="w|") as archive:
+        for name in contents.files:
+            with open(os.path.join(folder, name), "rb") as file:
+                _add(archive, f"{_DATA}/{name}", file)
+        for name, data in contents.settings.items():
+            _add(archive, f"{_SETTINGS}/{name}", io.BytesIO(data))
+    encrypting.finish()
+
+
+def _add(archive: tarfile.TarFile, name: str, file: BinaryIO) -> None:
+    member = tarfile.TarInfo(name)
+    member.size, member.mode = file.seek(0, os.SEEK_END), 0o600
+    file.seek(0)
+    archive.addfile(member, file)
+
+
+def _unpacked(path: str, passphrase: str, folder: str, progress: Progress) -> Contents:
+    settings = {}
+    for part, name, source in _members(path, passphrase):
+        if part == _SETTINGS:
+            settings[name] = source.read()
+            continue
+        Path(folder, name).parent.mkdir(0o700, exist_ok=True)
+        with open(os.path.join(folder, name), "xb", opener=placing.private) as target:
+            shutil.copyfileobj(source, target)
+            target.flush()
+            os.fsync(target.fileno())
+    try:
+        return _verified(folder, path, settings, progress)
+    except StoreDamaged:
+        raise _invalid(path, "the store in it does not verify") from None
+
+
+def _members(path: str, passphrase: str) -> Iterator[tuple[str, str, io.BufferedReader]]:
+    with open(path, "rb") as file:
+        decrypting = io.BufferedReader(cipher.Decrypting(file, passphrase, path))
+        try:
+            with tarfile.open(fileobj=decrypting, mode="r|") as archive:
+                for member in archive:
+                    source = archive.extractfile(member) if member.isfile() else None
+                    if not isinstance(source, io.BufferedReader) or not _MEMBER.fullmatch(member.name):
+                        raise _invalid(path, "it holds a file that no store has")
+                    part, _, name = member.name.partition("/")
+                    yield part, name, source
+        except tarfile.TarError:
+            raise _invalid(path, "its archive is damaged") from None
+        while decrypting.read(cipher.CHUNK):
+            pass
+
+
+def _invalid(path: str, cause: str) -> Refused:
+    return Refused(f"cannot use {path}: {cause}. Use another backup.", code="invalid_backup")
