@@ -54,13 +54,13 @@ def without_password(url: str) -> str:
     scheme, _, rest = url.partition("://")
     if scheme not in ("postgresql", "postgres"):
         raise KronicleError("the shared store is not a postgresql:// URL. Correct --store or KRONICLE_STORE.")
+    start = next((at for at, mark in enumerate(rest) if mark == "?" and _is_query(rest, at)), len(rest))
     # A password may hold an unescaped `@`, `/` or `?`, so everything up to the last `@` is suspect.
-    place, question, query = rest.rpartition("?")
-    in_password = "@" in query and "@" not in place and "/" not in place and "password=" not in query
-    if not question or in_password or "=" not in query.partition("@")[0]:
-        place, query = rest, ""
-    credentials, at, address = place.rpartition("@")
-    kept = "&".join(pair for pair in query.split("&") if not pair.partition("=")[0].endswith("password"))
+    credentials, at, address = rest[:start].rpartition("@")
+    pairs = [pair.partition("=") for pair in rest[start + 1 :].split("&")]
+    kept = "&".join(
+        f"{key}={value}" for key, equals, value in pairs if equals and not key.endswith("password")
+    )
     return f"{scheme}://{credentials.partition(':')[0]}{at}{address}{'?' if kept else ''}{kept}"
 
 
@@ -91,6 +91,14 @@ def update_config(**values: str | None) -> None:
     if config != before:
         os.makedirs(os.path.dirname(config_file()), mode=0o700, exist_ok=True)
         write_atomic(config_file(), jsonlite.dumps(config).encode() + b"\n")
+
+
+def _is_query(rest: str, start: int) -> bool:
+    """Whether the `?` at `start` begins a URL's parameters, rather than standing in its password."""
+    place, query = rest[:start], rest[start + 1 :]
+    if "@" not in query:
+        return True
+    return "=" in query.partition("@")[0] and ("@" in place or "/" in place or "password=" in query)
 
 
 def _home() -> str:
