@@ -3,7 +3,7 @@
 import functools
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -68,13 +68,13 @@ class Context:
         caller.all_readers = self.settings.all_readers
         return caller
 
-    def reader(self) -> Caller:
+    def reader(self, env: Mapping[str, str] = os.environ, tool: str = "kronicle") -> Caller:
         """Whose reads and writes these are. An installed `--pending-actor` gets those of no other identity.
 
         A terminal makes no difference: a person may be pasting what a script's refusal printed.
         """
         named = [] if self.actor is None else [self.actor]
-        caller = identity.identify(os.environ, named, terminal=False, data_dir=self.data_dir)
+        caller = identity.identify(env, named, terminal=False, data_dir=self.data_dir, tool=tool)
         if caller.is_anonymous and not caller.explicit and len(self.settings.pending_actors) == 1:
             return Caller(self.settings.pending_actors)
         return caller

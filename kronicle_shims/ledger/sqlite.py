@@ -50,6 +50,11 @@ class SqliteStore(Store):
             self.close()
             raise
 
+    @property
+    def is_writable(self) -> bool:
+        """A connection that is not may also miss later writes, so it should not be kept."""
+        return self._cannot_write is None
+
     def query(self, sql: str, parameters: Sequence[object] = ()) -> list[Row]:
         try:
             return self.connection.execute(sql, parameters).fetchall()
