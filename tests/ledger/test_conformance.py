@@ -1,0 +1,296 @@
+"""What the ledger asks of a store, asked of both. Then what only a server can do to it."""
+
+import socket
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from kronicle_shims import times
+from kronicle_shims.errors import (
+    KronicleError,
+    StoreBusy,
+    StoreDamaged,
+    StoreMissing,
+    StoreReadOnly,
+    StoreTooNew,
+)
+from kronicle_shims.ledger import actors, blocks, chain, creation, documents, events, reads, storing
+from kronicle_shims.ledger.workspace import Workspace
+from tests.support import postgres
+from tests.support.postgres import sql
+
+AWKWARD = "it's 100% ? %s %(x)s \\ \\' $1 -- ; é 漢 🙂 \x01"
+
+
+@pytest.fixture(scope="module")
+def server():
+    with postgres.running() as running:
+        yield running
+
+
+@pytest.fixture
+def connect(tmp_path):
+    """Opens a workspace on a URL, as the machine of that name."""
+    opened = []
+
+    def open_workspace(url, machine="one", **options):
+        creation.create(str(tmp_path / machine))
+        opened.append(Workspace(str(tmp_path / machine), url, **options))
+        return opened[-1]
+
+    yield open_workspace
+    for workspace in opened:
+        workspace.close()
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def workspace(request, connect):
+    """Each call is another connection to the same ledger."""
+    url = request.getfixturevalue("server").new_database() if request.param == "postgres" else ""
+    return lambda **options: connect(url, **options)
+
+
+def note(store, count=1):
+    return chain.append(store, "tester", [("test.noted", {"n": n}) for n in range(count)])
+
+
+def linked_events(store):
+    with store.reading():
+        found = list(events.select(store, "1 = 1"))
+    assert [event.seq for event in found] == list(range(1, len(found) + 1))
+    assert [event.prev_hash for event in found] == [events.GENESIS, *(e.this_hash for e in found)][:-1]
+    return found
+
+
+def test_a_new_store_is_at_genesis(workspace):
+    assert events.head(workspace().library).as_json() == {"seq": 0, "hash": events.GENESIS}
+
+
+def test_text_stays_text(workspace):
+    store = workspace().library
+    with store.writing():
+        store.set_meta(AWKWARD, AWKWARD)
+        store.execute_many("INSERT INTO meta VALUES (?, 'why? 5%')", [("many" + AWKWARD,)])
+    assert (store.meta(AWKWARD), store.meta("many" + AWKWARD)) == (AWKWARD, "why? 5%")
+    assert store.query("SELECT name FROM meta WHERE name LIKE 'many%' AND value <> ?", ("",)) == [
+        ("many" + AWKWARD,)
+    ]
+
+
+def test_numbers_and_nulls_come_back_as_they_went(workspace):
+    store = workspace().library
+    with store.writing():
+        store.execute("INSERT INTO checkpoints VALUES ('big', ?, ''), ('flag', ?, '')", (2**62, True))
+    assert store.query("SELECT to_seq FROM checkpoints ORDER BY to_seq") == [(1,), (2**62,)]
+    assert store.one("SELECT max(seq) FROM events") == (None,)
+
+
+def test_a_write_that_fails_leaves_nothing(workspace):
+    store = workspace().library
+    with pytest.raises(ZeroDivisionError), store.writing():
+        note(store, 3)
+        raise ZeroDivisionError
+    assert note(store).seq == 1
+
+
+def test_a_snapshot_does_not_see_later_writes(workspace):
+    reader, writer = workspace().library, workspace().library
+    with reader.reading():
+        assert events.head(reader).seq == 0
+        note(writer)
+        assert events.head(reader).seq == 0
+    assert events.head(reader).seq == 1
+
+
+def test_a_writer_holds_up_writers_and_no_reader(workspace):
+    writer = workspace().library
+    with writer.writing():
+        note(writer)
+        other = workspace().library
+        with other.reading():
+            assert events.head(other).seq == 0
+        with pytest.raises(StoreBusy), other.writing(wait=0):
+            pass
+    assert note(other).seq == 2
+
+
+def test_writers_that_race_from_the_first_use_make_one_chain(workspace):
+    racers, start = [workspace() for _ in range(6)], threading.Barrier(6)
+
+    def race(racer):
+        start.wait()
+        return [note(racer.library, 2).seq for _ in range(5)]
+
+    with ThreadPoolExecutor(6) as pool:
+        heads = [seq for own in pool.map(race, racers) for seq in own]
+    assert sorted(heads) == list(range(2, 61, 2))
+    assert len(linked_events(workspace().library)) == 60
+
+
+@pytest.mark.parametrize("count", [0, 200, 450])
+def test_a_stream_gives_every_row_among_other_queries(workspace, count):
+    store = workspace().library
+    note(store, count)
+    with store.reading():
+        next(events.select(store, "1 = 1"), None)
+        seqs = [events.get(store, event.seq).seq for event in events.select(store, "seq > ?", (0,))]
+    assert seqs == list(range(1, count + 1))
+
+
+def test_a_store_opened_for_reading_takes_no_write(workspace):
+    note(workspace().library)
+    store = workspace(read_only=True).library
+    with pytest.raises(StoreReadOnly):
+        note(store)
+    assert events.head(store).seq == 1
+
+
+def test_versions_blocks_and_reads_follow_the_puts(workspace):
+    opened = workspace()
+    storing.put(opened, storing.Put("notes", "# A\n\nOne 100%?\n\nTwo.\n"), "ann")
+    second = storing.put(opened, storing.Put("notes", "# A\n\nTwo.\n\nThree.\n", idempotency_key="k"), "bob")
+    assert storing.put(opened, storing.Put("notes", "A retry.", idempotency_key="k"), "bob").events == 0
+    store = workspace().library
+    assert documents.by_slug(store, "notes").revision == 2
+    assert [row.content for row in blocks.live(store, second.document.doc_id)][1:] == ["Two.", "Three."]
+    known = {actor.actor_id: reads.of_actor(store, actor) for actor in actors.live(store)}
+    assert {name: [item.version.payload["revision"] for item in known[name]] for name in known} == {
+        "ann": [1],
+        "bob": [2],
+    }
+
+
+def test_the_reads_of_an_actor_that_is_long_gone_are_dropped(workspace, monkeypatch):
+    opened = workspace()
+    storing.put(opened, storing.Put("notes", "One."), "ann")
+    later = times.now() + 100 * times.DAY
+    monkeypatch.setattr(times, "now", lambda: later)
+    storing.put(opened, storing.Put("notes", "Two."), "bob")
+    assert [actor.actor_id for actor in actors.everyone(opened.library)] == ["bob"]
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        "UPDATE events SET body = body || ' '",
+        "DELETE FROM events WHERE seq = 2",
+        "DELETE FROM head",
+        "DELETE FROM reads",
+        "UPDATE documents SET markdown_hash = 'x'",
+        "DROP TABLE reads",
+        "DROP TABLE head",
+        "DROP TABLE meta",
+    ],
+)
+def test_a_row_edited_by_hand_is_damage(workspace, edit):
+    opened = workspace()
+    storing.put(opened, storing.Put("notes", "One."), "ann")
+    opened.library.execute(edit)
+    with pytest.raises(StoreDamaged):
+        store = workspace().library
+        events.head(store)
+        reads.of_actor(store, actors.get(store, "ann"))
+
+
+@pytest.mark.parametrize("also", ["", "; DROP TABLE head"])
+def test_a_newer_format_is_refused_untouched(server, connect, also):
+    url = server.new_database()
+    note(connect(url).library)
+    sql(url, f"UPDATE meta SET value = '2' WHERE name = 'format'{also}")
+    before = sql(url, "SELECT count(*) FROM pg_tables")
+    with pytest.raises(StoreTooNew):
+        note(connect(url, "two").library)
+    assert (sql(url, "SELECT count(*) FROM pg_tables"), sql(url, "SELECT seq FROM events")) == (
+        before,
+        [(1,)],
+    )
+
+
+@pytest.mark.parametrize("table", ["events", "meta"])
+def test_the_tables_of_another_program_are_left_alone(server, connect, table):
+    url = server.new_database()
+    sql(url, f"CREATE TABLE {table} (id INT)")
+    with pytest.raises(KronicleError, match="another program"):
+        note(connect(url).library)
+    assert sql(url, "SELECT tablename FROM pg_tables WHERE schemaname = 'public'") == [(table,)]
+
+
+def test_a_database_that_cannot_hold_unicode_is_refused(server, connect):
+    with pytest.raises(KronicleError, match="UTF8"):
+        note(connect(server.new_database("ENCODING 'LATIN1' TEMPLATE template0")).library)
+
+
+def test_an_emptied_database_is_gone_even_once_a_newcomer_has_used_it(server, connect):
+    url = server.new_database()
+    note(connect(url).library, 2)
+    sql(url, "DROP SCHEMA public CASCADE; CREATE SCHEMA public")
+    for newcomer_writes, error in (
+        (None, StoreMissing),
+        (0, StoreMissing),
+        (1, StoreDamaged),
+        (5, StoreDamaged),
+    ):
+        if newcomer_writes is not None:
+            note(connect(url, "newcomer").library, newcomer_writes)
+        with pytest.raises(error, match="deleting"):
+            note(connect(url).library)
+
+
+def test_a_dropped_database_is_gone(server, connect):
+    url = server.new_database()
+    note(connect(url).library)
+    sql(server.url(), f"DROP DATABASE {url.rpartition('/')[2]} WITH (FORCE)")
+    with pytest.raises(StoreMissing):
+        note(connect(url).library)
+
+
+def test_a_connection_outlives_a_restart_and_a_transaction_does_not(server, connect):
+    url = server.new_database()
+    idle, busy = connect(url).library, connect(url).library
+    note(idle)
+    with pytest.raises(StoreBusy), busy.writing():
+        note(busy)
+        with server.down(), pytest.raises(StoreBusy):
+            events.head(connect(url).library)
+    assert (note(idle).seq, note(busy).seq) == (2, 3)
+
+
+def test_a_commit_that_is_not_confirmed_is_not_reported_as_done(server, connect):
+    url = server.new_database()
+    store = connect(url).library
+    sql(
+        url,
+        "CREATE FUNCTION hang_up() RETURNS trigger LANGUAGE plpgsql AS "
+        "'BEGIN PERFORM pg_terminate_backend(pg_backend_pid()), pg_sleep(9); RETURN NULL; END';"
+        "CREATE CONSTRAINT TRIGGER at_commit AFTER INSERT ON events INITIALLY DEFERRED "
+        "FOR EACH ROW EXECUTE FUNCTION hang_up()",
+    )
+    with pytest.raises(StoreBusy, match="may or may not"):
+        note(store)
+
+
+def test_a_write_is_not_reported_as_done_after_a_statement_failed(server, connect):
+    store = connect(server.new_database()).library
+    with pytest.raises(KronicleError), store.writing():
+        note(store)
+        with pytest.raises(KronicleError):
+            store.query("SELECT 1 / 0")
+    assert events.head(store).seq == 0
+
+
+def test_a_server_that_never_answers_is_busy(connect):
+    with socket.create_server(("127.0.0.1", 0)) as silent, pytest.raises(StoreBusy, match="timeout"):
+        note(connect(f"postgresql://127.0.0.1:{silent.getsockname()[1]}/ledger?connect_timeout=2").library)
+
+
+@pytest.mark.parametrize(
+    "password",
+    ["hush", "hush@127.0.0.1", "hush%zz", "hush?a=hush", "hush hush", "hush%00", "hush%ff", "[hush"],
+)
+def test_no_error_holds_any_part_of_a_password(server, connect, password):
+    for url in (server.url(password=password), f"{server.url(password='')}?password={password}"):
+        with pytest.raises(KronicleError) as raised:
+            note(connect(url).library)
+        assert "hush" not in str(raised.value)
+        assert raised.value.__cause__ is None
