@@ -14,10 +14,21 @@ from kronicle_shims.cli.discovery import PackageGroup
 from kronicle_shims.cli.output import emit_json, warn
 from kronicle_shims.errors import KronicleError
 
+SECTIONS = {
+    "The gate": ("demo", "setup", "run", "shim", "read", "pending", "pulse", "doctor"),
+    "Documents": ("track", "untrack", "put", "supersede", "tombstone", "watch"),
+    "Teams": ("init", "freeze", "thaw", "approve"),
+    "Memory": ("orient", "recall", "verify", "audit", "remember", "correct", "forget", "release"),
+    "Hindsight": ("why", "timeline", "history", "impact", "report"),
+    "The ledger": ("verify-chain", "rebuild", "checkpoint", "anchor", "export", "import", "backup"),
+    "Integration": ("serve", "token", "hook", "completion"),
+}
+
 
 @click.group(
     "kronicle",
     cls=PackageGroup,
+    sections=SECTIONS,
     package="kronicle_shims.cli.commands",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )

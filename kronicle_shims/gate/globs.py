@@ -34,6 +34,11 @@ def expand(folder: str, pattern: str) -> list[str]:
     return sorted(place for place in places if os.path.isfile(place))
 
 
+def named_by(path: str) -> list[str]:
+    """A folder stands for the Markdown files below it."""
+    return expand(path, "**/*.md") if os.path.isdir(path) else [path]
+
+
 def _names(folder: str) -> list[str]:
     try:
         return os.listdir(folder)

@@ -25,6 +25,12 @@ class Scope:
         if named and not self.project_of(named):
             self.projects.append(named)
 
+    def widened(self) -> Scope:
+        """The same folder, with every project's documents applying."""
+        scope = Scope(self.folder)
+        scope.projects = []
+        return scope
+
     def project_of(self, thing: Read | Project) -> Project | None:
         return next(
             (project for project in self.projects if project.is_same(thing.git_dir, thing.origin)), None

@@ -6,6 +6,7 @@ import click
 from kronicle_shims.cli.context import Context, with_context
 from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import count, emit_json, say
+from kronicle_shims.hosts.instructions import chain_instructions
 from kronicle_shims.ledger import binding, disk, projects, sources, storing
 from kronicle_shims.text.blocks import is_markdown
 
@@ -64,8 +65,6 @@ def command(
 
 
 def _put_instructions(context: Context, stdin_hook: bool, as_json: bool) -> None:
-    from kronicle_shims.hosts.instructions import chain_instructions
-
     payload = sys.stdin.buffer.read(disk.MAX_BYTES).decode(errors="replace") if stdin_hook else None
     with context.open(create=True) as workspace:
         chained = chain_instructions(workspace, context.cwd, context.reader().actor_id, payload)

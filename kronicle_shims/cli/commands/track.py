@@ -1,5 +1,3 @@
-import os
-
 import click
 
 from kronicle_shims.cli.context import Context, with_context
@@ -33,7 +31,7 @@ def command(context: Context, paths: tuple[str, ...], everywhere: bool | None, a
 
 
 def _files(path: str) -> list[str]:
-    found = globs.expand(path, "**/*.md") if os.path.isdir(path) else [path]
+    found = globs.named_by(path)
     if not found:
         raise KronicleError(f"the folder {path} holds no Markdown files. Name the files to track.")
     return found

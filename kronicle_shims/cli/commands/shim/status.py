@@ -1,0 +1,132 @@
+import time
+from collections.abc import Iterator
+
+import click
+from rich.console import Group, RenderableType
+from rich.live import Live
+from rich.table import Table
+
+from kronicle_shims import times
+from kronicle_shims.cli.context import Context, with_context
+from kronicle_shims.cli.options import dir_option, json_option
+from kronicle_shims.cli.output import cell, console, count, emit_json, table
+from kronicle_shims.cli.status import Status, gather
+from kronicle_shims.cli.tables import decisions_table
+from kronicle_shims.gate.pulse import quoted
+from kronicle_shims.gate.refusal import label
+
+_REFRESH_SECONDS = 2
+_MOST_REFUSALS = 30
+
+
+@click.command(epilog="Example: kronicle shim status --all --watch")
+@click.option(
+    "--all", "everything", is_flag=True, help="Every live actor in any project, and a day's refusals."
+)
+@click.option("--watch", is_flag=True, help="Keep the page live, until Ctrl-C.")
+@dir_option
+@json_option
+@with_context()
+def command(context: Context, everything: bool, watch: bool, as_json: bool) -> int:
+    """Show the shims, hooks and store, who is blocked, and how to fix each problem."""
+    if watch and as_json:
+        raise click.UsageError("--watch is for people, and --json prints one object. Give one of them.")
+    status = gather(context, everything=everything)
+    if as_json:
+        emit_json(status.as_json())
+    elif watch:
+        _watch(context, status)
+    else:
+        console().print(_page(status))
+    return 0 if status.shims.installed else 1
+
+
+def _watch(context: Context, status: Status) -> None:
+    screen = console()
+    try:
+        with Live(console=screen, auto_refresh=False, screen=screen.is_terminal) as live:
+            while True:
+                if screen.is_terminal:
+                    live.update(_page(status), refresh=True)
+                else:
+                    screen.print(_page(status))
+                time.sleep(_REFRESH_SECONDS)
+                status = gather(context, everything=status.everything)
+    except KeyboardInterrupt:
+        pass
+
+
+def _page(status: Status) -> Group:
+    # The live page is cut at the screen's height, so with --all the actors come first.
+    parts = (
+        [*_activity(status), *_install(status)]
+        if status.everything
+        else [*_install(status), *_activity(status)]
+    )
+    for message, fix in status.problems:
+        parts += [cell(f"Problem: {message}", "red"), cell(f"  {fix}", "bold")]
+    return Group(*parts)
+
+
+def _install(status: Status) -> Iterator[RenderableType]:
+    if not status.shims.installed:
+        yield cell(f"No shims are installed in {status.shim_dir}. Run `kronicle shim install`.", "yellow")
+    else:
+        tools = table(
+            f"Shims in {status.shim_dir} ({status.settings.mode} mode)", "tool", "real binary", "on this PATH"
+        )
+        for tool in status.shims.tools:
+            loses = f"NOT guarded: {tool.winner} wins" if tool.winner else "NOT guarded: not on PATH"
+            state = cell("the shim wins", "green") if tool.active else cell(loses, "red")
+            tools.add_row(cell(tool.tool), cell(tool.real or "not found"), state)
+        yield tools
+    if status.shims.git_hooks:
+        hooks = table("Git hooks", "path", "state")
+        for hook in status.shims.git_hooks:
+            hooks.add_row(cell(hook.path), cell(hook.detail, "green" if hook.active else "red"))
+        yield hooks
+    stores = table("Store", "where", "head")
+    for where, head in ((status.data_dir, status.head), (status.store_url, status.shared_head)):
+        if where:
+            stores.add_row(
+                cell(where), cell(f"seq {head.seq}, {head.hash[:12]}") if head else cell("none", "red")
+            )
+    yield stores
+
+
+def _activity(status: Status) -> Iterator[RenderableType]:
+    if status.actors:
+        yield _actors(status)
+    elif status.head:
+        yield cell("No actor is live.\n" if status.everything else "Nobody is blocked here.\n", "green")
+    if status.freezes:
+        frozen = table("Freezes", "project", "reason", "to lift it")
+        for freeze in status.freezes:
+            where = freeze.project.root if freeze.project else "everywhere"
+            frozen.add_row(cell(where), cell(freeze.describe(), "red"), cell(f"kronicle thaw {freeze.seq}"))
+        yield frozen
+    if status.refusals:
+        title = f"{count(len(status.refusals), 'refusal')} in the last day"
+        yield decisions_table(title, status.refusals[:_MOST_REFUSALS][::-1])
+    elif status.decisions:
+        yield decisions_table("Last decisions", status.decisions[::-1])
+
+
+def _actors(status: Status) -> Table:
+    shown = table(
+        "Live actors" if status.everything else "Blocked here",
+        "actor",
+        "active",
+        "blocked by",
+        "it should run",
+    )
+    for standing in status.actors:
+        causes = [f"{label(stale, status.cwd)} ({stale.cause})" for stale in standing.blocked_by]
+        more = [f"and {len(causes) - 5} more"] if len(causes) > 5 else []
+        shown.add_row(
+            cell(standing.actor_id),
+            cell(times.ago(standing.active_at) if standing.active_at else "never"),
+            cell("\n".join(causes[:5] + more), "red") if causes else cell("nothing", "green"),
+            cell(f"kronicle read --pending --actor {quoted(standing.actor_id)}" if causes else ""),
+        )
+    return shown
