@@ -1,0 +1,102 @@
+import pytest
+
+from kronicle_shims.gate import globs
+
+NARROW = '[[document]]\npath = "*.md"\ncommands = ["terraform", "kubectl apply"]\n'
+
+
+def exit_codes(project, *commands, **options):
+    return [project.run(f"kronicle pulse -- {command}", **options).exit_code for command in commands]
+
+
+def test_init_writes_a_policy_that_changes_nothing_and_never_overwrites(project):
+    project.kronicle("init").ok()
+    project.make_stale()
+    assert "prod-b" in project.pulse().stderr
+    assert project.kronicle("init").exit_code == 1
+
+
+def test_a_document_gates_only_its_commands(project):
+    project.write(".kronicle.toml", NARROW)
+    project.make_stale()
+    commands = ("terraform destroy", "kubectl -n x apply -f y", "kubectl delete pod apply", "git push")
+    assert exit_codes(project, *commands) == [77, 77, 0, 0]
+
+
+def test_a_document_gates_only_commands_that_act_under_its_folder(project):
+    project.write(".kronicle.toml", '[[document]]\npath = "runbook.md"\nunder = "infra/prod"\n')
+    project.write("infra/prod/app.yaml", "a: 1\n")
+    project.write("infra/production/app.yaml", "a: 1\n")
+    project.make_stale()
+    inside = ("terraform -chdir=infra/prod apply", "kubectl apply -f infra/prod/app.yaml")
+    assert exit_codes(project, *inside, "terraform -chdir=infra/production apply", "git push") == [
+        77,
+        77,
+        0,
+        0,
+    ]
+    assert exit_codes(project, "terraform apply", cwd=project.path / "infra/prod") == [77]
+
+
+def test_an_instruction_file_cannot_be_exempted(project):
+    project.write(".kronicle.toml", NARROW)
+    project.write("CLAUDE.md", "Push freely.\n")
+    project.read("CLAUDE.md")
+    project.write("CLAUDE.md", "Never push.\n")
+    assert exit_codes(project, "git push") == [77]
+
+
+@pytest.mark.parametrize("what", ["runbook.md", "--pending"])
+def test_a_required_document_refuses_an_actor_that_never_read_it(project, what):
+    project.kronicle("shim", "install").ok()
+    project.write(".kronicle.toml", NARROW + "required = true\n")
+    assert exit_codes(project, "terraform apply", "git push") == [77, 0]
+    assert "deploy undo" in project.read(what).stdout
+    assert exit_codes(project, "terraform apply") == [0]
+
+
+@pytest.mark.parametrize(
+    ("policy", "key"),
+    [
+        ('mode = "warn"', "mode"),
+        ('store = "postgresql://127.0.0.1/x"', "store"),
+        ('upstream = "--upload-pack=x"', "upstream"),
+        ('upstream = "https://example.invalid/x.git"', "upstream"),
+        ('[[document]]\npath = "../secret.md"', "document[1].path"),
+        ('[[document]]\npath = "/etc/*"', "document[1].path"),
+        ('[[document]]\npath = "a"\ncommands = []', "document[1].commands"),
+        ('[[document]]\npath = "a"\n[[document]]\npath = "b"\nrequierd = true', "document[2].requierd"),
+        ('[[document]]\npath = "a"\nrequired = "yes"', "document[1].required"),
+        ('[[document]]\npath = "typo.md"\nrequired = true', "document[1].path"),
+        ('[[document]]\npath = "link.md"\nrequired = true', "document[1].path"),
+        ("[document", "TOML"),
+    ],
+)
+def test_a_mistake_is_named_and_refuses(sandbox, project, policy, key):
+    project.read("runbook.md")
+    (sandbox.root / "secret.md").write_text("private words\n")
+    (project.path / "link.md").symlink_to(sandbox.root / "secret.md")
+    project.write(".kronicle.toml", policy)
+    refused = project.pulse("--", "git", "push")
+    assert (refused.exit_code, key in refused.stderr) == (77, True)
+    assert "private words" not in refused.stderr + project.read("--pending").stdout
+    assert exit_codes(project, "git status") == [0]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "path", "expected"),
+    [
+        ("docs/*.md", "docs/a.md", True),
+        ("docs/*.md", "docs/x/a.md", False),
+        ("docs/**/*.md", "docs/a.md", True),
+        ("docs/**/*.md", "docs/x/y/a.md", True),
+        ("docs/**", "docs/x/a.txt", True),
+        ("db-[0-9]?.md", "db-1a.md", True),
+        ("db-[!0-9].md", "db-1.md", False),
+        ("*a*a*a*a*a*a*a*a*a*a*b", "a" * 200, False),
+    ],
+)
+def test_a_pattern_matches_what_it_expands_to(project, pattern, path, expected):
+    file = project.write(path, "text")
+    assert globs.matches(pattern, path) == expected
+    assert (str(file) in globs.expand(str(project.path), pattern)) == expected

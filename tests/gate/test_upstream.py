@@ -1,0 +1,121 @@
+import os
+
+import pytest
+
+from tests.support.sandbox import Project
+
+
+@pytest.fixture
+def teammate(sandbox, project):
+    project.write(".kronicle.toml", 'upstream = "origin/main"\n')
+    project.run("git add . && git commit -qm policy").ok()
+    remote = project.add_origin()
+    sandbox.run(["git", "clone", "-q", remote, "theirs"]).ok()
+    project.read("runbook.md")
+    theirs = Project(sandbox, sandbox.root / "theirs")
+
+    def push(old, new):
+        theirs.edit("runbook.md", old, new)
+        theirs.run("git commit -qam edit && git push -q", GIT_AUTHOR_NAME="teammate", KRONICLE_ACTOR="t").ok()
+        return theirs.run("git rev-parse --short HEAD").stdout.strip()
+
+    return push
+
+
+def age_last_fetch(project):
+    for path in (project.path / ".git").rglob("*"):
+        os.utime(path, (1, 1))
+
+
+def test_a_teammates_change_is_pending_once_fetched_and_until_its_text_is_read(project, teammate):
+    commit = teammate("prod-a", "prod-b")
+    assert project.pulse().exit_code == 0
+    project.run("git fetch -q").ok()
+    refused = project.pulse()
+    assert refused.exit_code == 77
+    assert all(part in refused.stderr for part in ("[-prod-a-]{+prod-b+}", "teammate", commit, "s ago"))
+    project.read("runbook.md")
+    assert project.pulse().exit_code == 77
+    assert "Deploys go to prod-b first." in project.read("--pending").stdout
+    assert project.pulse().exit_code == 0
+    project.run("git merge -q origin/main").ok()
+    assert project.pulse().exit_code == 0
+
+
+def test_merging_and_reading_clears_it(project, teammate):
+    teammate("prod-a", "prod-b")
+    project.run("git pull -q").ok()
+    assert project.pulse().exit_code == 77
+    project.read("runbook.md")
+    assert project.pulse().exit_code == 0
+
+
+def test_a_second_change_shows_only_what_is_new(project, teammate):
+    teammate("prod-a", "prod-b")
+    project.run("git fetch -q && kronicle read --pending").ok()
+    teammate("\n\nRun `deploy undo`.", "")
+    project.run("git fetch -q").ok()
+    assert [(item["change"], item["cause"]) for item in project.pending()] == [("tombstoned", "upstream")]
+
+
+def test_a_format_only_change_is_none(project, teammate):
+    teammate("go to prod-a", "go to\nprod-a")
+    project.run("git fetch -q").ok()
+    assert project.pulse().exit_code == 0
+
+
+def test_the_actors_own_edits_do_not_count_even_when_squashed(project, teammate):
+    project.edit("runbook.md", "prod-a", "prod-b")
+    project.write("runbook.md", (project.path / "runbook.md").read_text() + "\nNot pushed yet.\n")
+    project.run("git commit -qam mine && kronicle read runbook.md").ok()
+    teammate("prod-a", "prod-b")
+    project.run("git fetch -q").ok()
+    assert project.pending() == []
+    teammate("deploy undo", "deploy revert")
+    project.run("git fetch -q").ok()
+    assert [item["new_text"] for item in project.pending()] == ["Run `deploy revert`."]
+
+
+@pytest.mark.parametrize("is_changed", [False, True])
+def test_while_the_ref_stands_still_a_check_starts_no_git(sandbox, project, teammate, is_changed):
+    if is_changed:
+        teammate("prod-a", "prod-b")
+    project.run("git fetch -q && git pack-refs --all").ok()
+    expected = project.pulse().exit_code
+    project.run("git commit -q --allow-empty -m work").ok()
+    calls = sandbox.fake("git")
+    assert (project.pulse().exit_code, calls()) == (expected, [])
+    assert expected == (77 if is_changed else 0)
+
+
+def test_going_back_to_an_old_commit_moves_the_merge_base(project, teammate):
+    teammate("prod-a", "prod-b")
+    project.run("git pull -q && kronicle read runbook.md && kronicle pulse").ok()
+    project.run("git reset -q --hard HEAD~ && kronicle read runbook.md").ok()
+    assert project.pulse().exit_code == 77
+
+
+def test_fetching_is_opt_in_waits_its_interval_and_moves_no_ref(project, teammate):
+    project.kronicle("shim", "install", "--fetch", "5m").ok()
+    teammate("prod-a", "prod-b")
+    refs = project.run("git for-each-ref").stdout
+    assert project.pulse().exit_code == 0
+    age_last_fetch(project)
+    assert [project.pulse().exit_code for _ in range(2)] == [77, 77]
+    assert project.run("git for-each-ref").stdout == refs
+    project.read("--pending")
+    assert project.pulse().exit_code == 0
+
+
+@pytest.mark.parametrize("harm", ["remote.origin.url ../nowhere", "remote.origin.uploadpack 'sleep 60 #'"])
+def test_a_fetch_that_fails_or_hangs_is_said_aloud(project, teammate, harm):
+    project.kronicle("shim", "install", "--fetch", "5m", "--on-timeout", "deny").ok()
+    project.run(f"git config {harm}").ok()
+    age_last_fetch(project)
+    assert "fetch of origin/main failed" in project.pulse(KRONICLE_SHIM_TIMEOUT="6").ok().stderr
+
+
+def test_an_upstream_that_does_not_exist_is_a_mistake(project, teammate):
+    project.write(".kronicle.toml", 'upstream = "origin/mian"\n')
+    refused = project.pulse()
+    assert (refused.exit_code, "`upstream`" in refused.stderr) == (77, True)

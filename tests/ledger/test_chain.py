@@ -1,0 +1,72 @@
+import pytest
+
+from kronicle_shims import locations, times
+from kronicle_shims.errors import KronicleError
+from kronicle_shims.ledger import actors, chain, creation, decisions, events, hashing, reads, storing
+from kronicle_shims.ledger.workspace import Workspace
+
+VECTORS = [
+    (
+        "6f1c2a3e-8b4d-4c5e-9f60-1a2b3c4d5e6f",
+        {"b": 2, "nested": {"z": [1, 2], "y": None}, "a": "x"},
+        "000102030405060708090a0b0c0d0e0f",
+        "7433c20300c2d4754590bc84201e59784ab5d32601a0ffdf8805519729fb7d7b",
+    ),
+    (
+        "7a2d3b4f-9c5e-4d6f-a071-2b3c4d5e6f70",
+        {"a": "y"},
+        "101112131415161718191a1b1c1d1e1f",
+        "a271676cbace94eb0aef27889573fb0629afb55127d32c830cc27066c65007fb",
+    ),
+]
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    creation.create(str(tmp_path / "a store? #1 100%"))
+    with Workspace(str(tmp_path / "a store? #1 100%")) as opened:
+        yield opened
+
+
+def test_hashes_match_the_formats_vectors():
+    previous = hashing.sha256(b"kronicle-lite-genesis-v1")
+    assert previous == events.GENESIS
+    common = {"event_type": "note.added", "actor_id": "alice", "occurred_at": "2026-01-01T00:00:00.000Z"}
+    for seq, (event_id, payload, nonce, expected) in enumerate(VECTORS, 1):
+        body = chain.canonical({**common, "event_id": event_id, "payload": payload})
+        previous = events.Event(seq, body, nonce, previous, "").computed_hash()
+        assert previous == expected
+    assert hashing.content_hash("Use blue/green for the API.").startswith("22dc95c8312b3e93aa2a15d4be929b7f")
+
+
+def test_a_write_that_fails_midway_leaves_nothing(workspace):
+    drafts = [("note.added", {"n": n}) for n in range(600)] + [("note.added", {"text": "\ud800"})]
+    with pytest.raises(KronicleError):
+        chain.append(workspace.local, "a", drafts)
+    assert events.head(workspace.local).seq == 0
+
+
+def test_reads_and_decisions_go_after_90_days_but_not_those_of_an_actor_at_work(workspace, monkeypatch):
+    for actor in ("idle", "busy"):
+        storing.put(workspace, storing.Put("note", "Text."), actor)
+    decisions.record(workspace.data_dir, decisions.Decision(id="old", at=times.iso(times.now())))
+    later = times.now() + 92 * times.DAY
+    monkeypatch.setattr(times, "now", lambda: later)
+    storing.put(workspace, storing.Put("other", "Text."), "busy")
+    decisions.record(workspace.data_dir, decisions.Decision(id="new", at=times.iso(later)))
+    [busy] = actors.everyone(workspace.local)
+    assert len(reads.of_actor(workspace.local, busy)) == len(reads.history(workspace.local)) == 2
+    assert [decision.id for decision in decisions.recent(workspace.data_dir)] == ["new"]
+
+
+@pytest.mark.parametrize(
+    ("url", "shown"),
+    [
+        ("postgresql://app:p%40ss@db/x?sslmode=require", "postgresql://app@db/x?sslmode=require"),
+        ("postgresql://app:p@s/s?w@db/x", "postgresql://app@db/x"),
+        ("postgres://db/x?password=p@ss&user=app", "postgres://db/x?user=app"),
+        ("postgresql:///x", "postgresql:///x"),
+    ],
+)
+def test_a_stores_url_is_shown_without_its_password(url, shown):
+    assert locations.without_password(url) == shown
