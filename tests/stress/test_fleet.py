@@ -18,73 +18,95 @@ AT_ONCE = 16
 ROUNDS = 2
 
 
-class Shift:
-    """In each round an actor reads the policy, one in eight rewrites it, and all run a command."""
+class Actor:
+    """`shown` has every text that it was shown or wrote, whether or not the server confirmed that."""
 
-    def __init__(self):
+    def __init__(self, folder, name, remote, url):
+        self.machine = fleet.machine(folder, name, remote, url)
+        self.machine.sandbox.fake("terraform")
+        self.machine.kronicle("shim", "install", "--commands", "terraform", "--on-timeout", "deny").ok()
+        self.shown = []
+        self.at_work = threading.Lock()
+
+    def read(self):
+        result = self.machine.kronicle("read", "policy")
+        self.shown += re.findall(r"Deploy to \S+\.", result.stdout)
+        return result
+
+    def put(self, text):
+        self.shown.append(text)
+        return self.machine.kronicle("put", "policy", "-", "--json", input=text)
+
+    def apply(self):
+        return self.machine.run("terraform apply")
+
+
+class Shift:
+    def __init__(self, turns):
         self.acknowledged = {}  # The text of each revision that a put confirmed.
-        self.commands = []  # (texts that the actor was shown, newest acknowledged before it, result)
-        self.failed = Counter()
-        self.done = itertools.count(1)
+        self.commands = []  # (what the actor had been shown, the newest revision acknowledged by then, result)
+        self.failed = []
+        self.left = itertools.count(turns // 2 - 1, -1)
         self.half_done = threading.Event()
 
-    def put(self, machine, text):
-        result = machine.kronicle("put", "policy", "-", "--json", input=text)
+    def put(self, actor, text):
+        result = actor.put(text)
         if result.exit_code == 0:
             assert self.acknowledged.setdefault(result.json["revision"], text) == text
         else:
             assert result.json["error"] in ("store_busy", "commit_unknown"), result
-            self.failed["put"] += 1
-        return result.exit_code == 0
+            self.failed.append("put")
 
-    def work(self, machine, shown, writer, text, halfway):
-        """`shown` has every text that the actor was shown or wrote, whether or not that was confirmed."""
-        reading = machine.kronicle("read", "policy")
-        shown += re.findall(r"Deploy to \S+\.", reading.stdout)
-        self.failed["read"] += reading.exit_code != 0
-        if writer:
-            shown.append(text)
-            self.put(machine, text)
+    def apply(self, actor):
         newest = max(self.acknowledged.copy())
-        self.commands.append((list(shown), newest, machine.run("terraform apply")))
-        if next(self.done) == halfway:
+        self.commands.append((list(actor.shown), newest, actor.apply()))
+        return self.commands[-1][-1]
+
+    def take_turn(self, actor, number):
+        """One turn in eight rewrites the policy first, and three in eight read it."""
+        with actor.at_work:
+            if number % 8 == 0:
+                self.put(actor, f"Deploy to site-{number}.")
+            elif number % 2 == 0 and actor.read().exit_code:
+                self.failed.append("read")
+            self.apply(actor)
+        if next(self.left) == 0:
             self.half_done.set()
 
 
-def join(folder, number, remote, url):
-    machine = fleet.machine(folder, f"actor-{number}", remote, url)
-    machine.sandbox.fake("terraform")
-    machine.kronicle("shim", "install", "--commands", "terraform", "--on-timeout", "deny").ok()
-    return machine, re.findall(r"Deploy to \S+\.", machine.read("policy").stdout)
+def outcome(result):
+    assert result.exit_code == 77 or (result.exit_code, result.stderr) == (0, ""), result
+    return "ran" if result.exit_code == 0 else "stale" if "relied on" in result.stderr else "unchecked"
 
 
 @pytest.mark.stress
 def test_a_restart_passes_nothing_stale_and_loses_nothing(tmp_path):
-    count, shift, remote = stress_count(4, 200), Shift(), fleet.origin(tmp_path)
+    count, remote = stress_count(4, 200), fleet.origin(tmp_path)
+    shift = Shift(count * ROUNDS)
     with postgres.running() as server, ThreadPoolExecutor(min(AT_ONCE, count // 2)) as pool:
         url = server.new_database() + "?connect_timeout=60"
-        author = fleet.machine(tmp_path, "author", remote, url)
-        assert shift.put(author, "Deploy to start.")
-        machines = list(pool.map(lambda number: join(tmp_path, number, remote, url), range(count)))
+        author = Actor(tmp_path, "author", remote, url)
+        shift.put(author, "Deploy to start.")
+        actors = list(pool.map(lambda n: Actor(tmp_path, f"actor-{n}", remote, url), range(count)))
+        list(pool.map(lambda actor: actor.read().ok(), actors))
         started = time.monotonic()
-        jobs = [
-            pool.submit(
-                shift.work, *machines[n], n % 8 == 0, f"Deploy to site-{turn}-{n}.", count * ROUNDS // 2
-            )
-            for turn in range(ROUNDS)
-            for n in range(count)
+        turns = [
+            pool.submit(shift.take_turn, actors[n % count], n + n // count) for n in range(count * ROUNDS)
         ]
         while not shift.half_done.wait(1):
-            assert not all(job.done() for job in jobs), [job.result() for job in jobs]
+            assert not all(turn.done() for turn in turns), [turn.result() for turn in turns]
         with server.down():
-            assert machines[0][0].run("terraform apply").exit_code == 77
-        for job in jobs:
-            job.result()
+            assert outcome(shift.apply(author)) == "unchecked"
+        for turn in turns:
+            turn.result()
         seconds = time.monotonic() - started
-        assert shift.put(author, "Deploy to end.")
-        with Workspace(str(author.sandbox.data), url) as workspace, workspace.library.reading():
+        shift.put(author, "Deploy to end.")
+        assert outcome(shift.apply(actors[0])) == "stale"
+        actors[0].read().ok()
+        assert outcome(shift.apply(actors[0])) == "ran"
+        author.machine.kronicle("verify-chain").ok()
+        with Workspace(str(author.machine.sandbox.data), url) as workspace, workspace.library.reading():
             chain = list(events.select(workspace.library, "1 = 1"))
-        author.kronicle("verify-chain").ok()
 
     assert [event.prev_hash for event in chain] == [
         events.GENESIS,
@@ -92,17 +114,10 @@ def test_a_restart_passes_nothing_stale_and_loses_nothing(tmp_path):
     ]
     kept = {e.payload["markdown"]: e.payload["revision"] for e in chain if e.event_type == "document.put"}
     assert {revision: text for text, revision in kept.items()}.items() >= shift.acknowledged.items()
-    outcomes = Counter()
     for shown, newest, result in shift.commands:
-        if result.exit_code == 0:
-            assert result.stderr == "" and max(kept.get(text, 0) for text in shown) >= newest, result
-        else:
-            assert result.exit_code == 77, result
-        outcomes[
-            "ran" if not result.exit_code else "stale" if "changed" in result.stderr else "unchecked"
-        ] += 1
-    assert outcomes["ran"]
+        assert outcome(result) != "ran" or max(kept.get(text, 0) for text in shown) >= newest
     print(
-        f"\n{count} actors in {seconds:.0f} s: commands {dict(outcomes)}, {len(shift.acknowledged)} puts "
-        f"acknowledged and kept, failed {dict(shift.failed)}, {len(chain)} events linked"
+        f"\n{count} actors in {seconds:.0f} s: commands {dict(Counter(outcome(c[-1]) for c in shift.commands))}, "
+        f"{len(shift.acknowledged)} puts acknowledged and kept, failed {dict(Counter(shift.failed))}, "
+        f"{len(chain)} events linked"
     )
