@@ -32,6 +32,12 @@ class StoreMissing(KronicleError):
     code = "store_missing"
 
 
+class StoreGone(StoreMissing):
+    """There was a store here, so its absence is a fault."""
+
+    code = "store_gone"
+
+
 class StoreReadOnly(KronicleError):
     code = "store_read_only"
 

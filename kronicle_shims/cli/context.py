@@ -11,14 +11,12 @@ import click
 
 from kronicle_shims import locations
 from kronicle_shims.cli.options import actor_option, cwd_option, data_dir_option, store_option
-from kronicle_shims.errors import KronicleError, StoreMissing
-from kronicle_shims.gate import identity, settings
+from kronicle_shims.errors import KronicleError, StoreGone, StoreMissing
+from kronicle_shims.gate import identity, presence, settings
 from kronicle_shims.gate.identity import Caller
 from kronicle_shims.gate.pending import Pending, find
 from kronicle_shims.gate.scope import Scope
 from kronicle_shims.gate.settings import Settings
-from kronicle_shims.ledger import creation
-from kronicle_shims.ledger.sqlite import COMMITS, DATABASE
 from kronicle_shims.ledger.workspace import Workspace
 
 
@@ -46,20 +44,18 @@ class Context:
         return locations.store_url(self.given_store, self.settings.store if self.given_shim_dir else None)
 
     def open(self, *, create: bool = False, read_only: bool = False) -> Workspace:
-        """`create` makes a first store, but never one in place of a store that is gone."""
-        if not os.path.lexists(os.path.join(self.data_dir, DATABASE)):
-            if self.data_dir == self.settings.data_dir or os.path.exists(
-                os.path.join(self.data_dir, COMMITS)
-            ):
-                raise StoreMissing(
-                    f"the store at {self.data_dir} is gone. An operator can restore it from a backup, "
-                    "or start afresh with `kronicle shim install`.",
-                    code="store_gone",
-                )
-            creation.refuse_foreign_folder(self.data_dir)
-            if create:
-                creation.create(self.data_dir)
-        return Workspace(self.data_dir, self.store_url, read_only=read_only)
+        return presence.open_workspace(
+            self.data_dir, self.store_url, self.settings, create=create, read_only=read_only
+        )
+
+    def open_for_pending(self) -> Workspace | None:
+        """None where there has never been a store, and nothing could be pending."""
+        try:
+            return self.open(create=presence.binds_newcomers(self.scope(), self.store_url))
+        except StoreGone:
+            raise
+        except StoreMissing:
+            return None
 
     def caller(self) -> Caller:
         """Whom the gate would take this caller for."""

@@ -5,7 +5,7 @@ from typing import Any
 
 from kronicle_shims import locations, times
 from kronicle_shims.cli.context import Context
-from kronicle_shims.errors import KronicleError, StoreDamaged, StoreMissing, StoreTooNew
+from kronicle_shims.errors import KronicleError, StoreDamaged, StoreGone, StoreMissing, StoreTooNew
 from kronicle_shims.gate import freezes, overview, pulse
 from kronicle_shims.gate.freezes import Freeze
 from kronicle_shims.gate.overview import Standing
@@ -18,6 +18,7 @@ from kronicle_shims.shims.inspect import Inspection, inspect
 _LAST_DECISIONS = 8
 _FIXES = {
     StoreMissing: "kronicle shim install",
+    StoreGone: "kronicle shim install",
     StoreDamaged: "kronicle doctor --full",
     StoreTooNew: "upgrade kronicle",
 }

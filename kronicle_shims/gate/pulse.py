@@ -6,21 +6,22 @@ import os
 import time
 
 from kronicle_shims import times
-from kronicle_shims.errors import KronicleError, StoreBusy, StoreDamaged, StoreMissing, StoreTooNew
+from kronicle_shims.errors import KronicleError, StoreBusy, StoreDamaged, StoreGone, StoreMissing, StoreTooNew
+from kronicle_shims.gate import presence
 from kronicle_shims.gate.command import Command
 from kronicle_shims.gate.pending import Pending, find
 from kronicle_shims.gate.request import DEFAULT_TIMEOUT, PRE_PUSH
 from kronicle_shims.gate.scope import Scope
 from kronicle_shims.ledger import decisions
 from kronicle_shims.ledger.hashing import content_hash
-from kronicle_shims.ledger.sqlite import COMMITS, SnapshotSpoiled
-from kronicle_shims.ledger.workspace import Workspace
+from kronicle_shims.ledger.sqlite import SnapshotSpoiled
 from kronicle_shims.text.secrets import mask_argv
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from kronicle_shims.gate.freezes import Freeze
     from kronicle_shims.gate.request import Request
+    from kronicle_shims.ledger.workspace import Workspace
 
 ALLOW, WARN, DENY = "allow", "warn", "deny"
 # Reasons. They are part of the JSON that `pulse` and `shim log` print.
@@ -62,7 +63,9 @@ class Check:
         except (StoreDamaged, StoreTooNew) as error:
             return Verdict(DENY, DAMAGED, str(error))
         except StoreMissing as error:
-            return self._without_store(error)
+            if isinstance(error, StoreGone) or self.workspace:  # With a workspace, it is the shared store.
+                return Verdict(decide(blocked=True, mode=self.request.settings.mode), GONE, str(error))
+            return Verdict(ALLOW, NO_READS, str(error))
         except StoreBusy as error:
             return self.cut_short(TIMED_OUT, str(error))
         except KronicleError as error:
@@ -126,9 +129,11 @@ class Check:
         return verdict
 
     def _find(self, pending: Pending) -> Workspace:
+        folder, url = self.request.store_folder(), self.request.store_url()
+        create = presence.binds_newcomers(pending.scope, url)
         while True:
             try:
-                self.workspace = Workspace(self.request.store_folder(), self.request.store_url())
+                self.workspace = presence.open_workspace(folder, url, self.request.settings, create=create)
                 find(self.workspace, pending)
                 return self.workspace
             except SnapshotSpoiled:
@@ -136,17 +141,6 @@ class Check:
                 pending.reset()
                 if time.monotonic() > self.started + self.timeout:
                     raise
-
-    def _without_store(self, error: StoreMissing) -> Verdict:
-        settings, folder = self.request.settings, self.request.store_folder()
-        if self.workspace:  # It is the shared store that is gone.
-            return Verdict(decide(blocked=True, mode=settings.mode), GONE, str(error))
-        if folder != settings.data_dir and not os.path.exists(os.path.join(folder, COMMITS)):
-            return Verdict(ALLOW, NO_READS, str(error))
-        fix = "An operator can restore it from a backup, or start afresh with `kronicle shim install`."
-        return Verdict(
-            decide(blocked=True, mode=settings.mode), GONE, f"the store at {folder} is gone. {fix}"
-        )
 
     def _decision(self, verdict: Verdict) -> decisions.Decision:
         request, pending = self.request, self.pending
@@ -190,8 +184,9 @@ def _compared(pending: Pending) -> list[list[object]]:
         for stale in (*pending.stale, *pending.advisory, *pending.harmless)
         if stale.cause in ("changed", "gone")
     }
+    for probe in pending.suspects:
+        now.setdefault(id(probe.reliance), "?")
     return [
         [probe.reliance.read.read_id, now.get(id(probe.reliance), "="), probe.reliance.store.shared]
         for probe in pending.probes
-        if probe not in pending.suspects
     ]

@@ -7,6 +7,7 @@ import os
 from kronicle_shims import locations
 from kronicle_shims.gate import pulse
 from kronicle_shims.gate.pulse import quoted, shown_command
+from kronicle_shims.gate.request import HOST, PRE_PUSH
 from kronicle_shims.gate.scope import Scope, inside
 from kronicle_shims.ledger.projects import own_git_dir
 from kronicle_shims.text.escape import escape_controls
@@ -144,9 +145,9 @@ def _names(pending: Pending, cwd: str) -> str:
 def _place_flags(request: Request, pending: Pending) -> str:
     flags = ""
     target = pending.scope
-    if _roots(Scope(os.getcwd() if request.cwd and request.layer != "host" else request.folder())) != _roots(
-        target
-    ):
+    # git runs its hook in the repository, so there the caller's own folder is not known.
+    own_folder = request.folder() if request.layer == HOST or not request.cwd else os.getcwd()
+    if request.layer == PRE_PUSH or _roots(Scope(own_folder)) != _roots(target):
         roots = [*_roots(target), *(probe.reliance.read.root for probe in pending.probes if target.projects)]
         folder = next((root for root in roots if root and own_git_dir(root)), target.folder)
         flags += f" --cwd {quoted(folder if os.path.isdir(folder) else os.sep)}"

@@ -78,7 +78,8 @@ class Stale:
         new = None if edit.new is None else self.current[edit.new]
         # A heading's bare text would hide a change of level.
         show = written if old and new and old.level != new.level else _content
-        change = Change(self, edit.change, (new or old).path, old and show(old), new and show(new))  # type: ignore[union-attr]
+        path = next(block.path for block in (new, old) if block)
+        change = Change(self, edit.change, path, show(old) if old else None, show(new) if new else None)
         if old and new and old.path != new.path and (edit.change == "moved" or new.kind != "heading"):
             change.old_heading_path = old.path
         return change

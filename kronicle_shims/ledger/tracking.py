@@ -148,8 +148,8 @@ def _details(
         details["syntax"] = "plain"
     if before.get("global") if everywhere is None else everywhere:
         details["global"] = True
-    elif project:
-        details["project"] = project.as_json()
+    elif project or "project" in before:  # KRONICLE_PROJECT may have named it, and not be set now.
+        details["project"] = project.as_json() if project else before["project"]
     return details
 
 

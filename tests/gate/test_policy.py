@@ -48,7 +48,6 @@ def test_an_instruction_file_cannot_be_exempted(project):
 
 @pytest.mark.parametrize("what", ["runbook.md", "--pending"])
 def test_a_required_document_refuses_an_actor_that_never_read_it(project, what):
-    project.kronicle("shim", "install").ok()
     project.write(".kronicle.toml", NARROW + "required = true\n")
     assert exit_codes(project, "terraform apply", "git push") == [77, 0]
     assert "deploy undo" in project.read(what).stdout

@@ -3,7 +3,6 @@ import click
 from kronicle_shims.cli.context import Context, with_context
 from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import count, emit_json, say, warn
-from kronicle_shims.errors import StoreMissing
 from kronicle_shims.gate import freezes, refusal, upkeep
 from kronicle_shims.gate.invocation import MOST_LISTED
 from kronicle_shims.gate.pending import Pending
@@ -18,15 +17,12 @@ def command(context: Context, all_readers: bool, as_json: bool) -> None:
     """List what has changed since you read it. This clears nothing."""
     caller = context.caller()
     caller.all_readers = caller.all_readers or all_readers
-    try:
-        with context.open() as workspace:
+    pending, head = Pending(caller, context.scope()), events.Head(0, events.GENESIS)
+    if workspace := context.open_for_pending():
+        with workspace:
             pending = context.pending(workspace, caller)
             upkeep.after_check(workspace, pending, patient=True)
             head = events.head(workspace.local)
-    except StoreMissing as error:
-        if error.code == "store_gone":
-            raise
-        pending, head = Pending(caller, context.scope()), events.Head(0, events.GENESIS)
     for notice in filter(None, (*pending.notices, pending.policy_error)):
         warn(notice)
     if as_json:

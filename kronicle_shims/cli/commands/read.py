@@ -4,7 +4,6 @@ from kronicle_shims.cli.context import Context, with_context
 from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import count, emit_json, say, warn
 from kronicle_shims.cli.recording import Recording
-from kronicle_shims.errors import StoreMissing
 from kronicle_shims.gate import catchup
 from kronicle_shims.gate.refusal import shown_path
 from kronicle_shims.ledger import opening
@@ -45,11 +44,8 @@ def _read_whole(context: Context, names: tuple[str, ...], as_json: bool) -> None
 
 def _read_pending(context: Context, as_json: bool) -> None:
     caller = context.reader()
-    try:
-        workspace = context.open()
-    except StoreMissing as error:
-        if error.code == "store_gone":
-            raise
+    workspace = context.open_for_pending()
+    if workspace is None:
         _show(caller.actor_id, catchup.CatchUp(), as_json)
         return
     with workspace:
