@@ -7,11 +7,11 @@ debian wine wine64
 windows_python() {
   local folder=$KRONICLE_TEST_TOOLS/windows-python
   micromamba create --yes --quiet --prefix "$folder" --platform win-64 --channel conda-forge "$1" &&
-    python3 -m pip install --quiet --disable-pip-version-check --root-user-action ignore --no-compile \
+    python3 -m pip install --quiet --disable-pip-version-check --no-warn-conflicts --no-compile \
       --platform win_amd64 --python-version 3.11 --only-binary :all: --target "$folder/Lib/site-packages" "${@:2}"
 }
 
-# Later releases of blake3 and cryptography call functions that Wine 8 lacks.
-# pip picks by this machine's system, so it would leave out colorama, which click needs on Windows.
-once windows-python windows_python python=3.11 blake3==0.4.1 cryptography==42.0.8 \
-  click colorama platformdirs rfc8785 rich tomlkit
+# blake3 1.x does not load under Wine 8. distlib has the launcher that makes an .exe of a script.
+# pip reads a requirement's conditions for this system, so it would leave out colorama, which click needs on Windows.
+once windows-python windows_python python=3.11 blake3==0.4.1 click==8.5.1 colorama==0.4.6 cryptography==42.0.8 \
+  distlib==0.4.0 platformdirs==4.16.0 rfc8785==0.1.4 rich==15.0.0 tomlkit==0.15.3
