@@ -28,6 +28,7 @@ class Version:
     cause         if set, the event is a `document.revised` with this cause, and the details stay as they were
     reason        why blocks ended
     derived_from  the lineage of the blocks that this version creates
+    edits         what becomes of each live block, where the writer says so; otherwise the texts are aligned
     """
 
     def __init__(self, slug: str, title: str, text: str, details: dict[str, Any]) -> None:
@@ -35,6 +36,7 @@ class Version:
         self.cause = ""
         self.reason = ""
         self.derived_from: list[dict[str, Any]] = []
+        self.edits: list[Edit] = []
         self.idempotency_key: str | None = None
 
 
@@ -67,7 +69,7 @@ def _live_blocks(store: Store, document: Document) -> list[BlockRow]:
 def _drafts(doc_id: str, revision: int, old: list[BlockRow], version: Version) -> Iterator[Draft]:
     markdown = version.details.get("syntax") != "plain"
     new = split(version.text, markdown)
-    edits = align([row.block for row in old], new, markdown)
+    edits = version.edits or align([row.block for row in old], new, markdown)
     for edit in edits:
         if edit.change == "kept" and edit.old is not None and _restates_sources(version, old[edit.old]):
             edit.change = "rederived"
