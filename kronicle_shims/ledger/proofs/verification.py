@@ -112,12 +112,12 @@ def examine(
     return result
 
 
-def file_problems(store: Store) -> list[str]:
+def file_problems(store: Store, *, quick: bool = False) -> list[str]:
     """What SQLite itself finds: an index can be wrong while every row is right."""
     if store.shared:
         return []
     try:
-        verdict = str(store.query("PRAGMA integrity_check(1)")[0][0])
+        verdict = str(store.query("PRAGMA quick_check(1)" if quick else "PRAGMA integrity_check(1)")[0][0])
     except StoreDamaged:
         verdict = "it cannot be read through"
     return [] if verdict == "ok" else [f"the database file is damaged: {' '.join(verdict.split())}"]

@@ -16,15 +16,17 @@ from typing import BinaryIO
 from kronicle_shims.errors import KronicleError, Refused, StoreDamaged
 from kronicle_shims.ledger import decisions, events
 from kronicle_shims.ledger.events import Head
+from kronicle_shims.ledger.keys import SIGNING_KEY
 from kronicle_shims.ledger.proofs import verification
 from kronicle_shims.ledger.proofs.progress import Progress
 from kronicle_shims.ledger.sqlite import DATABASE
 from kronicle_shims.ledger.transfer import cipher, placing
-from kronicle_shims.ledger.workspace import Workspace
+from kronicle_shims.ledger.workspace import REDACTION_KEY, Workspace, redaction_key
 
 _DATA, _SETTINGS = "data", "settings"
 # By name, because the data folder may be one that its user keeps other things in.
-_KEPT = ("*.key", "token*", "token*/*", f"{decisions.FOLDER}/*")
+_KEYS = (REDACTION_KEY, SIGNING_KEY)
+KEPT = (*_KEYS, "bearer-token", "tokens/*", "fleet-*.head", f"{decisions.FOLDER}/*")
 _MEMBER = re.compile(rf"({_DATA}|{_SETTINGS})(/\w[\w.-]*){{1,2}}")
 
 
@@ -60,9 +62,8 @@ def restore(path: str, passphrase: str, data_dir: str, progress: Progress) -> Co
     """The settings are returned, and not put in place."""
     with placing.staging(data_dir) as folder:
         contents = _unpacked(path, passphrase, folder, progress)
-        for key in Path(folder).glob("*.key"):
-            there = Path(data_dir, key.name)
-            if there.exists() and there.read_bytes() != key.read_bytes():
+        for key, there in ((Path(folder, name), Path(data_dir, name)) for name in _KEYS):
+            if key.exists() and there.exists() and there.read_bytes() != key.read_bytes():
                 raise Refused(f"{there} is not the backup's, and is never overwritten. Move it away first.")
         placing.install(folder, data_dir)
     return contents
@@ -84,7 +85,7 @@ def _snapshot(workspace: Workspace, folder: str) -> None:
             raise KronicleError(
                 f"cannot copy the store at {store.name}: {error}. Free some space on its disk.", code="io"
             ) from None
-    for path in (path for pattern in _KEPT for path in Path(workspace.data_dir).glob(pattern)):
+    for path in (path for pattern in KEPT for path in Path(workspace.data_dir).glob(pattern)):
         name = path.relative_to(workspace.data_dir)
         if path.is_file() and _MEMBER.fullmatch(f"{_DATA}/{name.as_posix()}"):
             (folder / name).parent.mkdir(exist_ok=True)
@@ -96,7 +97,8 @@ def _verified(folder: str, name: str, settings: dict[str, bytes], progress: Prog
         copy.local.name = name
         if problems := verification.verify_store(copy.local, progress=progress).problems():
             raise copy.local.damaged(problems[0])
-        assert copy.key
+        if not redaction_key(folder):
+            raise copy.local.damaged(f"{REDACTION_KEY} is missing or unreadable")
         head = events.head(copy.local)
     found = [path.relative_to(folder).as_posix() for path in Path(folder).rglob("*") if path.is_file()]
     return Contents(head, sorted(found), settings)

@@ -1,0 +1,33 @@
+from dataclasses import asdict
+
+import click
+
+from kronicle_shims.cli.context import Context, with_context
+from kronicle_shims.cli.doctor import FAIL, examine
+from kronicle_shims.cli.options import dir_option, json_option
+from kronicle_shims.cli.output import emit_json, safe
+from kronicle_shims.cli.progress import progress_bar
+from kronicle_shims.hosts.health import OK, WARN
+
+_COLOURS = {OK: "green", WARN: "yellow", FAIL: "red"}
+
+
+@click.command(epilog="Example: kronicle doctor --full")
+@click.option("--full", is_flag=True, help="Verify every event, however many there are.")
+@dir_option
+@json_option
+@with_context(actor=False)
+def command(context: Context, full: bool, as_json: bool) -> int:
+    """Check the store, the shims, the hooks and this shell, and give a fix for each finding. It never writes."""
+    with progress_bar("Checking") as progress:
+        findings = examine(context, full=full, progress=progress)
+    is_well = all(finding.status != FAIL for finding in findings)
+    if as_json:
+        emit_json({"ok": is_well, "findings": [asdict(finding) for finding in findings]})
+    width = max(len(finding.check) for finding in findings)
+    for finding in () if as_json else findings:
+        status = click.style(f"{finding.status:4}", fg=_COLOURS[finding.status])
+        click.echo(f"{status}  {finding.check:{width}}  {safe(finding.message)}")
+        if finding.fix:
+            click.echo(f"{'':{width + 8}}fix: {safe(finding.fix)}")
+    return 0 if is_well else 1
