@@ -18,32 +18,47 @@ if TYPE_CHECKING:
 
 def differing(probe: Probe, key: bytes) -> Stale:
     """Its `changes` are empty when the difference is none that matters."""
-    reliance = probe.reliance
-    document, markdown = reliance.document, reliance.document.is_markdown
-    stale = Stale(causes.CHANGED, probe.reader, reliance, probe.path, document.slug)
-    problem = probe.problem
+    reader, reliance, document = probe.reader, probe.reliance, probe.reliance.document
+    if probe.problem:
+        return gone(reader, reliance, probe.path, probe.problem)
+    if not probe.path:
+        text = documents.text_at(reliance.store, document.seq)
+        return against(reader, reliance, "", text, document.is_markdown)
     try:
-        stale.source = sources.Source(probe.path, probe.data, key) if probe.path and not problem else None
+        source = sources.Source(probe.path, probe.data, key)
     except Unreadable as error:
-        problem = error.problem
-    if problem:
-        stale.cause, stale.note = causes.GONE, f"the file {problem}"
-        stale.changes = [Change(stale, "missing", (), reliance.version.payload["markdown"][:400], None)]
-        return stale
-    text = stale.source.text if stale.source else documents.text_at(reliance.store, document.seq)
-    stale.compare(view_of(reliance), text, stale.source.is_markdown if stale.source else markdown)
-    for other in _other_views(probe) if stale.changes else ():
+        return gone(reader, reliance, probe.path, error.problem)
+    stale = against(reader, reliance, probe.path, source.text, source.is_markdown)
+    stale.source = source
+    return stale
+
+
+def against(reader: Reader, reliance: Reliance, path: str, text: str, markdown: bool) -> Stale:
+    """One read beside a text: the present one, a past one or a proposed one."""
+    stale = Stale(causes.CHANGED, reader, reliance, path, reliance.document.slug)
+    stale.compare(view_of(reliance), text, markdown)
+    for other in _other_views(reader, reliance) if stale.changes else ():
         if not views.changes(other, stale.current, markdown):
             stale.view, stale.changes = other, []
+    return stale
+
+
+def gone(reader: Reader, reliance: Reliance, path: str, problem: str) -> Stale:
+    stale = Stale(causes.GONE, reader, reliance, path, reliance.document.slug)
+    stale.note = f"the file {problem}"
+    stale.changes = [Change(stale, "missing", (), reliance.version.payload["markdown"][:400], None)]
     return stale
 
 
 def unread(reader: Reader, path: str, why: str, key: bytes) -> Stale | None:
     """None for a file that is empty or is not text: nobody could be asked to read it."""
     try:
-        source = sources.load(path, key)
+        return unread_source(reader, sources.load(path, key), why)
     except Unreadable:
         return None
+
+
+def unread_source(reader: Reader, source: sources.Source, why: str) -> Stale | None:
     stale = Stale(causes.UNREAD, reader, None, source.path, tracking.slug_of(source))
     stale.source, stale.note = source, why
     stale.compare(views.whole_view([]), source.text, source.is_markdown)
@@ -55,14 +70,14 @@ def view_of(reliance: Reliance) -> View:
     return knowledge.view_of(reliance.version, reliance.read.view, reliance.document.is_markdown)
 
 
-def _other_views(probe: Probe) -> list[View]:
+def _other_views(reader: Reader, reliance: Reliance) -> list[View]:
     """Texts that the actor has also been shown: the one before an ack, and the one upstream."""
-    reliance, found = probe.reliance, []
+    found = []
     before_ack = reliance.read.note("before_ack")
     if before_ack:
         seq, code = before_ack
         found.append(knowledge.view_of(events.get(reliance.store, seq), code, reliance.document.is_markdown))
-    upstream = probe.reader.upstream.get(reliance.document.slug + UPSTREAM_SUFFIX)
+    upstream = reader.upstream.get(reliance.document.slug + UPSTREAM_SUFFIX)
     if upstream and upstream.read.read_id > reliance.read.read_id:
         found.append(view_of(upstream))
     return found

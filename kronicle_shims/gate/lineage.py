@@ -38,15 +38,20 @@ class ChangedSource:
         return f"{self.source.block_id} {content_hash(self.new_text or '')[:16]}"
 
 
-def changed_sources(workspace: Workspace, note: BlockRow) -> list[ChangedSource]:
-    """Follows sources of sources. One that this machine's stores do not hold is passed over."""
+def changed_sources(
+    workspace: Workspace, note: BlockRow, proposed: dict[str, str] | None = None
+) -> list[ChangedSource]:
+    """Follows sources of sources. One that this machine's stores do not hold is passed over.
+
+    `proposed` has texts, by doc_id, to take in place of the present ones.
+    """
     found, visited, queue = [], {note.block_id}, [note]
     for block in queue:
         for entry in jsonlite.loads(block.derived_from or "[]"):
             located = None if entry["block_id"] in visited else locate(workspace, entry["block_id"])
             visited.add(entry["block_id"])
             if located:
-                changed = _change_of(workspace, *located)
+                changed = _change_of(workspace, *located, proposed or {})
                 if changed:
                     changed.inferred, changed.via = (
                         bool(entry.get("inferred")),
@@ -66,14 +71,14 @@ def locate(workspace: Workspace, block_id: str) -> tuple[Store, BlockRow] | None
     return None
 
 
-def stale_notes(workspace: Workspace, probe: Probe) -> list[Stale]:
+def stale_notes(workspace: Workspace, probe: Probe, proposed: dict[str, str] | None = None) -> list[Stale]:
     reliance = probe.reliance
     view, told = examine.view_of(reliance), reliance.read.note("told") or ()
     seen = {block.content for block, was_seen in zip(view.blocks, view.seen, strict=True) if was_seen}
     stale = Stale(DERIVED, probe.reader, reliance, "", reliance.document.slug)
     origins = []
     for note in blocks.live(reliance.store, reliance.document.doc_id):
-        for changed in changed_sources(workspace, note) if note.content in seen else ():
+        for changed in changed_sources(workspace, note, proposed) if note.content in seen else ():
             if changed.mark not in (*told, *stale.marks):
                 stale.marks.append(changed.mark)
                 stale.changes.append(
@@ -84,13 +89,19 @@ def stale_notes(workspace: Workspace, probe: Probe) -> list[Stale]:
     return [stale] if stale.changes else []
 
 
-def _change_of(workspace: Workspace, store: Store, source: BlockRow) -> ChangedSource | None:
+def _change_of(
+    workspace: Workspace, store: Store, source: BlockRow, proposed: dict[str, str]
+) -> ChangedSource | None:
     document = documents.select(store, "doc_id = ?", (source.doc_id,))[0]
     current = _newest(store, source)
     block = current and current.block
-    if current and document.on_disk:
+    text = proposed.get(document.doc_id)
+    if current and (document.on_disk or text is not None):
         try:
-            now = split(sources.load(document.path, workspace.key).text, document.is_markdown)
+            now = split(
+                sources.load(document.path, workspace.key).text if text is None else text,
+                document.is_markdown,
+            )
         except Unreadable:
             now = []
         chained = blocks.live(store, document.doc_id)

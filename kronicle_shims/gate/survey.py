@@ -26,10 +26,9 @@ class Reader:
 
     __slots__ = ("actor", "owner", "relied", "upstream")
 
-    def __init__(self, store: Store, actor: Actor, owner: str) -> None:
+    def __init__(self, actor: Actor, owner: str, held: list[Reliance]) -> None:
         self.actor = actor
         self.owner = owner
-        held = [item for item in reads.of_actor(store, actor) if not identity.has_lapsed(item.read)]
         self.relied = [item for item in held if item.document.state != documents.UPSTREAM]
         self.upstream = {
             item.document.slug: item for item in held if item.document.state == documents.UPSTREAM
@@ -66,11 +65,16 @@ GONE = "gone"  # What a read is settled on, once its actor has been told that th
 
 def readers(store: Store, caller: Caller) -> list[Reader]:
     """The caller's own come first."""
-    own = [Reader(store, actors.get(store, actor_id), actor_id) for actor_id in caller.actor_ids]
+    own = [load_reader(store, actors.get(store, actor_id), actor_id) for actor_id in caller.actor_ids]
     return own + [
-        Reader(store, actor, actor.actor_id if caller.all_readers else caller.actor_id)
+        load_reader(store, actor, actor.actor_id if caller.all_readers else caller.actor_id)
         for actor in identity.others(store, caller)
     ]
+
+
+def load_reader(store: Store, actor: Actor, owner: str) -> Reader:
+    held = [item for item in reads.of_actor(store, actor) if not identity.has_lapsed(item.read)]
+    return Reader(actor, owner, held)
 
 
 def probes(found: list[Reader], scope: Scope, key: bytes) -> list[Probe]:

@@ -28,7 +28,8 @@ class Decision:
 
     blocked_by for each document that was pending: [cause, slug, shared]
     compared   for each read that the verdict rested on: [read_id, now, shared]. `now` is the hash of the text
-               that it was compared with, "=" if that was the version read, or "" if the file was gone.
+               that it was compared with, "=" if that was the version read, "" if the file was gone, or
+               "?" if it had other bytes and the check was cut short.
     """
 
     def __init__(self, **fields: Any) -> None:
