@@ -171,3 +171,21 @@ def test_a_missing_driver_names_the_extra(ann):
     without = "import sys; sys.modules['psycopg'] = None; from kronicle_shims.entry import main; main()"
     failed = ann.run([sys.executable, "-c", without, "put", "policy", "runbook.md"])
     assert failed.exit_code == 2 and "[postgres]" in failed.stderr and failed.stderr.count("\n") == 1
+
+
+def test_export_and_import_move_a_ledger_to_the_server_and_back(tmp_path, remote, url, ann, bob):
+    alone, file = {"KRONICLE_STORE": None}, tmp_path / "ledger.jsonl"
+    bob.kronicle("put", "policy", "-", input="Deploy to prod-a.", **alone).ok()
+    bob.kronicle("put", "policy", "-", "--actor", "ann", input="Deploy to prod-b.", **alone).ok()
+    head = bob.kronicle("export", "--out", file, "--with-reads", "--json", **alone).ok().json["head"]
+    ann.kronicle("import", "--in", file).ok()
+    assert ann.kronicle("verify-chain", "--json").ok().json["head"] == head
+    assert [ann.pulse("--actor", name, *APPLY).exit_code for name in ("ann", "bob")] == [0, 77]
+
+    ann.kronicle("freeze", "--reason", "incident", "--commands", "helm").ok()
+    head = ann.kronicle("export", "--out", file, "--with-reads", "--json").ok().json["head"]
+    cat = fleet.machine(tmp_path, "cat", remote, None)
+    cat.kronicle("import", "--in", file).ok()
+    assert cat.kronicle("verify-chain", "--json").ok().json["head"] == head
+    assert [cat.pulse("--actor", name, *APPLY).exit_code for name in ("ann", "bob")] == [0, 77]
+    assert cat.pulse("--json", "--", "helm", "install", "x").json["reason"] == "frozen"
