@@ -6,7 +6,7 @@ is_local() {
     case $1 in @SKIP_PREFIXES@'' | *[[:space:]/]*) return 1 ;; esac
     case @VERBS@ in *" $1 "*) return 0 ;; esac
     case @SKIP@ in *" $1 "*) shift && continue ;; esac
-    case @SKIP_WITH_VALUE@ in *" $1 "*) [ $# != 1 ] && shift 2 && continue ;; esac
+    case @SKIP_WITH_VALUE@ in *" $1 "*) shift $(($# > 1 ? 2 : 1)) && continue ;; esac
     case ${2-} in *[[:space:]]*) return 1 ;; esac
     case @PAIRS_AND_LAST@ in *" $1${2+/$2} "*) return 0 ;; esac
     return 1

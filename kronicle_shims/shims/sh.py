@@ -71,7 +71,10 @@ def _common(shim: Shim) -> dict[str, str]:
 
 
 def _fast_path_values(fast: FastPath) -> dict[str, str]:
-    variables = "".join(f"${{{name}-}}" for name in fast.unless_env)
+    variables = "".join(f"${{{name}-}}" for name in fast.unless_env if name.isidentifier())
+    # A shell cannot read TF_CLI_ARGS_run-all, so the verb that it adds words to is never certain.
+    unreadable = [name for name in fast.unless_env if not name.isidentifier()]
+    last = [word for word in fast.last if not any(name.endswith(f"_{word}") for name in unreadable)]
     prefixes = "|".join(f"{shlex.quote(prefix)}*" for prefix in fast.skip_prefixes)
     return {
         "UNLESS_ENV": f'[ -z "{variables}" ] || return\n  ' if variables else "",
@@ -79,7 +82,7 @@ def _fast_path_values(fast: FastPath) -> dict[str, str]:
         "VERBS": _word_list(fast.verbs),
         "SKIP": _word_list(fast.skip),
         "SKIP_WITH_VALUE": _word_list(fast.skip_with_value),
-        "PAIRS_AND_LAST": _word_list([*map("/".join, fast.pairs), *fast.last]),
+        "PAIRS_AND_LAST": _word_list([*map("/".join, fast.pairs), *last]),
         "BARE": "true" if fast.bare else "false",
     }
 

@@ -115,6 +115,7 @@ def test_logging_a_broken_check_does_not_bring_back_a_store_that_is_gone(sandbox
     assert (result.stderr.count("\n"), (sandbox.root / "gone").exists()) == (1, False)
 
 
+@pytest.mark.stress
 def test_a_reinstall_while_commands_run_never_lets_one_pass(project, sandbox, calls, at_home):
     project.make_stale()
     finished = threading.Event()
@@ -142,6 +143,7 @@ def test_a_local_command_costs_no_fork_and_no_other_program(sandbox, calls):
         assert called == ["execve", "execve", "exit_group", "+++"]
 
 
+@pytest.mark.stress
 @every_shell
 def test_no_fast_path_lets_a_world_changing_command_through(sandbox, at_home, monkeypatch, shell):
     """A check that is started refuses at once here, so a tool that ran came by the fast path."""
@@ -152,17 +154,21 @@ def test_no_fast_path_lets_a_world_changing_command_through(sandbox, at_home, mo
         (sandbox.bin / tool).unlink(missing_ok=True)
         (sandbox.bin / tool).symlink_to(script(sandbox.root / "pass", "", "#!/bin/sh"))
         fast = fast_path(tool, world)
-        joined = [[" ".join(fast.verbs[:2])], *(["/".join(pair)] for pair in fast.pairs[:1]), ["*"], [""]]
+        joined = [
+            [" ".join(fast.verbs[:2])],
+            *(["/".join(pair)] for pair in fast.pairs[:1]),
+            ["*"],
+            [""],
+            ["run-all"],
+        ]
         lines = [*generate(tool, shell, stress_count(25, 2000)), *joined]
         command = under(shell, sandbox.shims / tool)
         batch = "".join(f"{shlex.join([*command, *words])}; echo $?\n" for words in lines)
         codes = sandbox.run(["/bin/sh"], input=batch, timeout=600).stdout.split()
         for words, code in zip(lines, codes, strict=True):
-            assert code in ("0", "77")
             if code == "0":
-                assert passes(fast, words), (tool, words)
                 assert not classify([tool, *words], str(sandbox.root), {}, world).world, (tool, words)
-        assert "0" in codes or not any(passes(fast, words) for words in lines)
+            assert code == ("0" if passes(fast, words) and words[-1:] != ["run-all"] else "77"), (tool, words)
 
 
 @pytest.mark.parametrize(

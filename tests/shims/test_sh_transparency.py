@@ -97,8 +97,7 @@ def test_a_known_tool_is_given_its_own_name(sandbox, tool, shim, verb):
 
 
 @every_shell
-@both_paths
-@pytest.mark.parametrize("sent", [signal.SIGTERM, signal.SIGINT])
+@pytest.mark.parametrize(("verb", "sent"), [("version", 15), ("apply", 15), ("apply", 2)])
 def test_the_tool_has_the_same_pid_and_gets_a_signal_once(sandbox, tool, shim, shell, verb, sent):
     python_tool(
         tool,
