@@ -1,5 +1,5 @@
 # The agent hosts that tests/e2e/test_real_hosts*.py run against a scripted model.
-debian iproute2
+debian iproute2 bubblewrap socat zsh
 npm_packages claude --allow-scripts=@anthropic-ai/claude-code @anthropic-ai/claude-code@2.1.358
 npm_packages codex @openai/codex@0.177.3
 npm_packages gemini @google/gemini-cli@0.72.0

@@ -6,6 +6,7 @@ import os
 
 from kronicle_shims import jsonlite
 from kronicle_shims.gate import globs, identity
+from kronicle_shims.gate.conditional import is_conditional
 from kronicle_shims.ledger import actors, documents, reads
 from kronicle_shims.ledger.disk import Unreadable, read_bytes
 from kronicle_shims.ledger.hashing import fingerprint
@@ -106,7 +107,7 @@ def expected_files(actor: Actor) -> list[str]:
     for group in expects.get("groups", ()):
         matched = ([path for path in globs.expand(*place) if os.path.getsize(path)] for place in group)
         found += next((paths for paths in matched if paths), [])
-    return [path for path in found if path not in expects.get("except", ())]
+    return [path for path in found if path not in expects.get("except", ()) and not is_conditional(path)]
 
 
 def _subject(probe: Probe) -> str:

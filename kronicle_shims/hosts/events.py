@@ -77,7 +77,7 @@ class Event:
         self.name = name  # The host's own name for the event.
         self.session = session
         self.parent = ""  # For a sub-agent, the session that started it.
-        self.cwd = cwd
+        self.cwd = os.path.abspath(cwd)
         self.can_inform = False
         self.reloaded = False  # The host has just put the current text of its files in the model's context.
         self.compacted = False

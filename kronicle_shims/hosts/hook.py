@@ -66,7 +66,7 @@ class _Process:
         responder = Responder(event, self.shim_dir)
 
         def give_up() -> None:
-            time.sleep(min(responder.timeout, _LONGEST))
+            time.sleep(min(responder.agent.timeout, _LONGEST))
             self._finish(adapter, event, responder.out_of_time())
 
         _thread.start_new_thread(give_up, ())

@@ -4,40 +4,40 @@ from __future__ import annotations
 
 import os
 
-from kronicle_shims.gate import identity
 from kronicle_shims.hosts import events, relevance, shellreads
 from kronicle_shims.ledger import actors
 from kronicle_shims.ledger.workspace import Workspace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from kronicle_shims.gate.request import Request
     from kronicle_shims.gate.rules.shellwords import SimpleCommand
+    from kronicle_shims.hosts.agent import Agent
     from kronicle_shims.hosts.events import Event
 
 # These hosts load the instruction files on the way to a file that the agent opens, and do not say so.
 _NESTED = {"cursor": ("AGENTS.md",), "copilot": ("AGENTS.md", "CLAUDE.md", "GEMINI.md")}
 
 
-def take(workspace: Workspace, request: Request, event: Event, commands: list[SimpleCommand]) -> str:
+def take(workspace: Workspace, agent: Agent, commands: list[SimpleCommand]) -> str:
     """Returns what the model should be told about it, if anything."""
-    actor = request.caller().actor_id
+    actor, event = agent.actor, agent.event
     if event.kind in (events.START, events.END):
-        _start_or_end(workspace, actor, event)
+        _start_or_end(workspace, agent)
         return ""
     if loaded := event.loaded + _nested(event):
         from kronicle_shims.hosts import sessions
 
         sessions.record_loaded(workspace, actor, loaded, afresh=event.reloaded)
     _reads_and_edits(workspace, actor, event, commands)
-    return "".join({_replay(request, event, command) for command in commands})
+    return "".join({_replay(agent, command) for command in commands})
 
 
-def _start_or_end(workspace: Workspace, actor: str, event: Event) -> None:
+def _start_or_end(workspace: Workspace, agent: Agent) -> None:
     from kronicle_shims.hosts import sessions
     from kronicle_shims.hosts.loading.launch import launch_of
 
-    if event.parent and identity.actor_in(os.environ):  # It shares its parent's name, and so its life.
+    actor, event = agent.actor, agent.event
+    if event.parent and agent.named:  # It shares its parent's name, and so its life.
         return
     known = actors.get(workspace.local, actor)
     if event.kind == events.END:
@@ -50,7 +50,7 @@ def _start_or_end(workspace: Workspace, actor: str, event: Event) -> None:
 
 def _reads_and_edits(workspace: Workspace, actor: str, event: Event, commands: list[SimpleCommand]) -> None:
     def matters(path: str) -> bool:
-        return "\0" not in path and relevance.is_document(workspace.local, path, event.cwd)
+        return relevance.is_document(workspace.local, path, event.cwd)
 
     printed = [shown for command in commands for shown in shellreads.shown_by(command, event.output)]
     shown = [item for item in event.shown + printed if matters(item.path)]
@@ -80,14 +80,14 @@ def _nested(event: Event) -> list[str]:
     return list(filter(os.path.isfile, paths))
 
 
-def _replay(request: Request, event: Event, command: SimpleCommand) -> str:
+def _replay(agent: Agent, command: SimpleCommand) -> str:
     if os.path.basename(command.argv[0]) != "kronicle" or command.argv[1:2] != ["read"] or command.redirected:
         return ""
     from kronicle_shims.hosts import replay
 
-    actor = command.env.get("KRONICLE_ACTOR") or request.caller().actor_id
-    with Workspace(request.store_folder(), request.store_url()) as workspace:
-        recorded = replay.record_read(workspace, actor, command.argv[2:], command.cwd, event.output)
-    if recorded and "cannot record this read" in event.output:
+    actor = command.env.get("KRONICLE_ACTOR") or agent.actor
+    with Workspace(agent.data_dir, agent.request().store_url()) as workspace:
+        recorded = replay.record_read(workspace, actor, command.argv[2:], command.cwd, agent.event.output)
+    if recorded and "cannot record this read" in agent.event.output:
         return "kronicle: that read has now been recorded, from outside the sandbox. Nothing needs mending.\n"
     return ""

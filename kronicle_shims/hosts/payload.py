@@ -16,7 +16,7 @@ class Payload:
 
     def maybe_text(self, *keys: str) -> str | None:
         """The first of these fields that is a string, even an empty one."""
-        return next((value for key in keys if isinstance(value := self._fields.get(key), str)), None)
+        return next((_clean(value) for key in keys if isinstance(value := self._fields.get(key), str)), None)
 
     def text(self, *keys: str) -> str:
         """The first of these fields that is a string with something in it."""
@@ -33,6 +33,9 @@ class Payload:
         value = self._fields.get(key)
         return value if isinstance(value, list) else []
 
+    def texts(self, key: str) -> list[str]:
+        return [_clean(item) for item in self.items(key) if isinstance(item, str)]
+
     def children(self, key: str) -> list[Payload]:
         return [Payload(item) for item in self.items(key)]
 
@@ -45,6 +48,11 @@ class Payload:
             except ValueError:
                 pass
         return Payload(value)
+
+
+def _clean(text: str) -> str:
+    """No path or document can hold a NUL, or half of a surrogate pair."""
+    return text.encode(errors="surrogatepass").decode(errors="replace").replace("\0", "\ufffd")
 
 
 def parse_payload(text: str) -> Payload:

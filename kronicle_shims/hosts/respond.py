@@ -4,222 +4,118 @@ from __future__ import annotations
 
 import os
 
-from kronicle_shims import locations, times
-from kronicle_shims.errors import KronicleError, StoreMissing
-from kronicle_shims.gate import calls, identity, settings
-from kronicle_shims.gate.request import DEFAULT_TIMEOUT, HOST, Request
+from kronicle_shims import times
+from kronicle_shims.errors import KronicleError
+from kronicle_shims.gate import calls
+from kronicle_shims.gate.rules.table import tool_name
 from kronicle_shims.hosts import events, notice
-from kronicle_shims.ledger import actors
-from kronicle_shims.ledger.sqlite import COMMITS
-from kronicle_shims.ledger.workspace import Workspace
+from kronicle_shims.hosts.agent import Agent
+from kronicle_shims.hosts.guard import Guard
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from kronicle_shims.gate.pulse import Check, Verdict
     from kronicle_shims.gate.rules.shellwords import SimpleCommand
     from kronicle_shims.hosts.events import Event
-
-_AWAKE_FOR = 10 * times.MINUTE
 
 
 class Answer:
     """`refusal` stops the tool call. `context` is for the model. `fault` is what went wrong, for the log."""
 
-    def __init__(self) -> None:
-        self.refusal = ""
-        self.context = ""
-        self.fault: BaseException | None = None
+    def __init__(self, refusal: str, context: str, fault: Exception | None) -> None:
+        self.refusal, self.context, self.fault = refusal, context, fault
 
 
 class Responder:
     def __init__(self, event: Event, shim_dir: str | None) -> None:
         self.event = event
-        self.shim_dir = shim_dir or locations.shim_dir()
-        self.settings = settings.load(self.shim_dir) or settings.Settings()
-        locations.adopt_user_folders(self.settings.user_folders)
-        self.data_dir = locations.data_dir(remembered=self.settings.data_dir)
-        self.named = identity.actor_in(
-            os.environ
-        )  # The agent's shell inherits it, so it comes first here too.
-        if not (self.named or event.session) or not os.path.isabs(event.cwd):
-            raise KronicleError("the payload has no session id, or no folder. Check the host's version.")
-        self.actor = identity.valid_actor(self.named or f"{event.host}:{event.session}")
-        self.answer = Answer()
-        self.check: Check | None = None
-        self.has_shown_changes = False
-
-    @property
-    def timeout(self) -> float:
-        try:
-            return self.request().timeout()
-        except KronicleError:
-            return DEFAULT_TIMEOUT
+        self.agent = Agent(event, shim_dir)
+        self.guard = Guard(self.agent)
+        self.call = calls.latest(self.agent.data_dir, self.agent.actor) or calls.Call(self.agent.actor)
+        self.context = ""
 
     def respond(self) -> Answer:
+        """Never raises. A refusal that was decided before a fault stands."""
+        was, fault = dict(vars(self.call)), None
         try:
-            self._respond()
-        except Exception as error:  # A refusal that was decided before it stands.
-            self.answer.fault = error
-        return self.answer
+            commands = self._commands()
+            if self.event.kind == events.BEFORE_TOOL:
+                self._before_tool(commands)
+            elif self.event.kind == events.START:
+                _put_on_claudes_path(self.agent.shim_dir)
+            self._use_store(commands if self.event.kind == events.AFTER_TOOL else [])
+        except Exception as error:
+            fault = error
+        if self.event.kind != events.END:
+            self._remember_call(was)
+        return self._answer(fault)
 
     def out_of_time(self) -> Answer:
         """Called from another thread, while `respond` is stuck."""
-        late = f"no answer in {self.timeout:g} s (KRONICLE_SHIM_TIMEOUT). See `kronicle doctor`."
-        if check := self.check:
-            from kronicle_shims.gate.pulse import TIMED_OUT
+        late = f"no answer in {self.agent.timeout:g} s (KRONICLE_SHIM_TIMEOUT). See `kronicle doctor`."
+        return self._answer(None if self.guard.cut_short(late) else KronicleError(late))
 
-            self._conclude(check, check.cut_short(TIMED_OUT, late), brief=True)
-        else:
-            self.answer.fault = KronicleError(late)
-        return self.answer
+    def _answer(self, fault: Exception | None) -> Answer:
+        return Answer(self.guard.refusal, self.guard.notices + self.context, fault)
 
-    def request(self, argv: Sequence[str] = (), command: SimpleCommand | None = None) -> Request:
-        request = Request(argv, HOST, self.settings)
-        request.cwd = command.cwd if command else self.event.cwd
-        request.env = {**os.environ, **(command.env if command else {}), "KRONICLE_ACTOR": self.actor}
-        # Advice names the actor, unless the agent's shell is sure to know it.
-        known = self.event.host in ("claude", "codex") and not (self.event.parent or self.named)
-        request.actor = "" if known and not self.settings.pending_actors else self.actor
-        return request
-
-    def _respond(self) -> None:
-        event = self.event
-        call = calls.latest(self.data_dir, self.actor) or calls.Call(self.actor)
-        was = dict(vars(call))
-        commands = self._commands(call)
-        if event.kind == events.BEFORE_TOOL:
-            self._before_tool(call, commands)
-        elif event.kind == events.START:
-            self._put_shims_on_path()
-        try:
-            self._use_store(call, commands)
-        finally:
-            if event.kind == events.AFTER_TOOL and (event.command or event.calls_mcp):
-                call.started = 0
-            # Hooks run side by side, and one with nothing to add must not write over another's call.
-            if event.kind != events.END and (vars(call) != was or call.heard < times.now() - times.MINUTE):
-                call.heard = times.now()
-                pid = os.environ.get(calls.HOST_PID, "")
-                call.host_pid = int(pid) if pid.isdecimal() else os.getppid()
-                calls.save(self.data_dir, call)
-
-    def _commands(self, call: calls.Call) -> list[SimpleCommand]:
+    def _commands(self) -> list[SimpleCommand]:
         """The shell line's commands, if any of them can matter."""
         event = self.event
-        words = self._checked_tools() if event.kind == events.BEFORE_TOOL else ("cat", "head", "sed")
-        if not event.command or not any(word in event.command for word in (*words, "kronicle")):
+        words = self.guard.tools if event.kind == events.BEFORE_TOOL else ("cat", "head", "sed")
+        if not any(word in event.command for word in (*words, "kronicle")):
             return []
         from kronicle_shims.gate.rules.shellwords import simple_commands
 
         # After the tool, Claude reports the folder that the line left its shell in.
         moved = event.host == "claude" and event.kind == events.AFTER_TOOL and "cd" in event.command
-        return simple_commands(event.command, call.cwd if moved and call.is_running else event.cwd)
+        return simple_commands(event.command, self.call.cwd if moved and self.call.is_running else event.cwd)
 
-    def _checked_tools(self) -> list[str]:
-        from kronicle_shims.gate.rules.table import DEFAULT_TOOLS
+    def _before_tool(self, commands: list[SimpleCommand]) -> None:
+        checked = list(filter(self.guard.is_about, commands))
+        for command in checked:
+            self.guard.check(command)
+            if self.guard.refusal:
+                return
+        if self.event.command or self.event.calls_mcp:
+            own = [command for command in commands if tool_name(command.argv[0]) == "kronicle"]
+            tools = [tool_name(command.argv[0]) for command in checked + own]
+            self.call.tools = [calls.MCP] if self.event.calls_mcp else tools
+            self.call.cwd, self.call.started = self.event.cwd, times.now()
 
-        return [
-            *(self.settings.commands or DEFAULT_TOOLS),
-            *(w.partition(" ")[0] for w in self.settings.world),
-        ]
-
-    def _before_tool(self, call: calls.Call, commands: list[SimpleCommand]) -> None:
-        tools = [calls.MCP] if self.event.calls_mcp else []
-        for command in commands:
-            tool = os.path.basename(command.argv[0]).removesuffix(".exe")
-            if tool == "kronicle" or (tool in self._checked_tools() and self._is_world_changing(command)):
-                tools.append(tool)
-                if tool != "kronicle" and not self.answer.refusal:
-                    self._decide(command)
-        if (self.event.command or tools) and not self.answer.refusal:
-            call.tools, call.cwd, call.started = tools, self.event.cwd, times.now()
-
-    def _is_world_changing(self, command: SimpleCommand) -> bool:
-        """Where a `$` hides the verb or the folder, only the shim can tell."""
-        from kronicle_shims.gate.rules.classify import classify
-
-        kind = classify(command.argv, command.cwd, {**os.environ, **command.env}, self.settings.world)
-        hidden = command.unexpanded and any("$" in word for word in (kind.target, *command.argv[1:2]))
-        return kind.world and not hidden
-
-    def _decide(self, command: SimpleCommand) -> None:
-        from kronicle_shims.gate.pulse import Check
-
-        if self.event.parent:
-            self._wake_sub_agent()
-        check = self.check = Check(self.request(command.argv, command), self.timeout)
-        self._conclude(check, check.run(), brief=False)
-        self.check = None
-        check.close()
-
-    def _conclude(self, check: Check, verdict: Verdict, *, brief: bool) -> None:
-        from kronicle_shims.gate import pulse, refusal
-
-        self.has_shown_changes |= verdict.reason == pulse.PENDING
-        if verdict.decision == pulse.DENY:
-            self.answer.refusal = refusal.text(check, verdict, brief=True)  # Stands if the diff fails.
-            self.answer.refusal = refusal.text(check, verdict, brief=brief)
-        else:
-            self.answer.context += refusal.text(check, verdict, brief=brief)
-        check.log(verdict, share=not brief)
-
-    def _wake_sub_agent(self) -> None:
-        """In case its start was not reported. What is wrong with the store is for the check to say."""
-        try:
-            with Workspace(self.data_dir) as workspace:
-                self._wake(workspace)
-        except KronicleError:
-            pass
-
-    def _use_store(self, call: calls.Call, commands: list[SimpleCommand]) -> None:
-        event = self.event
-        reports = event.shown or event.edited or event.deleted or event.loaded
-        records = bool(reports or (commands and event.kind == events.AFTER_TOOL))
-        workspace = self._open(create=records or event.kind == events.START)
+    def _use_store(self, finished: list[SimpleCommand]) -> None:
+        event, guard = self.event, self.guard
+        reports = finished or event.shown or event.edited or event.deleted or event.loaded
+        records = bool(reports) or event.kind == events.START
+        workspace = self.agent.open(create=records)
         if workspace is None:
             return
         with workspace:
             if event.kind != events.END:
-                self._wake(workspace)
-            if records or event.kind in (events.START, events.END):
+                self.agent.wake(workspace)
+            if records or event.kind == events.END:
                 from kronicle_shims.hosts import intake
 
-                self.answer.context += intake.take(workspace, self.request(), event, commands)
-            if self.has_shown_changes if self.answer.refusal else event.can_inform:
-                news = notice.news(workspace, self.request(), call)
-                self.answer.context += "" if self.has_shown_changes else news
+                self.context += intake.take(workspace, self.agent, finished)
+            if guard.has_shown_changes:
+                notice.news(workspace, self.agent.request(), self.call)  # Only to note them as told.
+            elif event.can_inform and not guard.refusal:
+                self.context += notice.news(workspace, self.agent.request(), self.call)
 
-    def _open(self, *, create: bool) -> Workspace | None:
-        """Makes a first store, but never one in place of a store that is gone."""
-        try:
-            return Workspace(self.data_dir)
-        except StoreMissing:
-            if self.data_dir == self.settings.data_dir or os.path.exists(
-                os.path.join(self.data_dir, COMMITS)
-            ):
-                raise
-        if not create:
-            return None
-        from kronicle_shims.ledger import creation
+    def _remember_call(self, was: dict[str, object]) -> None:
+        event, call = self.event, self.call
+        if event.kind == events.AFTER_TOOL and (event.command or event.calls_mcp):
+            call.started = 0
+        # Hooks run side by side, and one with nothing to add must not write over another's call.
+        if vars(call) != was or call.heard < times.now() - times.MINUTE:
+            pid = os.environ.get(calls.HOST_PID, "")
+            call.heard, call.host_pid = times.now(), int(pid) if pid.isdecimal() else os.getppid()
+            calls.save(self.agent.data_dir, call)
 
-        creation.create(self.data_dir)
-        return Workspace(self.data_dir)
 
-    def _wake(self, workspace: Workspace) -> None:
-        actor = actors.get(workspace.local, self.actor)
-        if actor.ended or actor.active_at < times.now() - _AWAKE_FOR:
-            from kronicle_shims.hosts import sessions
+def _put_on_claudes_path(shim_dir: str) -> None:
+    """Claude runs this file before each command."""
+    script = os.environ.get("CLAUDE_ENV_FILE")
+    if script and os.path.isdir(shim_dir):
+        from kronicle_shims.shims.env import SHELLS
 
-            parent = f"{self.event.host}:{self.event.parent}" if self.event.parent and not self.named else ""
-            sessions.wake(workspace, self.actor, parent)
-
-    def _put_shims_on_path(self) -> None:
-        """Claude runs this file before each command."""
-        script = os.environ.get("CLAUDE_ENV_FILE")
-        if script and os.path.isdir(self.shim_dir):
-            from kronicle_shims.shims.env import SHELLS
-
-            with open(script, "ab") as file:
-                file.write(os.fsencode(f"\n{SHELLS['sh'](self.shim_dir)}\n"))
+        with open(script, "ab") as file:
+            file.write(os.fsencode(f"\n{SHELLS['sh'](shim_dir)}\n"))

@@ -44,15 +44,21 @@ def run_guarded(argv: Sequence[str], actor: str | None) -> int:
 
 def _wait_for(argv: Sequence[str], env: dict[str, str]) -> int:
     program = shutil.which(argv[0], path=env["PATH"]) or argv[0]
-    child = subprocess.Popen(argv, executable=program, env=env, close_fds=False)
+    child: subprocess.Popen[bytes] | None = None
+    early: list[int] = []  # The agent can be at work before Popen has returned.
 
     def pass_on(number: int, _frame: object) -> None:
-        if signal.Signals(number).name not in ("SIGINT", "SIGQUIT") or not _in_foreground():
+        if child is None:
+            early.append(number)
+        elif signal.Signals(number).name not in ("SIGINT", "SIGQUIT") or not _in_foreground():
             child.send_signal(number)
 
     for name in ("SIGINT", "SIGQUIT", "SIGTERM", "SIGHUP", "SIGUSR1", "SIGUSR2"):
-        if hasattr(signal, name):
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
             signal.signal(getattr(signal, name), pass_on)
+    child = subprocess.Popen(argv, executable=program, env=env, close_fds=False)
+    for number in early:
+        child.send_signal(number)
     return child.wait()
 
 

@@ -123,7 +123,8 @@ class Codex(RealHost):
     name, instructions = "codex", "AGENTS.md"
 
     def configure(self):
-        self.write_settings(".codex/config.toml", _CODEX_CONFIG)
+        trusted = f'\n[projects."{self.project.path}"]\ntrust_level = "trusted"\n'
+        self.write_settings(".codex/config.toml", _CODEX_CONFIG + trusted)
 
     def environment(self):
         return {"MOCK_KEY": "dummy"}

@@ -3,11 +3,13 @@ from dataclasses import asdict
 
 import click
 
+from kronicle_shims import locations
 from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import emit_json, say
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.hosts.events import HOSTS
 from kronicle_shims.hosts.loading.folders import project_root
+from kronicle_shims.hosts.relevance import DEFAULT_FOLDERS, FOLDERS_KEY
 from kronicle_shims.hosts.setup.apply import Report, found_hosts, set_up
 
 
@@ -15,11 +17,22 @@ from kronicle_shims.hosts.setup.apply import Report, found_hosts, set_up
 @click.argument("hosts", nargs=-1, type=click.Choice(HOSTS))
 @click.option("--project", is_flag=True, help="Use this repository's settings, not your own.")
 @click.option("--mcp", is_flag=True, help="Also register the MCP server, and a skill that uses it.")
+@click.option(
+    "--doc-folders",
+    metavar="A,B",
+    help=f"Where an agent's reads of Markdown count. At first: {DEFAULT_FOLDERS}.",
+)
 @click.option("--dry-run", is_flag=True, help="Say what would change, and change nothing.")
 @click.option("--remove", is_flag=True, help="Take out all that setup put in the hosts' settings.")
 @json_option
 def command(
-    hosts: tuple[str, ...], project: bool, mcp: bool, dry_run: bool, remove: bool, as_json: bool
+    hosts: tuple[str, ...],
+    project: bool,
+    mcp: bool,
+    doc_folders: str | None,
+    dry_run: bool,
+    remove: bool,
+    as_json: bool,
 ) -> None:
     """Guard the named agent hosts, or those that are found."""
     chosen = list(dict.fromkeys(hosts)) or found_hosts(os.getcwd())
@@ -29,6 +42,8 @@ def command(
         )
     root = project_root(os.getcwd()) if project else ""
     report = set_up(chosen, root, mcp=mcp, remove=remove, dry_run=dry_run)
+    if doc_folders is not None and not dry_run:
+        locations.update_config(**{FOLDERS_KEY: doc_folders})
     if as_json:
         emit_json({**asdict(report), "dry_run": dry_run})
     else:

@@ -25,7 +25,7 @@ def parse(payload: Payload) -> Event | None:
     if name not in _KINDS:
         return None
     given = payload.child("tool_input")
-    root = next((root for root in payload.items("workspace_roots") if isinstance(root, str)), "")
+    root = next(iter(payload.texts("workspace_roots")), "")
     cwd = given.text("working_directory", "cwd") or payload.text("cwd") or root
     event = Event("cursor", _KINDS[name], name, payload.text("conversation_id", "session_id"), cwd)
     event.can_inform = name == "postToolUse"

@@ -53,7 +53,7 @@ def _add_file_tool(event: Event, tool: str, given: Payload, response: Payload) -
     if tool == "read_file" and response.maybe_text("llmContent") is not None:
         event.shown = [_shown(path, given, content)]
     elif tool == "read_many_files":
-        event.shown = [shown for part in response.items("llmContent") for shown in _one_of_many(event, part)]
+        event.shown = [shown for part in response.texts("llmContent") for shown in _one_of_many(event, part)]
     elif tool == "write_file":
         event.edited = [Edited(path, content=given.maybe_text("content"))]
     elif tool == "replace":
@@ -78,8 +78,8 @@ def _shown(path: str, given: Payload, content: str) -> Shown:
     return Shown(path, text, first, first + text.count("\n"))
 
 
-def _one_of_many(event: Event, part: object) -> list[Shown]:
-    header, _, text = part.partition("\n\n") if isinstance(part, str) else ("", "", "")
+def _one_of_many(event: Event, part: str) -> list[Shown]:
+    header, _, text = part.partition("\n\n")
     return [Shown(event.path(name), text) for name in _named(header, "--- ")]
 
 

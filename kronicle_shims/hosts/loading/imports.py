@@ -37,13 +37,6 @@ def with_imports(
     return list(found.values())
 
 
-def front_matter(path: str) -> dict[str, str]:
-    """The top-level keys of a file's front matter, each with the rest of its line."""
-    match = re.match(r"---[ \t]*\n(.*?)^---", read_text(path), re.DOTALL | re.MULTILINE)
-    pairs = re.findall(r"^(\w+):(.*)", match[1], re.MULTILINE) if match else []
-    return {key: value.strip().strip("\"'") for key, value in pairs}
-
-
 def _imported_by(path: str) -> Iterable[str]:
     folder = os.path.dirname(os.path.realpath(path))
     for word in _IMPORT.findall(_CODE_OR_COMMENT.sub(" ", read_text(path))):

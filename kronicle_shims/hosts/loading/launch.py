@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from kronicle_shims.gate import globs
+from kronicle_shims.gate.conditional import is_conditional
 from kronicle_shims.hosts.loading.folders import (
     claude_state_file,
     down_to,
@@ -16,7 +17,7 @@ from kronicle_shims.hosts.loading.folders import (
     user_folder,
 )
 from kronicle_shims.hosts.loading.host_settings import names, setting
-from kronicle_shims.hosts.loading.imports import front_matter, read_text, with_imports
+from kronicle_shims.hosts.loading.imports import read_text, with_imports
 from kronicle_shims.ledger import projects
 
 _CLAUDE_MANAGED = (
@@ -33,9 +34,7 @@ Place = tuple[str, str]  # A folder, and a pattern below it.
 class Launch:
     user: list[str]  # Loaded whatever the project.
     project: list[str]
-    places: list[
-        list[Place]
-    ]  # Where a new file would be loaded. Of each group, the first that has one counts.
+    places: list[list[Place]]  # Where a new file would be loaded: in each group, the first that has one.
     memory: list[str] = field(default_factory=list)  # What the host writes for itself.
     cut: dict[str, int] = field(default_factory=dict)  # Files of which only so many lines are loaded.
 
@@ -74,17 +73,16 @@ def _claude(cwd: str) -> Launch:
         p for file in (os.path.join(home, "settings.json"), *local) for p in names(file, "claudeMdExcludes")
     ]
 
-    def eager(places: list[Place]) -> list[str]:
-        kept = (path for path in _files(places) if not any(fnmatch.fnmatch(path, p) for p in excludes))
-        return [path for path in kept if "paths" not in front_matter(path)]
+    def kept(places: list[Place]) -> list[str]:
+        return [path for path in _files(places) if not any(fnmatch.fnmatch(path, p) for p in excludes)]
 
     @functools.cache
     def may_import_from_outside() -> bool:
         state, key = claude_state_file(), "hasClaudeMdExternalIncludesApproved"
         return not os.path.exists(state) or setting(state, "projects", project_root(cwd), key) is True
 
-    project = with_imports(eager(places), 4, lambda path: is_inside(path, cwd) or may_import_from_outside())
-    return Launch(with_imports(eager(own), 4), project, _each(own + places), _claude_memory(home, cwd))
+    project = with_imports(kept(places), 4, lambda path: is_inside(path, cwd) or may_import_from_outside())
+    return Launch(with_imports(kept(own), 4), project, _each(own + places), _claude_memory(home, cwd))
 
 
 def _claude_memory(home: str, cwd: str) -> list[str]:
@@ -128,8 +126,7 @@ def _gemini(cwd: str) -> Launch:
 def _cursor(cwd: str) -> Launch:
     folders = down_to(cwd, project_root(cwd))
     plain, rules = _places(folders, "AGENTS.md", "CLAUDE.md"), _places(folders, ".cursor/rules/**/*.mdc")
-    always = [path for path in _files(rules) if front_matter(path).get("alwaysApply") == "true"]
-    return Launch([], _files(plain) + with_imports(always, 1), _each(plain + rules))
+    return Launch([], _files(plain) + with_imports(_files(rules), 1), _each(plain + rules))
 
 
 def _copilot(cwd: str) -> Launch:
@@ -141,12 +138,8 @@ def _copilot(cwd: str) -> Launch:
         folders, ".github/copilot-instructions.md", "AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md"
     )
     plain = _places(folders, "GEMINI.md", ".github/instructions/**/*.instructions.md")
-
-    def general(places: list[Place]) -> list[str]:
-        return [path for path in _files(places) if front_matter(path).get("applyTo", "**") in ("**", "**/*")]
-
-    project = with_imports(_files(importing), 5, lambda path: is_inside(path, root)) + general(plain)
-    return Launch(general(own), project, _each(own + importing + plain))
+    project = with_imports(_files(importing), 5, lambda path: is_inside(path, root)) + _files(plain)
+    return Launch(_files(own), project, _each(own + importing + plain))
 
 
 def _places(folders: Iterable[str], *patterns: str) -> list[Place]:
@@ -154,7 +147,7 @@ def _places(folders: Iterable[str], *patterns: str) -> list[Place]:
 
 
 def _files(places: list[Place]) -> list[str]:
-    return [path for place in places for path in globs.expand(*place)]
+    return [path for place in places for path in globs.expand(*place) if not is_conditional(path)]
 
 
 def _each(places: list[Place]) -> list[list[Place]]:

@@ -1,0 +1,74 @@
+"""The agent that an event is about, and the install and store that its hook answers to."""
+
+from __future__ import annotations
+
+import os
+
+from kronicle_shims import locations, times
+from kronicle_shims.errors import KronicleError, StoreMissing
+from kronicle_shims.gate import identity, settings
+from kronicle_shims.gate.request import DEFAULT_TIMEOUT, HOST, Request
+from kronicle_shims.ledger import actors
+from kronicle_shims.ledger.sqlite import COMMITS
+from kronicle_shims.ledger.workspace import Workspace
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from kronicle_shims.gate.rules.shellwords import SimpleCommand
+    from kronicle_shims.hosts.events import Event
+
+_AWAKE_FOR = 10 * times.MINUTE
+
+
+class Agent:
+    def __init__(self, event: Event, shim_dir: str | None) -> None:
+        self.event = event
+        self.shim_dir = shim_dir or locations.shim_dir()
+        self.settings = settings.load(self.shim_dir) or settings.Settings()
+        locations.adopt_user_folders(self.settings.user_folders)
+        self.data_dir = locations.data_dir(remembered=self.settings.data_dir)
+        # The agent's shell inherits KRONICLE_ACTOR, so that comes first here too.
+        self.named = identity.actor_in(os.environ)
+        if not (self.named or event.session):
+            raise KronicleError("the payload has no session id. Upgrade the host, or set KRONICLE_ACTOR.")
+        self.actor = identity.valid_actor(self.named or f"{event.host}:{event.session}")
+        self.parent = f"{event.host}:{event.parent}" if event.parent and not self.named else ""
+
+    @property
+    def timeout(self) -> float:
+        try:
+            return self.request().timeout()
+        except KronicleError:
+            return DEFAULT_TIMEOUT
+
+    def request(self, command: SimpleCommand | None = None) -> Request:
+        request = Request(command.argv if command else [], HOST, self.settings)
+        request.cwd = command.cwd if command else self.event.cwd
+        request.env = {**os.environ, **(command.env if command else {}), "KRONICLE_ACTOR": self.actor}
+        # Advice names the actor, unless the agent's shell is sure to know it.
+        known = self.event.host in ("claude", "codex") and not (self.parent or self.named)
+        request.actor = "" if known and not self.settings.pending_actors else self.actor
+        return request
+
+    def open(self, *, create: bool) -> Workspace | None:
+        """The local store alone. `create` makes a first one, but never one in place of a store that is gone."""
+        try:
+            return Workspace(self.data_dir)
+        except StoreMissing:
+            was_there = os.path.exists(os.path.join(self.data_dir, COMMITS))
+            if was_there or self.data_dir == self.settings.data_dir:
+                raise
+        if not create:
+            return None
+        from kronicle_shims.ledger import creation
+
+        creation.create(self.data_dir)
+        return Workspace(self.data_dir)
+
+    def wake(self, workspace: Workspace) -> None:
+        """Keeps it among the live readers, with a write only now and then."""
+        actor = actors.get(workspace.local, self.actor)
+        if actor.ended or actor.active_at < times.now() - _AWAKE_FOR:
+            from kronicle_shims.hosts import sessions
+
+            sessions.wake(workspace, self.actor, self.parent)
