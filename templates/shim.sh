@@ -1,19 +1,6 @@
 #!@INTERPRETER@
 # kronicle shim for @TOOL@. `kronicle shim install` writes this file, and overwrites changes.
 # shellcheck disable=SC2016,SC2194,SC3013,SC3028,SC3043
-is_local() {
-  @UNLESS_ENV@while [ $# != 0 ]; do
-    case $1 in @SKIP_PREFIXES@'' | *[[:space:]/]*) return 1 ;; esac
-    case @VERBS@ in *" $1 "*) return 0 ;; esac
-    case @SKIP@ in *" $1 "*) shift && continue ;; esac
-    case @SKIP_WITH_VALUE@ in *" $1 "*) shift $(($# > 1 ? 2 : 1)) && continue ;; esac
-    case ${2-} in *[[:space:]]*) return 1 ;; esac
-    case @PAIRS_AND_LAST@ in *" $1${2+/$2} "*) return 0 ;; esac
-    return 1
-  done
-  @BARE@
-}
-
 find_real() { # STATE SKIP FOLDERS STARTED: searches from this shim's own place on, and goes round.
   local IFS=: dir skip="$2" started="$4"
   for dir in $3 "${0%/*}" $3; do
@@ -27,11 +14,29 @@ find_real() { # STATE SKIP FOLDERS STARTED: searches from this shim's own place 
 
 @ALTERED@
 
-# The usual case ends here, and a shell reads no further than it runs.
-case ${KRONICLE_SHIM_HOPS:+${KRONICLE_SHIM_HOPS##*/}}:$PATH in @TOOL@:* | *:[!/]* | *: | *[*?[\\]*) ;; *)
-  is_local "$@" && ! bash_altered_exports && find_real "1:$$:" 0 "$PATH" "" &&
-    exec @ARGV0@"${KRONICLE_SHIM_HOPS##*:}" "$@" ;;
-esac
+run_if_plain() { # Returns for a nested call, or an odd PATH or environment.
+  case ${KRONICLE_SHIM_HOPS:+${KRONICLE_SHIM_HOPS##*/}}:$PATH in @TOOL@:* | *:[!/]* | *: | *[*?[\\]*) return ;; esac
+  ! bash_altered_exports && find_real "1:$$:" 0 "$PATH" "" && exec @ARGV0@"${KRONICLE_SHIM_HOPS##*:}" "$@"
+}
+
+# A shell reads no further than it runs, so the commonest local commands come before the full lists.
+case ${1-} in
+@COMMONEST@esac
+
+is_local() {
+  @UNLESS_ENV@while [ $# != 0 ]; do
+    case $1 in @SKIP_PREFIXES@'' | *[[:space:]/]*) return 1 ;; esac
+    case @VERBS@ in *" $1 "*) return 0 ;; esac
+    case @SKIP@ in *" $1 "*) shift && continue ;; esac
+    case @SKIP_WITH_VALUE@ in *" $1 "*) shift $(($# > 1 ? 2 : 1)) && continue ;; esac
+    case ${2-} in *[[:space:]]*) return 1 ;; esac
+    case @PAIRS_AND_LAST@ in *" $1${2+/$2} "*) return 0 ;; esac
+    return 1
+  done
+  @BARE@
+}
+
+is_local "$@" && run_if_plain "$@"
 
 # KRONICLE_SHIM_HOPS is DEPTH:PID:SUM:SKIP:FILE. When one process comes back twice with the same
 # arguments and environment, FILE is a wrapper that calls back, and the next @TOOL@ is tried.

@@ -14,6 +14,7 @@ from kronicle_shims.shims.template import fill
 # Whether the caller exported a variable that bash overwrites as it starts. `${name@a}` needs bash 4.4.
 _ALTERED = "case ${SHELLOPTS@a}${BASHOPTS@a}${IFS@a}${PS4@a}${OPTIND@a} in *x*) return 0 ;; esac"
 _ALTERED_IN_OLD_BASH = "eval 'compgen -e SHELLOPTS' >/dev/null && return"
+_COMMONEST_VERBS = 8
 
 
 def render(shim: Shim) -> bytes:
@@ -77,6 +78,7 @@ def _fast_path_values(fast: FastPath) -> dict[str, str]:
     last = [word for word in fast.last if not any(name.endswith(f"_{word}") for name in unreadable)]
     prefixes = "|".join(f"{shlex.quote(prefix)}*" for prefix in fast.skip_prefixes)
     return {
+        "COMMONEST": "" if fast.unless_env else _commonest(fast),
         "UNLESS_ENV": f'[ -z "{variables}" ] || return\n  ' if variables else "",
         "SKIP_PREFIXES": f"{prefixes}) shift && continue ;; " if prefixes else "",
         "VERBS": _word_list(fast.verbs),
@@ -85,6 +87,17 @@ def _fast_path_values(fast: FastPath) -> dict[str, str]:
         "PAIRS_AND_LAST": _word_list([*map("/".join, fast.pairs), *last]),
         "BARE": "true" if fast.bare else "false",
     }
+
+
+def _commonest(fast: FastPath) -> str:
+    """Case arms for what prompts and editors call all day. The rules list the commonest words first."""
+    verbs = "|".join(map(shlex.quote, fast.verbs[:_COMMONEST_VERBS]))
+    arms = [f'{verbs}) run_if_plain "$@" ;;'] if verbs else []
+    if verbs and fast.skip_with_value:
+        arms.append(f"{shlex.quote(fast.skip_with_value[0])}) case ${{3-}} in {arms[0]} esac ;;")
+    if "--version" in fast.last:
+        arms.append('--version) [ $# != 1 ] || run_if_plain "$@" ;;')
+    return "".join(f"{arm}\n" for arm in arms)
 
 
 def _word_list(words: Iterable[str]) -> str:
