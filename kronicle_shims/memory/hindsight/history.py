@@ -89,4 +89,4 @@ def _unchained(store: Store, document: Document, key: bytes) -> list[Revision]:
     if text == chained and document.state == documents.TRACKED:
         return []
     changes = revisions.difference(document, chained, text)
-    return [Revision("changed" if changes else "restated", DISK, source=document.path, changes=changes)]
+    return [Revision("changed" if changes else "restated", DISK, changes=changes)]

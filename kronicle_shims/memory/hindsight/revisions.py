@@ -39,6 +39,10 @@ class Revision:
     reason: str = ""
     changes: list[Change] = field(default_factory=list)
 
+    def describe(self) -> str:
+        number = "" if self.revision is None else f"revision {self.revision}"
+        return ", ".join(filter(None, (number, self.source and f"source: {self.source}", self.reason)))
+
     def as_json(self) -> dict[str, object]:
         return {
             **{name: getattr(self, name) for name in ("what", "seq", "at", "revision")},
@@ -99,7 +103,7 @@ def is_one_of(event_types: Iterable[str]) -> str:
 
 
 def by(author: str) -> str:
-    return "on disk (author unknown)" if author == DISK else f"by {author}"
+    return "found on disk (author unknown)" if author == DISK else f"by {author}"
 
 
 def shown(text: str) -> str:
@@ -115,6 +119,8 @@ def _source(event: Event) -> str:
     fact, source = event.payload.get("fact"), event.payload.get("source") or {}
     if isinstance(fact, dict):
         return str(fact.get("source") or "")
+    if event.payload.get("truth") == "disk":  # A tracked file is its own source.
+        return ""
     commit = (source.get("git") or {}).get("commit")
     return str(source.get("path") or "") + (f" at commit {str(commit)[:12]}" if commit else "")
 

@@ -1,0 +1,38 @@
+import click
+
+from kronicle_shims.cli.context import Context, with_context
+from kronicle_shims.cli.hindsight import at_option, looking, since_option, whose_option
+from kronicle_shims.cli.options import json_option
+from kronicle_shims.cli.output import count, emit_json, say, warn
+from kronicle_shims.ledger.transfer import placing
+from kronicle_shims.memory.hindsight import archive as archives
+from kronicle_shims.memory.hindsight import page, report
+from kronicle_shims.memory.hindsight.timeline import Window
+
+
+@click.command(epilog="Example: kronicle report --out week.html --since 7d")
+@click.option("--out", required=True, metavar="FILE", help="Where to write the page.")
+@since_option
+@at_option
+@whose_option
+@json_option
+@with_context(actor=False)
+def command(
+    context: Context, out: str, since: str | None, at: str | None, actor: str | None, as_json: bool
+) -> None:
+    """Write one self-contained HTML page, for an incident or a review."""
+    window = Window.parse(since, at, actor)
+    with looking(context) as session, archives.opened(session) as archive:
+        found = report.gather(archive, window)
+    path, html = context.path(out), page.render(found, context.cwd)
+    # A slip such as `--out runbook.md` must not cost the runbook.
+    start = b"" if out.lower().endswith((".html", ".htm")) else html[: html.index(b"</title>")]
+    with placing.output(path, start, "a report") as file:
+        file.write(html)
+    for notice in found.notices:
+        warn(notice)
+    if as_json:
+        emit_json({"path": path, **found.as_json()})
+    else:
+        decisions, refusals = (count(found.counts[f"{noun}s"], noun) for noun in ("decision", "refusal"))
+        say(f"Wrote {out}: {decisions}, {refusals}.")

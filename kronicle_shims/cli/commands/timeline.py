@@ -1,0 +1,83 @@
+import click
+
+from kronicle_shims import times
+from kronicle_shims.cli.context import Context, with_context
+from kronicle_shims.cli.hindsight import (
+    at_option,
+    line,
+    looking,
+    say_diffs,
+    say_line,
+    since_option,
+    whose_option,
+)
+from kronicle_shims.cli.options import json_option
+from kronicle_shims.cli.output import emit_json, say, warn
+from kronicle_shims.memory.hindsight import archive as archives
+from kronicle_shims.memory.hindsight import past, timeline
+from kronicle_shims.memory.hindsight.past import Stood
+from kronicle_shims.memory.hindsight.sightings import Sightings
+from kronicle_shims.memory.hindsight.timeline import Entry, Window
+
+_COLOURS = {"refused": "red", "warned": "yellow", timeline.RAN_UNCHECKED: "yellow", "allowed": "green"}
+
+
+@click.command(epilog="Example: kronicle timeline --since 2h --actor agent-a")
+@at_option
+@since_option
+@whose_option
+@click.option(
+    "--limit", "-n", type=click.IntRange(0, 10**9), default=500, help="The newest N; 0 for all. Default: 500."
+)
+@json_option
+@with_context(actor=False)
+def command(
+    context: Context, since: str | None, at: str | None, actor: str | None, limit: int, as_json: bool
+) -> None:
+    """Show changes, reads and decisions in order; with --at, the documents then."""
+    window = Window.parse(since, at, actor)
+    with (
+        looking(context) as session,
+        archives.opened(session) as archive,
+    ):
+        sightings = Sightings(archive.decisions())
+        found = timeline.timeline(archive, window, sightings, limit or None)
+        stood = past.documents_at(archive, window.until, actor, sightings) if at else []
+    for notice in archive.notices:
+        warn(notice)
+    if as_json:
+        listed = {"entries": [entry.as_json() for entry in found.entries], "more": found.more}
+        then = {"at": times.iso(window.until), "documents": [item.as_json() for item in stood]}
+        emit_json({**listed, **(then if at else {})})
+        return
+    if found.more:
+        say("[cut: there are earlier entries; `--limit 0` shows all]")
+    _show_entries(found.entries, context.cwd)
+    if at:
+        say(
+            f"\n{'Documents' if stood else 'No documents'} as of {times.iso(window.until)}{':' if stood else '.'}"
+        )
+    for item in stood:
+        _show_document(archive.label(item.document), item, actor)
+
+
+def _show_entries(entries: list[Entry], cwd: str) -> None:
+    if not entries:
+        say("Nothing was recorded in that time.")
+    width = min(24, max((len(entry.actor) for entry in entries), default=0))
+    for entry in entries:
+        who, what = line(f"{entry.actor or '?':{width}}"), line(f"{entry.what:13}")
+        rest = line(entry.subject + (f" ({entry.detail})" if entry.detail else ""))
+        click.echo(f"{line(entry.at)}  {who}  {click.style(what, fg=_COLOURS.get(entry.what))}  {rest}")
+        if entry.revision and entry.what != "created":
+            say_diffs(entry.revision.changes, cwd)
+
+
+def _show_document(label: str, item: Stood, actor: str | None) -> None:
+    notes = [f"revision {item.version.payload['revision']}"]
+    if actor:
+        notes.append(f"{actor} had read revision {item.read_revision}")
+    if item.changed_by:
+        notes.append(f"its next change was found on disk at {item.changed_by}, and may be older")
+    say_line(f"==> {label} ({'; '.join(notes)}) <==")
+    say(item.version.payload["markdown"].rstrip("\n") + "\n")

@@ -1,0 +1,184 @@
+"""What ended a refusal: a read, an ack, a revert, an untrack, a thaw or an approval."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from kronicle_shims import times
+from kronicle_shims.gate import advance, approvals, freezes
+from kronicle_shims.gate.freezes import Freeze
+from kronicle_shims.gate.identity import USER
+from kronicle_shims.gate.scope import Scope
+from kronicle_shims.gate.stale import UPSTREAM
+from kronicle_shims.gate.survey import GONE, UPSTREAM_SUFFIX, Probe, Reader
+from kronicle_shims.ledger import documents, events, reads
+from kronicle_shims.ledger.actors import Actor
+from kronicle_shims.ledger.decisions import Decision
+from kronicle_shims.ledger.events import Event
+from kronicle_shims.ledger.reads import Read
+from kronicle_shims.ledger.store import Store
+from kronicle_shims.ledger.tracking import DISK
+from kronicle_shims.memory.hindsight import replay, revisions
+from kronicle_shims.memory.hindsight.replay import Replayed
+from kronicle_shims.memory.hindsight.revisions import shown
+
+ACKNOWLEDGED = "gate.acknowledged"
+_WORDS = {
+    "read": "read {by}",
+    "ack": "waived with an ack {by}",
+    "revert": "reverted, {by}",
+    "untrack": "untracked {by}",
+    "thaw": "thawed {by}",
+    "approval": "passed once, approved {by}",
+    "expiry": "expired",
+}
+
+
+@dataclass
+class Clearing:
+    """`at` is None for a revert that no command has come across yet. `detail` is a reason, or a read's `via`."""
+
+    how: str
+    by: str
+    at: str | None
+    detail: str = ""
+
+    def describe(self) -> str:
+        when = f" at {self.at}" if self.at else ""
+        detail = f" ({self.detail})" if self.detail else ""
+        return _WORDS[self.how].format(by=revisions.by(self.by)) + when + detail
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "how": self.how,
+            "by": shown(self.by) or None,
+            "at": self.at,
+            "detail": shown(self.detail) or None,
+        }
+
+
+def of_read(item: Replayed, decision: Decision, later: Sequence[Decision], key: bytes) -> Clearing | None:
+    """The first thing that left nothing pending. `later` are the same actor's later decisions, oldest first."""
+    found = [_by_reading(item, decision), _by_version(item, decision), _by_later_check(item, later)]
+    first = min(filter(None, found), key=lambda clearing: clearing.at or "", default=None)
+    return first or _by_present_file(item, decision, key)
+
+
+def of_other_cause(store: Store, decision: Decision, cause: str, slug: str) -> Clearing | None:
+    """For an unread file, an upstream change or a note's source, the next read is all there is to go by."""
+    document = documents.by_slug(store, slug + UPSTREAM_SUFFIX if cause == UPSTREAM else slug)
+    then = times.parse_moment(decision.at) * 1000
+    entries = _reads_after(store, document.doc_id, [decision.actor_id], then) if document else []
+    return next((of_entry(store, entry) for entry in entries if entry.via != advance.UNCHANGED), None)
+
+
+def of_entry(store: Store, entry: Read) -> Clearing:
+    """Who moved a read, and why."""
+    at = times.iso(entry.at)
+    if entry.via == advance.UNCHANGED:
+        return Clearing("revert", DISK, at)
+    if entry.via in (advance.ACK, reads.RETIRED) and (event := _override_of(store, entry)):
+        how = "ack" if event.event_type == ACKNOWLEDGED else "untrack"
+        return Clearing(how, event.actor_id, at, str(event.payload.get("reason") or ""))
+    if entry.via == advance.ACK:
+        return Clearing("ack", "an operator", at)
+    return Clearing(
+        "read", entry.actor_id, at, "told that it is gone" if entry.via == reads.RETIRED else entry.via
+    )
+
+
+def freezes_at(store: Store, decision: Decision) -> Iterator[tuple[Freeze, Clearing | None]]:
+    """Those that stood over the decision's project, each with what let the actor past it afterwards."""
+    kinds = revisions.is_one_of((freezes.FROZE, freezes.THAWED, approvals.USED))
+    chained, scope = list(events.select(store, kinds)), Scope(decision.target or decision.cwd)
+    uses = [e for e in chained if e.event_type == approvals.USED and e.actor_id == decision.actor_id]
+    for event in chained:
+        if event.event_type == freezes.FROZE and event.occurred_at <= decision.at:
+            freeze = Freeze(event)
+            end = _end_of(freeze, chained)
+            if scope.covers(freeze.project) and not (end and (end.at or "") < decision.at):
+                use = next((use for use in uses if use.occurred_at > decision.at), None)
+                is_sooner = use and not (end and (end.at or "") < use.occurred_at)
+                yield freeze, _approval(store, use) if use and is_sooner else end
+
+
+def approval_of(store: Store, decision: Decision) -> Clearing | None:
+    """The one that the decision itself used."""
+    sql = "SELECT max(seq) FROM events WHERE event_type = ? AND actor_id = ? AND occurred_at <= ?"
+    seq = store.query(sql, (approvals.USED, decision.actor_id, decision.at))[0][0]
+    return _approval(store, events.get(store, seq)) if seq else None
+
+
+def _approval(store: Store, use: Event) -> Clearing:
+    grant = use
+    while grant.event_type == approvals.USED and grant.payload.get("ends", [grant.seq])[0] < grant.seq:
+        grant = events.get(store, grant.payload["ends"][0])
+    return Clearing("approval", grant.actor_id, use.occurred_at, str(grant.payload.get("reason") or ""))
+
+
+def _end_of(freeze: Freeze, chained: list[Event]) -> Clearing | None:
+    for event in chained:
+        is_in_time = not freeze.until or event.occurred_at < freeze.until
+        if event.event_type == freezes.THAWED and freeze.seq in event.payload.get("ends", ()) and is_in_time:
+            return Clearing("thaw", event.actor_id, event.occurred_at, str(event.payload.get("reason") or ""))
+    return Clearing("expiry", "", freeze.until) if freeze.is_over else None
+
+
+def _by_reading(item: Replayed, decision: Decision) -> Clearing | None:
+    store, read = item.reliance.store, item.reliance.read
+    # A caller without identity clears, for itself, the reads of those that it could be.
+    readers = [read.actor_id] + [decision.actor_id] * decision.actor_id.startswith(USER)
+    for entry in _reads_after(store, read.doc_id, readers, read.read_id):
+        if entry.via == reads.RETIRED or entry.settled == GONE:
+            if entry.facet == read.facet or entry.actor_id != read.actor_id:
+                return of_entry(store, entry)
+            continue
+        reliance = replay.reliance_of(store, entry)
+        newer = item.version if item.version and item.version.seq > entry.seq else reliance.version
+        if not replay.behind(reliance, newer, times.iso(entry.at)):
+            return of_entry(store, entry)
+    return None
+
+
+def _reads_after(store: Store, doc_id: str, readers: Sequence[str], read_id: int) -> list[Read]:
+    where = f"doc_id = ? AND read_id > ? AND via <> ? AND actor_id IN ({', '.join('?' * len(readers))})"
+    return reads.history(store, where, (doc_id, read_id, replay.RESCOPED, *readers))
+
+
+def _by_version(item: Replayed, decision: Decision) -> Clearing | None:
+    store, read = item.reliance.store, item.reliance.read
+    where = "version_of = ? AND occurred_at > ?"
+    for version in events.select(store, where, (read.doc_id, decision.at)):
+        if not replay.behind(item.reliance, version, version.occurred_at):
+            return Clearing("revert", version.actor_id, version.occurred_at)
+    return None
+
+
+def _by_later_check(item: Replayed, later: Sequence[Decision]) -> Clearing | None:
+    """A file that is back to the bytes that were read is not chained again, so only a decision tells."""
+    entry = [item.reliance.read.read_id, replay.SAME, item.reliance.store.shared]
+    return next((Clearing("revert", DISK, d.at) for d in later if entry in d.compared), None)
+
+
+def _by_present_file(item: Replayed, decision: Decision, key: bytes) -> Clearing | None:
+    read = item.reliance.read
+    reader = Reader(Actor(read.actor_id), read.actor_id, [])
+    is_back = read.path and Probe(reader, item.reliance, Scope(decision.target), key).unchanged
+    return Clearing("revert", DISK, None) if is_back else None
+
+
+def _override_of(store: Store, entry: Read) -> Event | None:
+    """An ack is chained just after the reads that it moves, and an untrack just before."""
+    kinds = revisions.is_one_of((ACKNOWLEDGED, revisions.UNTRACKED))
+    near = (times.iso(entry.at - 5 * times.SECOND), times.iso(entry.at + times.MINUTE))
+    document = documents.by_id(store, entry.doc_id)
+    slug = document.slug.removesuffix(UPSTREAM_SUFFIX) if document else ""
+    for event in list(events.select(store, f"{kinds} AND occurred_at BETWEEN ? AND ?", near)):
+        payload, lag = event.payload, times.parse_moment(event.occurred_at) - entry.at
+        if event.event_type == revisions.UNTRACKED:
+            if entry.via == reads.RETIRED and lag <= 0 and payload["doc_id"] == entry.doc_id:
+                return event
+        elif (
+            lag >= 0 and entry.actor_id in payload.get("actors", ()) and slug in payload.get("documents", ())
+        ):
+            return event
+    return None

@@ -1,0 +1,217 @@
+"""Changes, reads, decisions and operators' actions in order. Each source is streamed, newest first."""
+
+import heapq
+import itertools
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from kronicle_shims import times
+from kronicle_shims.errors import KronicleError
+from kronicle_shims.gate import advance, approvals, freezes, pulse
+from kronicle_shims.ledger import events, reads
+from kronicle_shims.ledger.decisions import Decision
+from kronicle_shims.ledger.documents import UPSTREAM, Document
+from kronicle_shims.ledger.events import Event
+from kronicle_shims.ledger.reads import Read
+from kronicle_shims.ledger.store import Store
+from kronicle_shims.memory.hindsight import clearing, replay, revisions
+from kronicle_shims.memory.hindsight.archive import Archive
+from kronicle_shims.memory.hindsight.revisions import Revision, shown
+from kronicle_shims.memory.hindsight.sightings import Sightings
+from kronicle_shims.memory.hindsight.why import decision_json
+
+CHANGE, CONTROL, READ, DECISION = _KINDS = ("change", "control", "read", "decision")
+RAN_UNCHECKED = "ran unchecked"
+_UNCHECKED = (pulse.TIMED_OUT, pulse.NOT_CHECKED, pulse.GONE)
+OVERRIDES = (clearing.ACKNOWLEDGED, approvals.GRANTED, approvals.USED, freezes.THAWED, revisions.UNTRACKED)
+_CONTROL_WORDS = {
+    clearing.ACKNOWLEDGED: "ack",
+    approvals.GRANTED: "approved",
+    approvals.USED: "used approval",
+    freezes.FROZE: "froze",
+    freezes.THAWED: "thawed",
+    "fact.held": "held fact",
+    "fact.released": "released fact",
+    "fact.dropped": "dropped fact",
+}
+_DECISION_WORDS = {pulse.DENY: "refused", pulse.WARN: "warned", pulse.ALLOW: "allowed"}
+_PAGE = 500
+
+
+@dataclass
+class Window:
+    """Moments, both inclusive."""
+
+    since: int = 0
+    until: int = 0
+    actor: str | None = None
+
+    @classmethod
+    def parse(cls, since: str | None, at: str | None, actor: str | None) -> "Window":
+        window = cls(0 if since is None else times.parse_moment(since), _end(at), actor)
+        if window.since > window.until and at is not None:
+            raise KronicleError("--since is later than --at. Swap them.")
+        if actor is not None and not (actor and actor.isprintable()):
+            raise KronicleError("an actor's name is printable and not empty. Correct --actor.")
+        return window
+
+    def holds(self, at: str) -> bool:
+        return self.since <= times.parse_moment(at) <= self.until
+
+
+@dataclass
+class Entry:
+    """`what` is a word or two, `subject` what it was done to, and `detail` the rest of the line."""
+
+    at: str
+    kind: str
+    actor: str
+    what: str
+    subject: str
+    detail: str = ""
+    document: Document | None = None
+    revision: Revision | None = None
+    decision: Decision | None = None
+    seq: int | None = None
+
+    @property
+    def order(self) -> tuple[int, int, int]:
+        return times.parse_moment(self.at), _KINDS.index(self.kind), self.seq or 0
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            **(self.revision.as_json() if self.revision else {}),
+            **(decision_json(self.decision) if self.decision else {}),
+            **{name: shown(getattr(self, name)) for name in ("at", "kind", "what", "subject", "detail")},
+            "actor_id": shown(self.actor),
+            "seq": self.seq,
+            "doc_slug": self.document and shown(self.document.slug),
+            "path": (self.document and self.document.path) or None,
+        }
+
+
+@dataclass
+class Timeline:
+    """Oldest first. `more` says that earlier entries were left out."""
+
+    entries: list[Entry]
+    more: bool
+
+
+def timeline(archive: Archive, window: Window, sightings: Sightings, limit: int | None) -> Timeline:
+    sources = [decided(archive, window)]
+    for store in archive.stores:
+        sources += [_chained(archive, store, window, sightings), _read(archive, store, window)]
+    return newest(sources, limit)
+
+
+def overrides(archive: Archive, window: Window, limit: int) -> Timeline:
+    """With an actor, those made by it and those made for it."""
+    anyone = Window(window.since, window.until)
+    sources = [
+        _chained(archive, store, anyone, Sightings(()), OVERRIDES, window.actor) for store in archive.stores
+    ]
+    return newest(sources, limit)
+
+
+def newest(sources: Sequence[Iterator[Entry]], limit: int | None) -> Timeline:
+    merged = heapq.merge(*sources, key=lambda entry: entry.order, reverse=True)
+    entries = list(itertools.islice(merged, limit))[::-1]
+    return Timeline(sorted(entries, key=lambda entry: entry.order), next(merged, None) is not None)
+
+
+def decided(archive: Archive, window: Window) -> Iterator[Entry]:
+    for decision in itertools.takewhile(lambda d: d.at >= times.iso(window.since), archive.decisions()):
+        if window.actor in (None, decision.actor_id) and window.holds(decision.at):
+            what = outcome(decision)
+            command, detail = decision.command or "(any command)", f"{decision.reason}, id {decision.id}"
+            yield Entry(decision.at, DECISION, decision.actor_id, what, command, detail, decision=decision)
+
+
+def outcome(decision: Decision) -> str:
+    if decision.reason in _UNCHECKED and decision.decision != pulse.DENY:
+        return RAN_UNCHECKED
+    return _DECISION_WORDS.get(decision.decision, decision.decision)
+
+
+def _end(at: str | None) -> int:
+    """Machines' clocks differ, so with no time given nothing is too late."""
+    never = times.parse_moment("9999-01-01T00:00Z")
+    return never if at is None else min(times.parse_moment(at), never)
+
+
+def _chained(
+    archive: Archive,
+    store: Store,
+    window: Window,
+    sightings: Sightings,
+    types: Sequence[str] = (),
+    concerning: str | None = None,
+) -> Iterator[Entry]:
+    where = revisions.is_one_of(types) if types else "substr(event_type, 1, 6) <> 'block.'"
+    where += " AND occurred_at BETWEEN ? AND ?" + " AND actor_id = ?" * bool(window.actor)
+    # A change is chained a moment after the decision that saw it.
+    span = (times.iso(window.since), times.iso(window.until + times.MINUTE))
+    sql = f"SELECT seq FROM events WHERE {where} ORDER BY seq DESC"
+    for (seq,) in store.stream(sql, (*span, *filter(None, [window.actor]))):
+        event = events.get(store, seq)
+        at, document = sightings.time_of(store, event), revisions.document_of(store, event)
+        named = (event.actor_id, event.payload.get("actor"), *_listed(event, "actors"))
+        if not window.holds(at) or (concerning and concerning not in named and not document):
+            continue
+        if document is None:
+            what = _CONTROL_WORDS.get(event.event_type, event.event_type)
+            yield Entry(at, CONTROL, event.actor_id, what, *_control(archive, store, event), seq=seq)
+        elif document.state != UPSTREAM:
+            revision = revisions.of_event(store, document, event)
+            label, detail = archive.label(document), revision.describe()
+            yield Entry(at, CHANGE, event.actor_id, revision.what, label, detail, document, revision, seq=seq)
+
+
+def _control(archive: Archive, store: Store, event: Event) -> tuple[str, str]:
+    """Nothing is taken from a payload that is not the gate's: a held fact's text must reach no agent."""
+    payload, kind = event.payload, event.event_type
+    if kind == clearing.ACKNOWLEDGED:
+        names = ", ".join(archive.label_of_slug(store, slug) for slug in _listed(event, "documents"))
+        subject = f"{names} for {', '.join(_listed(event, 'actors'))}" if names else "nothing was pending"
+    elif kind in (approvals.GRANTED, approvals.USED):
+        subject = f"{pulse.shown_command(payload['argv'])} for {payload['actor']}"
+    elif kind == freezes.FROZE:
+        subject = (", ".join(payload["commands"]) or "all commands") + (
+            f" until {payload['until']}" if payload["until"] else ""
+        )
+    elif kind == freezes.THAWED:
+        ended = (events.get(store, seq) for seq in payload.get("ends", ()))
+        subject = "; ".join(e.payload["reason"] for e in ended if e.event_type == freezes.FROZE)
+    else:
+        return "(its text is not shown)" if kind == "fact.held" else f"seq {event.seq}", ""
+    approver = payload.get("approved_by")
+    return subject, f"approved by {approver}" if approver else str(payload.get("reason") or "")
+
+
+def _listed(event: Event, name: str) -> list[str]:
+    found = event.payload.get(name)
+    return list(map(str, found)) if isinstance(found, list) else []
+
+
+def _read(archive: Archive, store: Store, window: Window) -> Iterator[Entry]:
+    where = "read_id BETWEEN ? AND ? AND via NOT IN (?, ?)" + " AND actor_id = ?" * bool(window.actor)
+    page = f"read_id IN (SELECT read_id FROM read_log WHERE {where} ORDER BY read_id DESC LIMIT {_PAGE})"
+    rest = (advance.UNCHANGED, replay.RESCOPED, *filter(None, [window.actor]))
+    last = replay.last_read_id(window.until)
+    while found := reads.history(store, page, (window.since * 1000, last, *rest)):
+        for read in reversed(found):
+            if not (read.via == reads.RETIRED and read.facet):
+                yield _read_entry(archive, store, read)
+        last = found[0].read_id - 1
+
+
+def _read_entry(archive: Archive, store: Store, read: Read) -> Entry:
+    reliance = replay.reliance_of(store, read)
+    document, number = reliance.document, f"revision {reliance.version.payload['revision']}"
+    what, detail = {
+        advance.ACK: ("was excused", f"from reading {number}"),
+        reads.RETIRED: ("let go of", "no longer relies on it"),
+    }.get(read.via, ("read", f"{'part of ' * bool(read.view)}{number}, via {read.via}"))
+    label = archive.label(document)
+    return Entry(times.iso(read.at), READ, read.actor_id, what, label, detail, document, seq=read.seq)
