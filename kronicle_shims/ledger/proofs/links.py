@@ -75,7 +75,7 @@ def walk(
         yield event, row
         progress(seq, total)
         seq, previous = seq + 1, event.this_hash
-    if to_seq is not None and seq <= to_seq:
+    if seq <= (to_seq or 0) or seq == from_seq > 1:
         raise ChainBroken(store, _gap(seq, "nothing"))
 
 

@@ -11,7 +11,7 @@ from kronicle_shims.errors import Refused
 
 MAX_LINE = 64 * 1024 * 1024
 MAX_DEPTH = 64
-_EXACT_INTEGERS = 2**53
+EXACT_INTEGERS = 2**53
 _LONGEST_NUMBER = 100
 _TOO_DEEP = f"it is nested deeper than {MAX_DEPTH} levels"
 
@@ -80,7 +80,7 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def _integer(digits: str) -> int | float:
     """Canonical JSON has only doubles, and JavaScript writes large ones without an exponent."""
-    return int(digits) if abs(_number(digits)) < _EXACT_INTEGERS else float(digits)
+    return int(digits) if abs(_number(digits)) < EXACT_INTEGERS else float(digits)
 
 
 def _number(digits: str) -> float:

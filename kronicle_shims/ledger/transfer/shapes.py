@@ -1,13 +1,13 @@
 """The fields that the code relies on in each kind of line, and their types. Other fields may be anything.
 
-A shape is `str` (without NUL), `int` (not negative), another type, a pattern, `[shape]` for a list,
+A shape is `str` (without NUL), `int` (from 0 to 2**53), another type, a pattern, `[shape]` for a list,
 `{name: shape}` for an object, or `(shape, None)` to allow null. A name that ends in `?` may be absent.
 """
 
 import re
 from typing import Any
 
-from kronicle_shims.ledger.transfer.lines import Invalid
+from kronicle_shims.ledger.transfer.lines import EXACT_INTEGERS, Invalid
 
 HASH = re.compile(r"[0-9a-f]{64}")
 TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?Z", re.ASCII)
@@ -103,7 +103,7 @@ def _fits(value: Any, shape: Any) -> bool:
     if shape is str:
         return type(value) is str and "\0" not in value and _is_unicode(value)
     if shape is int:
-        return type(value) is int and value >= 0
+        return type(value) is int and 0 <= value < EXACT_INTEGERS
     if isinstance(shape, re.Pattern):
         return type(value) is str and shape.fullmatch(value) is not None and _is_unicode(value)
     return type(value) is (shape if isinstance(shape, type) else type(shape))

@@ -1,0 +1,51 @@
+import multiprocessing
+import time
+
+import pytest
+
+from kronicle_shims.gate.identity import Caller
+from kronicle_shims.gate.pending import Pending, find
+from kronicle_shims.gate.scope import Scope
+from kronicle_shims.ledger import creation, reads, storing
+from kronicle_shims.ledger.proofs.verification import verify_chain
+from kronicle_shims.ledger.workspace import Workspace
+from tests.support.ledgers import read
+from tests.support.programs import stress_count
+
+PROCESSES = 16
+
+
+def work(data_dir, folder, number, rounds, start):
+    """Each round opens the store anew, as a command does. All of them revise one document."""
+    actor = f"agent-{number}"
+    start.wait()
+    creation.create(data_dir)
+    for step in range(rounds):
+        path = folder / f"{number}-{step}.md"
+        path.write_text(f"Step {step}.\n")
+        with Workspace(data_dir) as workspace:
+            storing.put(workspace, storing.Put("shared", f"By {actor} at {step}.\n"), actor)
+            read(workspace, actor, path)
+            assert len(find(workspace, Pending(Caller([actor]), Scope(str(folder)))).probes) == step + 2
+
+
+@pytest.mark.stress
+def test_sixteen_processes_break_no_link_lose_no_read_and_meet_no_lock_error(tmp_path):
+    rounds, data_dir, began = stress_count(4, 100), str(tmp_path / "store"), time.monotonic()
+    context = multiprocessing.get_context("fork")
+    start = context.Barrier(PROCESSES)
+    workers = [
+        context.Process(target=work, args=(data_dir, tmp_path, n, rounds, start)) for n in range(PROCESSES)
+    ]
+    for worker in workers:
+        worker.start()
+    for worker in workers:
+        worker.join()
+    assert [worker.exitcode for worker in workers] == [0] * PROCESSES
+    with Workspace(data_dir) as workspace:
+        result = verify_chain(workspace)
+        assert result.problems() == []
+        assert result.replay.revisions == len(reads.history(workspace.local)) == 2 * PROCESSES * rounds
+    print(
+        f"\n{result.replay.revisions} writes, {result.events_checked} events, {time.monotonic() - began:.0f} s"
+    )
