@@ -6,6 +6,7 @@ from kronicle_shims.memory.typed import TypedDict
 
 Authority = Literal["can_act", "inspect_only", "never_act"]
 Status = Literal["VERIFIED", "SUPERSEDED", "TOMBSTONED", "UNVERIFIED", "STALE_SOURCE"]
+FactStatus = Literal["remembered", "merged", "superseded", "held", "forgotten", "released"]
 Verdict = Literal["current", "stale", "contradicted", "retracted", "unknown", "stale_source"]
 
 
@@ -313,7 +314,7 @@ class Reading(TypedDict):
 
 
 class FactResult(Fact):
-    status: Literal["remembered", "merged", "superseded", "held", "forgotten", "released"]
+    status: FactStatus
     id: str | None
     block_id: str | None
     doc_slug: str

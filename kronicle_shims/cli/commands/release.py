@@ -1,0 +1,45 @@
+import click
+
+from kronicle_shims.cli.context import Context, operator_option, require_operator, with_context
+from kronicle_shims.cli.options import json_option
+from kronicle_shims.cli.output import emit_json, say
+from kronicle_shims.memory import facts, holding
+from kronicle_shims.memory.holding import Held
+from kronicle_shims.memory.rendering import quoted
+from kronicle_shims.memory.session import Session
+
+
+@click.command(epilog="Example: kronicle release held-42")
+@click.argument("key", required=False, metavar="[KEY|ID]")
+@operator_option
+@json_option
+@with_context(actor=False)
+def command(context: Context, key: str | None, operator: bool, as_json: bool) -> None:
+    """Let a held-back fact be served or, with no KEY, show those that wait. For operators."""
+    who = require_operator(operator, "Releasing a fact")
+    with context.open() as workspace:
+        session = Session(workspace, context.reader(), context.cwd)
+        if key is None:
+            _show(holding.waiting(workspace.library, session.scope), as_json)
+            return
+        result = facts.release(session, key, who)
+    if as_json:
+        emit_json(result)
+    else:
+        say(result["message"])
+
+
+def _show(waiting: list[Held], as_json: bool) -> None:
+    if as_json:
+        listed = [
+            {**held.as_json(), **held.statement.fact, "author": held.author, "text": held.statement.text}
+            for held in waiting
+        ]
+        emit_json({"held_back": listed})
+        return
+    for held in waiting:
+        say(f"{held.id}: {held.key}, from {held.author}. It {held.why}.")
+        say(quoted(f"{held.statement.text}\nsource: {held.statement.fact['source']}"))
+    say(
+        "Release one by its id, or drop it with `kronicle forget ID`." if waiting else "No fact is held back."
+    )

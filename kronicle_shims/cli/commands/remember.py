@@ -1,0 +1,39 @@
+import click
+
+from kronicle_shims.cli.context import Context, with_context
+from kronicle_shims.cli.options import json_option
+from kronicle_shims.cli.output import emit_json, say
+from kronicle_shims.memory.factbook import KINDS
+from kronicle_shims.memory.facts import remember
+from kronicle_shims.memory.session import Session
+
+
+@click.command(
+    epilog='Example: kronicle remember "The primary database is db-2" --source INC-41 --key primary-db'
+)
+@click.argument("text")
+@click.option("--source", required=True, help="Where this comes from. No source, no fact.")
+@click.option("--key", help="Its name. A new value under the same key supersedes the old one.")
+@click.option("--kind", type=click.Choice(KINDS), help="Default: fact.")
+@click.option("--pin", is_flag=True, help="Open every briefing with it.")
+@click.option("--global", "everywhere", is_flag=True, help="It applies in every project.")
+@json_option
+@with_context()
+def command(
+    context: Context,
+    text: str,
+    source: str,
+    key: str | None,
+    kind: str | None,
+    pin: bool,
+    everywhere: bool,
+    as_json: bool,
+) -> None:
+    """Store a fact, with its source."""
+    with context.open(create=True) as workspace:
+        session = Session(workspace, context.reader(), context.cwd)
+        result = remember(session, text, source, key=key, kind=kind, pin=pin, everywhere=everywhere)
+    if as_json:
+        emit_json(result)
+    else:
+        say(result["message"])

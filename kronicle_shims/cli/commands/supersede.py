@@ -1,0 +1,31 @@
+import click
+
+from kronicle_shims.cli.context import Context, with_context
+from kronicle_shims.cli.options import json_option
+from kronicle_shims.cli.output import emit_json, say
+from kronicle_shims.memory.editing import supersede_block
+from kronicle_shims.memory.session import Session
+
+
+@click.command(
+    epilog='Example: kronicle supersede BLOCK_ID "Deploys go to prod-b." --reason "prod-a is retired"'
+)
+@click.argument("block_id")
+@click.argument("text")
+@click.option("--reason", required=True, help="Why, for those who relied on the old text.")
+@click.option("--redact-secrets", is_flag=True, help="Store secrets redacted, instead of refusing.")
+@json_option
+@with_context()
+def command(
+    context: Context, block_id: str, text: str, reason: str, redact_secrets: bool, as_json: bool
+) -> None:
+    """Replace one block of a stored document, if it is still the current one."""
+    with context.open() as workspace:
+        session = Session(workspace, context.reader(), context.cwd)
+        result = supersede_block(session, block_id, text, reason, redact_secrets=redact_secrets)
+    if as_json:
+        emit_json(result)
+    else:
+        say(
+            f"{result['doc_slug']}: revision {result['revision']}. The new block is {result['new_block_id']}."
+        )

@@ -1,0 +1,77 @@
+import json
+import os
+import sys
+from typing import Any
+
+import click
+
+from kronicle_shims.cli.context import Context, with_context
+from kronicle_shims.cli.options import json_option
+from kronicle_shims.cli.output import emit_json, say
+from kronicle_shims.ledger import disk
+from kronicle_shims.memory.results import Checked
+from kronicle_shims.memory.session import Session
+from kronicle_shims.memory.verify import verify_all
+
+
+@click.command(epilog="Example: kronicle verify receipt.json")
+@click.argument("receipts", nargs=-1, metavar="[RECEIPT]...")
+@click.option("--remote", help="Instead, compare the ledger with its anchors at this git remote.")
+@click.option("--offline", is_flag=True, help="With --remote: use only the anchors that the store remembers.")
+@json_option
+@with_context()
+def command(
+    context: Context, receipts: tuple[str, ...], remote: str | None, offline: bool, as_json: bool
+) -> int:
+    """Check that a recalled block still holds. Exits 1 unless it is VERIFIED.
+
+    RECEIPT is a receipt's id, its JSON, or a file (- for stdin) with that or with all that `recall --json` printed.
+    """
+    if bool(receipts) == (remote is not None or offline):
+        raise click.UsageError("Give a RECEIPT, or else --remote.")
+    if not receipts:
+        from kronicle_shims.cli.anchoring import verify_remote  # Only this form needs git and the proofs.
+
+        return verify_remote(context, remote, offline, as_json)
+    given = [receipt for argument in receipts for receipt in _receipts_in(_text_of(context, argument))]
+    with context.open() as workspace:
+        result = verify_all(Session(workspace, context.reader(), context.cwd), given, is_batch=len(given) > 1)
+    if as_json:
+        emit_json(result)
+    for each in [] if as_json else result.get("results", [result]):
+        say(_described(each))
+    return 0 if result["status"] == "VERIFIED" else 1
+
+
+def _text_of(context: Context, argument: str) -> str:
+    if argument == "-":
+        return sys.stdin.buffer.read(disk.MAX_BYTES).decode("utf-8-sig", "replace")
+    if os.path.exists(context.path(argument)):
+        return disk.read_bytes(context.path(argument)).decode("utf-8-sig", "replace")
+    return argument
+
+
+def _receipts_in(text: str) -> list[dict[str, Any] | str]:
+    try:
+        value = json.loads(text)
+    except (ValueError, RecursionError):
+        return [text.strip()]
+    value = value.get("hits", value) if isinstance(value, dict) else value
+    return [_receipt_of(each) for each in (value if isinstance(value, list) else [value])]
+
+
+def _receipt_of(value: Any) -> dict[str, Any] | str:
+    if isinstance(value, dict) and "receipt" in value:
+        value = value["receipt"] or value.get("receipt_id")
+    return value if isinstance(value, dict) else str(value)
+
+
+def _described(result: Checked) -> str:
+    details = [result["reason"], result.get("integrity_problem"), result.get("tombstone_reason")]
+    if "current_block_id" in result:
+        details.append(f"now block {result['current_block_id']}")
+    if "source_drift" in result:
+        details.append(result["source_drift"]["detail"])
+    details += [f"{stale['source_doc_slug']} has changed" for stale in result.get("stale_derived", ())]
+    line = f"{result['status']} {result['block_id'] or ''} ({'; '.join(filter(None, details))})"
+    return " ".join(line.split())

@@ -1,0 +1,81 @@
+"""What an actor has been shown of the blocks that a recall finds, and recording what it is shown now."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from kronicle_shims import times
+from kronicle_shims.gate import identity
+from kronicle_shims.gate.advance import ACK
+from kronicle_shims.ledger import documents, events, knowledge, reads
+from kronicle_shims.ledger.disk import Unreadable
+from kronicle_shims.ledger.documents import Document
+from kronicle_shims.ledger.knowledge import Shown
+from kronicle_shims.ledger.reads import Read
+from kronicle_shims.ledger.sources import Source
+from kronicle_shims.ledger.store import Store
+from kronicle_shims.memory import ondisk
+from kronicle_shims.memory.proof import Proven
+from kronicle_shims.memory.session import Session
+from kronicle_shims.text import viewcode
+
+_RENEW_AFTER = times.HOUR  # Reads lapse, and actors stop counting as live, by the time of their last one.
+
+
+@dataclass
+class Seen:
+    """`read` is the actor's read of the block's document, if that covers the block."""
+
+    proven: Proven
+    read: Read | None
+
+    @property
+    def needs_recording(self) -> bool:
+        read, document = self.read, self.proven.document
+        if not self.proven.is_live or document.state == documents.MISSING:
+            return False
+        return read is None or read.seq != document.seq or read.at < times.now() - _RENEW_AFTER
+
+
+def look_up(store: Store, actor: str, found: Sequence[Proven]) -> list[Seen]:
+    own = {
+        read.doc_id: read
+        for read in reads.of_documents(store, actor, [proven.document.doc_id for proven in found])
+        if not (read.facet or read.via == ACK or identity.has_lapsed(read))
+    }
+    pairs = ((proven, own.get(proven.document.doc_id)) for proven in found)
+    return [Seen(proven, read if read and _covers(read, proven) else None) for proven, read in pairs]
+
+
+def record(session: Session, shown: Sequence[Seen]) -> None:
+    """Takes no lock unless something is new to the actor."""
+    by_store: dict[Store, dict[str, Shown]] = {}
+    for proven in (seen.proven for seen in shown if seen.needs_recording):
+        document, items = proven.document, by_store.setdefault(proven.store, {})
+        if document.doc_id not in items:
+            items[document.doc_id] = Shown(document, _source(session, document), ordinals=())
+        item = items[document.doc_id]
+        item.ordinals = {*(item.ordinals or ()), *proven.ordinals}
+    for store, items in by_store.items():
+        knowledge.record(store, session.actor, list(items.values()), via="recall")
+
+
+def _covers(read: Read, proven: Proven) -> bool:
+    if not proven.is_live:
+        return False
+    if read.seq == proven.document.seq:
+        code = viewcode.add_seen(read.view, proven.ordinals) if read.view else ""
+        if code is not None:
+            return code == read.view
+    view = knowledge.view_of(events.get(proven.store, read.seq), read.view, proven.document.is_markdown)
+    return any(
+        is_seen and block == proven.block for block, is_seen in zip(view.blocks, view.seen, strict=True)
+    )
+
+
+def _source(session: Session, document: Document) -> Source | None:
+    """The file, if it still is this version. The gate can then tell by its bytes that nothing is pending."""
+    try:
+        file = ondisk.load(document.path, session.workspace.key) if document.on_disk else None
+    except Unreadable:
+        return None
+    return file.source if file and file.text_hash == document.markdown_hash else None

@@ -1,0 +1,85 @@
+"""How far a block can be relied on, and why."""
+
+from dataclasses import dataclass, field
+
+from kronicle_shims import jsonlite
+from kronicle_shims.gate import lineage
+from kronicle_shims.gate.lineage import ChangedSource
+from kronicle_shims.ledger.workspace import Workspace
+from kronicle_shims.memory.drift import Origin
+from kronicle_shims.memory.excerpts import excerpt
+from kronicle_shims.memory.proof import Proven
+from kronicle_shims.memory.results import Authority, StaleSource
+
+ORDER: tuple[Authority, ...] = ("never_act", "inspect_only", "can_act")
+
+
+@dataclass
+class Label:
+    """`basis` is what was compared with a file: the block, only its document, or nothing."""
+
+    authority: Authority
+    reason: str
+    basis: str = "none"
+    stale_sources: list[StaleSource] = field(default_factory=list)
+
+
+def label(workspace: Workspace, proven: Proven, origin: Origin | None, *, scrubbed: bool = False) -> Label:
+    """`scrubbed` says that a secret was taken out of the text, which is then not the file's."""
+    if not proven.is_live:
+        return Label("never_act", proven.row.status)
+    if stale := stale_sources(workspace, proven):
+        return Label("never_act", "stale_derived", stale_sources=stale)
+    found = _against_file(proven, origin) if origin else Label("inspect_only", "no_source")
+    if found.authority == "never_act":
+        return found
+    if _has_unknown_source(workspace, proven):
+        return Label("inspect_only", "lineage_unknown", found.basis)
+    if origin and origin.kind == "memory":
+        return Label("inspect_only", "model_memory", found.basis)
+    if scrubbed and found.authority == "can_act":
+        return Label("inspect_only", "read_scrubbed", found.basis)
+    return found
+
+
+def stale_sources(workspace: Workspace, proven: Proven) -> list[StaleSource]:
+    changed = lineage.changed_sources(workspace, proven.row) if proven.row.derived_from else []
+    return [_described(each) for each in changed]
+
+
+def _against_file(proven: Proven, origin: Origin) -> Label:
+    file, content = origin.file, proven.block.content
+    if file is None:
+        gone = Label("never_act", "source_missing", "document")
+        return gone if origin.is_gone else Label("inspect_only", "source_unavailable")
+    if file.text_hash == proven.document.markdown_hash or content in file.texts:
+        return Label("can_act", "block_matches_source", "block")
+    words = content.split()
+    is_rewrapped = proven.block.kind == "paragraph" and any(text.split() == words for text in file.texts)
+    if is_rewrapped or file.text_hash == origin.hash_then:
+        return Label("inspect_only", "document_source_only", "document")
+    return Label("never_act", "not_in_source", "block")
+
+
+def _has_unknown_source(workspace: Workspace, proven: Proven) -> bool:
+    named = jsonlite.loads(proven.row.derived_from) if proven.row.derived_from else ()
+    return any(lineage.locate(workspace, entry["block_id"]) is None for entry in named)
+
+
+def _described(changed: ChangedSource) -> StaleSource:
+    source, current = changed.source, changed.current
+    described: StaleSource = {
+        "source_block_id": source.block_id,
+        "source_content_hash": source.content_hash,
+        "source_doc_slug": changed.document.slug,
+        "change": "tombstoned" if changed.new_text is None else "superseded",
+        "seq": source.ended_seq,
+        "current_block_id": current.block_id if current else None,
+        "current_content_hash": current.content_hash if current else None,
+        "old_text": excerpt(source.content),
+        "new_text": None if changed.new_text is None else excerpt(changed.new_text),
+        "inferred": changed.inferred,
+    }
+    if changed.via:
+        described["via"] = changed.via.block_id
+    return described

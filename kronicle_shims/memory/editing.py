@@ -1,0 +1,146 @@
+"""Writing to one block of a stored document. A write to a block that is no longer current is refused."""
+
+from collections.abc import Sequence
+
+from kronicle_shims import jsonlite
+from kronicle_shims.errors import KronicleError, Refused
+from kronicle_shims.ledger import blocks, disk, documents, events, knowledge, storing, versions
+from kronicle_shims.ledger.documents import Document
+from kronicle_shims.ledger.store import Store
+from kronicle_shims.ledger.versions import Version
+from kronicle_shims.memory import arguments, cursors, notes, proof, splicing, writing
+from kronicle_shims.memory.proof import Proven
+from kronicle_shims.memory.results import SourceRef, Superseded, Tombstoned
+from kronicle_shims.memory.session import Session
+
+MOST_REASON = 1000
+
+
+def supersede_block(
+    session: Session,
+    block_id: str,
+    new_content: str,
+    reason: str,
+    *,
+    redact_secrets: bool = False,
+    derived_from: Sequence[SourceRef] | None = None,
+    cursor: str | None = None,
+) -> Superseded:
+    arguments.sized("new_content", new_content, 200_000, code="empty_content")
+    content = storing.cleared(session.workspace, "new_content", new_content, redact=redact_secrets).strip(
+        "\n"
+    )
+    arguments.sized("reason", reason, MOST_REASON)
+    why = storing.cleared(session.workspace, "reason", reason, redact=redact_secrets)
+    store, advisory = _store_of(session, block_id), cursors.write_advisory(session, cursor)
+    with store.writing():
+        target = _writable(store, block_id)
+        if fact := target.document.described.get("fact"):
+            raise Refused(f"that block is the fact {fact['key']}, which needs a source. Use `correct`.")
+        sources = _sources(session, target, content, derived_from)
+        document = revise(session, target, content, why, sources)
+        line = proof.succession(proof.trusted(store, block_id))
+        if len(line) == 1:
+            raise KronicleError(
+                "the new content does not replace that block. Give a text that differs from it."
+            )
+        head = events.head(store)
+    notes.note_write(session)
+    result: Superseded = {
+        "old_block_id": block_id,
+        "new_block_id": line[-1].row.block_id,
+        "content_hash": line[-1].row.content_hash,
+        "doc_slug": document.slug,
+        "revision": document.revision,
+        "head": cursors.shown_head(head),
+        "stale_write_advisory": advisory,
+    }
+    if redact_secrets and (found := writing.redactions(new_content=new_content, reason=reason)):
+        result["redactions"] = found
+    if sources:
+        result["lineage"] = notes.described(sources)
+    return result
+
+
+def tombstone_block(session: Session, block_id: str, reason: str, *, cursor: str | None = None) -> Tombstoned:
+    why = arguments.chainable(session.workspace, "reason", reason, MOST_REASON)
+    store, advisory = _store_of(session, block_id), cursors.write_advisory(session, cursor)
+    with store.writing():
+        document = revise(session, _writable(store, block_id), "", why)
+        head = events.head(store)
+    return {
+        "block_id": block_id,
+        "doc_slug": document.slug,
+        "revision": document.revision,
+        "head": cursors.shown_head(head),
+        "stale_write_advisory": advisory,
+    }
+
+
+def revise(
+    session: Session, target: Proven, content: str, reason: str, sources: Sequence[notes.Entry] = ()
+) -> Document:
+    """Needs the write lock under which `target` was found. With no `content`, the block is removed."""
+    store, document, layout = target.store, target.document, target.layout
+    if not target.ordinals:
+        raise KronicleError("that block cannot be found in its document's text. Put the whole document.")
+    spliced = splicing.splice(layout.text, layout.blocks, target.ordinals, content, layout.markdown)
+    disk.check_size(document.slug, len(spliced.text.encode()))
+    version = Version(document.slug, document.title, spliced.text, document.described)
+    version.cause, version.reason = "supersede_block" if content else "tombstone_block", reason
+    rows = blocks.live(store, document.doc_id)
+    entries = list(sources)
+    if [row.block for row in rows] == layout.blocks:  # An imported document may have been cut differently.
+        version.edits = spliced.edits
+        # A renamed section's blocks get new ids, and must not lose their sources by that.
+        moved = (rows[edit.old] for edit in spliced.edits if edit.change == "moved" and edit.old is not None)
+        entries += [entry for row in moved for entry in jsonlite.loads(row.derived_from or "[]")]
+    version.derived_from = _distinct(entries)
+    revised = versions.commit(store, document, version, session.actor)
+    knowledge.record(store, session.actor, [knowledge.Shown(revised, edited_from=layout.text)], via="write")
+    return revised
+
+
+def _sources(
+    session: Session, target: Proven, content: str, derived_from: Sequence[SourceRef] | None
+) -> list[notes.Entry]:
+    if derived_from is not None:
+        # The block that is being replaced would make its successor stale at once.
+        return [
+            entry for entry in notes.named(session, derived_from) if entry["block_id"] != target.row.block_id
+        ]
+    return _distinct(
+        [*notes.inherited(session, target.row), *notes.inferred(session, content, target.row.doc_id)]
+    )
+
+
+def _distinct(entries: list[notes.Entry]) -> list[notes.Entry]:
+    return list({entry["block_id"]: entry for entry in reversed(entries)}.values())[::-1]
+
+
+def _store_of(session: Session, block_id: str) -> Store:
+    for store in session.workspace.stores if block_id.isprintable() else ():
+        if blocks.by_id(store, block_id):
+            return store
+    raise KronicleError(
+        f"there is no block {block_id[:50]}. Take its id from a recall.", code="unknown_block"
+    )
+
+
+def _writable(store: Store, block_id: str) -> Proven:
+    line = proof.succession(proof.trusted(store, block_id))
+    target, last = line[0], line[-1]
+    if target.document.state != documents.STORED:
+        name = target.document.path or target.document.slug
+        raise Refused(f"that block is of the file {name}. Edit the file instead.", code="invalid_source")
+    if not last.is_live:
+        raise Refused(
+            f"block {block_id} was removed. Read {last.document.slug} again.", code="block_not_live"
+        )
+    if last is not target:
+        raise Refused(
+            f"block {block_id} was replaced by {last.row.block_id}. Read that, then write to it if you still need to.",
+            code="block_not_live",
+            current_block_id=last.row.block_id,
+        )
+    return target

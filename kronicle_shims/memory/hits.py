@@ -1,0 +1,91 @@
+"""Turning a block that was found into a hit: its text, its label and its receipt."""
+
+from dataclasses import dataclass, field
+
+from kronicle_shims.ledger import events
+from kronicle_shims.ledger.events import Head
+from kronicle_shims.ledger.keys import Signer
+from kronicle_shims.ledger.store import Store
+from kronicle_shims.ledger.workspace import Workspace
+from kronicle_shims.memory import authority, drift, factbook, receipts
+from kronicle_shims.memory.attention import Seen
+from kronicle_shims.memory.drift import Origin
+from kronicle_shims.memory.proof import Proven
+from kronicle_shims.memory.results import Fact, Hit
+from kronicle_shims.text.secrets import mask
+
+
+@dataclass
+class Presenter:
+    """For the hits of one recall. With a `signer`, receipts are given in full."""
+
+    workspace: Workspace
+    heads: dict[Store, Head]
+    query_hash: str
+    max_chars: int
+    with_receipts: bool
+    signer: Signer | None
+    _origins: dict[str, Origin | None] = field(default_factory=dict)
+
+    def hit(self, seen: Seen, score: float) -> Hit:
+        proven = seen.proven
+        row, document = proven.row, proven.document
+        content = mask(row.content)
+        scrubbed = "[REDACTED:" in content
+        label = authority.label(self.workspace, proven, self._origin(proven), scrubbed=scrubbed)
+        hit: Hit = {
+            "block_id": row.block_id,
+            "doc_slug": document.slug,
+            "doc_title": mask(document.title),
+            "revision": document.revision if proven.is_live else row.revision,
+            "ordinal": proven.layout.places.get(row.block_id, row.ordinal),
+            "kind": row.kind,
+            "heading_path": [mask(heading) for heading in proven.block.path],
+            "content": content[: self.max_chars],
+            "content_hash": row.content_hash,
+            "score": score,
+            "status": row.status,
+            "superseded_by": row.successor,
+            "tombstone_reason": mask(row.reason or "") if row.status == "tombstoned" else None,
+            "receipt": None,
+            "authority": label.authority,
+            "authority_reason": label.reason,
+            "authority_basis": label.basis,
+            "already_read": seen.read is not None,
+        }
+        if document.path:
+            hit["path"] = document.path
+        if "fact" in document.described:
+            hit["fact"] = _fact_then(proven)
+        if scrubbed:
+            hit["read_scrubbed"] = True
+        if label.stale_sources:
+            hit["stale_derived"] = label.stale_sources
+        if len(content) > self.max_chars:
+            whole = f"read {document.slug} for all of it"
+            hit["truncated"] = {"shown_chars": self.max_chars, "total_chars": len(content), "read": whole}
+        if self.with_receipts:
+            self._add_receipt(hit, proven)
+        return hit
+
+    def _origin(self, proven: Proven) -> Origin | None:
+        doc_id = proven.document.doc_id
+        if doc_id not in self._origins:
+            self._origins[doc_id] = drift.origin_of(self.workspace, proven.document)
+        return self._origins[doc_id]
+
+    def _add_receipt(self, hit: Hit, proven: Proven) -> None:
+        head = self.heads[proven.store]
+        hit["receipt_id"] = receipts.id_for(proven, head, self.workspace.key)
+        if self.signer:
+            hit["receipt"] = receipts.signed(proven, head, hit["receipt_id"], self.query_hash, self.signer)
+
+
+def _fact_then(proven: Proven) -> Fact:
+    """A value that was replaced is cited with the source that it had."""
+    fact = proven.document.described["fact"]
+    if not proven.is_live:
+        its_put = "SELECT max(seq) FROM events WHERE version_of = ? AND seq < ?"
+        seq = proven.store.query(its_put, (proven.row.doc_id, proven.row.seq))[0][0]
+        fact = events.get(proven.store, seq).payload.get("fact", fact)
+    return factbook.shown(fact)

@@ -1,0 +1,142 @@
+"""Documents, and what is pending, for a client that has no shell."""
+
+from kronicle_shims.errors import KronicleError
+from kronicle_shims.gate import catchup, freezes, upkeep
+from kronicle_shims.gate.invocation import MOST_LISTED
+from kronicle_shims.gate.pending import Pending, find
+from kronicle_shims.gate.scope import Scope
+from kronicle_shims.ledger import documents, events, opening
+from kronicle_shims.ledger.documents import Document
+from kronicle_shims.ledger.opening import Opened
+from kronicle_shims.ledger.store import Store
+from kronicle_shims.memory import arguments, cursors, factbook, listing, ondisk
+from kronicle_shims.memory.results import BlocksPage, Listed, PendingReport, Reading
+from kronicle_shims.memory.session import Served, Session
+from kronicle_shims.text.secrets import mask
+
+_PAGE = 1000
+
+
+def present_documents(session: Session, scope: Scope) -> list[tuple[Store, Document]]:
+    """Those that apply and can be read, newest first."""
+    states = (documents.STORED, documents.TRACKED)
+    found = [
+        (store, document)
+        for store in session.workspace.stores
+        for document in ondisk.applying(store, scope, "state IN (?, ?)", states)
+        if not factbook.is_forgotten(document)
+    ]
+    return sorted(found, key=lambda pair: (pair[1].updated_at, pair[1].seq), reverse=True)
+
+
+def list_documents(session: Session, limit: int = 200) -> list[Listed]:
+    ondisk.refresh(session.workspace, ondisk.tracked(session.workspace, session.scope))
+    return [
+        {
+            "slug": document.slug,
+            "title": mask(document.title),
+            "revision": document.revision,
+            "updated_at": document.updated_at,
+            "uri": listing.uri(document.slug),
+        }
+        for _, document in present_documents(session, session.scope)[:limit]
+    ]
+
+
+def blocks_page(session: Session, slug: str, revision: int, offset: int) -> BlocksPage:
+    arguments.within("offset", offset, 0, 100_000_000)
+    store, document = _by_slug(session, slug)
+    document = ondisk.refreshed(session.workspace, store, document)
+    versions = store.query(
+        "SELECT seq FROM events WHERE version_of = ? ORDER BY seq DESC", (document.doc_id,)
+    )
+    newest_first = (events.get(store, seq) for (seq,) in versions)
+    version = next((each for each in newest_first if each.payload["revision"] <= revision), None)
+    if version is None or revision > document.revision:
+        raise KronicleError(f"{slug} has no revision {revision}. Its newest is {document.revision}.")
+    listed, stop = listing.of_version(store, version), offset + _PAGE
+    return {
+        "doc_id": document.doc_id,
+        "slug": slug,
+        "revision": revision,
+        "total": len(listed),
+        "offset": offset,
+        "blocks": listed[offset:stop],
+        "next": listing.page_uri(slug, revision, stop) if stop < len(listed) else None,
+    }
+
+
+def find_pending(session: Session, scope: Scope) -> Pending:
+    return find(session.workspace, Pending(session.caller, scope), partial=True)
+
+
+def pending(session: Session) -> PendingReport:
+    found = find_pending(session, session.scope)
+    upkeep.after_check(session.workspace, found, patient=True)
+    changes = found.changes()
+    return {
+        "actor_id": session.actor,
+        "head": cursors.shown_head(events.head(session.workspace.local)),
+        "pending_count": len(changes),
+        "pending_hidden": len(found.changes(found.elsewhere)),
+        "pending": [change.as_json() for change in changes[:MOST_LISTED]],
+        "warnings": [change.as_json() for change in found.changes(found.advisory)[:MOST_LISTED]],
+        "freezes": [freeze.as_json() for freeze in freezes.blocking(found)],
+        "notices": notices(found),
+    }
+
+
+def notices(found: Pending) -> list[str]:
+    return [mask(notice) for notice in (*found.notices, found.policy_error) if notice]
+
+
+def read_document(
+    session: Session, slug: str | None = None, *, path: str | None = None, pending: bool = False
+) -> Served[Reading]:
+    if [slug is not None, path is not None, pending].count(True) != 1:
+        raise KronicleError("a read needs one thing to read. Give one of slug, path and pending.")
+    if pending:
+        return _next_page(session)
+    workspace = session.workspace
+    opened = (
+        _open_slug(session, slug)
+        if slug is not None
+        else opening.open_document(workspace, path or "", session.cwd)
+    )
+    reading = _reading(session, mask(opened.text))
+    reading["doc_slug"], reading["path"] = opened.slug, opened.path or None
+    return Served(reading, lambda: opening.record(workspace, session.actor, [opened], via="read"))
+
+
+def _next_page(session: Session) -> Served[Reading]:
+    found = find_pending(session, session.scope)
+    page = catchup.next_reading(found, session.cwd)
+    reading = _reading(session, page.text)
+    reading["remaining"], reading["warnings"] = page.remaining, notices(found)
+    return Served(reading, lambda: catchup.record(session.workspace, page.sections))
+
+
+def _reading(session: Session, text: str) -> Reading:
+    return {
+        "actor_id": session.actor,
+        "doc_slug": None,
+        "path": None,
+        "text": text,
+        "remaining": 0,
+        "warnings": [],
+    }
+
+
+def _open_slug(session: Session, slug: str) -> Opened:
+    """Unlike on the command line, a file of the same name does not win."""
+    store, document = _by_slug(session, slug)
+    if document.path:
+        return opening.open_document(session.workspace, document.path, session.cwd)
+    return Opened(slug, "", documents.text_at(store, document.seq), store, document=document)
+
+
+def _by_slug(session: Session, slug: str) -> tuple[Store, Document]:
+    found = opening.find_slug(session.workspace, slug)
+    if found is None:
+        raise KronicleError(f"there is no document {slug[:200]}. Check the slug.", code="unknown_document")
+    return found

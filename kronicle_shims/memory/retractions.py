@@ -1,0 +1,126 @@
+"""What was replaced or removed in a period, with edits of format alone kept apart."""
+
+from dataclasses import dataclass
+
+from kronicle_shims.gate.policy import is_instruction_file
+from kronicle_shims.ledger import events
+from kronicle_shims.memory import proof
+from kronicle_shims.memory.briefing import FormatEdit, Retraction
+from kronicle_shims.memory.delta import ENDINGS, Happening, Period
+from kronicle_shims.memory.excerpts import excerpt
+from kronicle_shims.memory.proof import Proven
+from kronicle_shims.text.align import UNCHANGED, align
+from kronicle_shims.text.blocks import source
+from kronicle_shims.text.diff import likely_typo, word_diff
+from kronicle_shims.text.secrets import mask
+
+
+@dataclass
+class Sorted:
+    """`real` has removals first, then the newest first. `respaced` are versions that changed no block."""
+
+    real: list[Happening]
+    reformatted: list[Happening]
+    respaced: list[Happening]
+
+
+def sort(period: Period) -> Sorted:
+    found = Sorted([], [], [])
+    for happening in reversed(period.here):
+        event = happening.event
+        if event.event_type in ENDINGS and event.payload.get("change") != "rederived":
+            (found.reformatted if _is_format(happening) else found.real).append(happening)
+    touched = {_revision(each) for each in period.here if each.event.event_type.startswith("block.")}
+    puts = (each for each in reversed(period.here) if each.event.event_type == "document.put")
+    found.respaced = [each for each in puts if _revision(each) not in touched and _has_other_text(each)]
+    found.real.sort(key=lambda each: each.event.event_type == "block.superseded")
+    return found
+
+
+def retraction(period: Period, happening: Happening, *, format_only: bool = False) -> Retraction:
+    event, document = happening.event, happening.document
+    payload = event.payload
+    is_removal = event.event_type != "block.superseded"
+    kind = {"block.superseded": "supersession", "block.tombstoned": "tombstone"}.get(
+        event.event_type, "retraction"
+    )
+    slug, reason = (
+        document.slug if document else payload["doc_slug"],
+        excerpt(payload.get("reason") or "", 300),
+    )
+    old, new = _blocks(happening, period)
+    found: Retraction = {
+        "seq": event.seq,
+        "event_type": event.event_type,
+        "kind": "instruction" if document and is_instruction_file(document.path, document) else kind,
+        "severity": "informational" if format_only else "safety" if is_removal else "behavioral",
+        "block_id": payload.get("block_id"),
+        "doc_slug": slug,
+        "successor_block_id": payload.get("successor_block_id"),
+        "reason": reason,
+        "reason_line": f"{slug}: {reason}",
+        "heading_path": [excerpt(heading) for heading in old.block.path] if old else [],
+        "old_text": excerpt(old.block.content) if old else None,
+        "new_text": excerpt(new.block.content) if new else None,
+        "diff": _diff(old, new),
+    }
+    if old and new and old.block.path != new.block.path:
+        found["new_heading_path"] = [excerpt(heading) for heading in new.block.path]
+    if old and new and likely_typo(old.block.content, new.block.content):
+        found["hint"] = "likely_typo"
+    if format_only:
+        found["format_only"] = True
+    return found
+
+
+def format_edit(period: Period, happening: Happening) -> FormatEdit:
+    payload = happening.event.payload
+    return {
+        "seq": happening.event.seq,
+        "doc_slug": payload.get("doc_slug") or payload["slug"],
+        "block_id": payload.get("block_id"),
+        "successor_block_id": payload.get("successor_block_id"),
+        "rules": ["rewrap" if "block_id" in payload else "blank_space"],
+        "diff": _diff(*_blocks(happening, period)),
+    }
+
+
+def _blocks(happening: Happening, period: Period | None = None) -> tuple[Proven | None, Proven | None]:
+    """The one that ended, and its successor. One that differs from the chain is withheld, and fails `period`."""
+    ids = [happening.event.payload.get(name) for name in ("block_id", "successor_block_id")]
+    checked = proof.prove(happening.store, list(filter(None, ids)))
+    old, new = (block if isinstance(block := checked.get(each), Proven) else None for each in ids)
+    if period and (bool(old), bool(new)) != tuple(map(bool, ids)):
+        period.fail(proof.ROW_DIFFERS, happening.event.seq)
+    return old, new
+
+
+def _diff(old: Proven | None, new: Proven | None) -> str | None:
+    if not (old and new):
+        return None
+    # A heading's bare text would hide a change of level.
+    if old.block.level != new.block.level:
+        return word_diff(mask(source(old.block)), mask(source(new.block)), 400)
+    return word_diff(mask(old.block.content), mask(new.block.content), 400)
+
+
+def _is_format(happening: Happening) -> bool:
+    """kronicle-lite's events do not say how a block changed."""
+    event = happening.event
+    if "change" in event.payload or event.event_type != "block.superseded":
+        return event.payload.get("change") in UNCHANGED
+    old, new = _blocks(happening)
+    if not (old and new) or old.block == new.block:
+        return False
+    return align([old.block], [new.block], old.document.is_markdown)[0].change in UNCHANGED
+
+
+def _revision(happening: Happening) -> tuple[object, object]:
+    return happening.event.payload.get("doc_id"), happening.event.payload.get("revision")
+
+
+def _has_other_text(put: Happening) -> bool:
+    payload = put.event.payload
+    before = "SELECT max(seq) FROM events WHERE version_of = ? AND seq < ?"
+    seq = put.store.query(before, (payload["doc_id"], put.event.seq))[0][0]
+    return bool(seq) and events.get(put.store, seq).payload["markdown_hash"] != payload["markdown_hash"]

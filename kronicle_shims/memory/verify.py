@@ -1,0 +1,111 @@
+"""Whether what a receipt attests is still so."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any, cast
+
+from kronicle_shims import times
+from kronicle_shims.errors import StoreDamaged
+from kronicle_shims.ledger import events
+from kronicle_shims.memory import arguments, cursors, proof
+from kronicle_shims.memory.excerpts import excerpt
+from kronicle_shims.memory.proof import Proven, Unproven
+from kronicle_shims.memory.receipts import Attested, open_id, open_receipt
+from kronicle_shims.memory.results import Checked, Status, Verification
+from kronicle_shims.memory.session import Session
+from kronicle_shims.memory.standing import Inquiry
+
+
+def verify(
+    session: Session,
+    *,
+    receipt: dict[str, Any] | None = None,
+    receipt_id: str | None = None,
+    receipts: Sequence[dict[str, Any]] | None = None,
+    receipt_ids: Sequence[str] | None = None,
+) -> Verification:
+    given = [
+        each for each in (receipt, receipt_id, *(receipts or ()), *(receipt_ids or ())) if each is not None
+    ]
+    return verify_all(session, given, is_batch=len(given) > 1 or bool(receipts or receipt_ids))
+
+
+def verify_all(session: Session, given: Sequence[dict[str, Any] | str], *, is_batch: bool) -> Verification:
+    """The top level is that of the first receipt that is not VERIFIED."""
+    arguments.within("the number of receipts", len(given), 1, 200)
+    inquiry = Inquiry(session.workspace)
+    results = [_check(inquiry, each) for each in given]
+    first = next((result for result in results if result["status"] != "VERIFIED"), results[0])
+    head = cursors.shown_head(events.head(session.workspace.library))
+    verification = cast(Verification, {**first, "checked_at": times.iso(times.now()), "chain_head": head})
+    if is_batch:
+        verification["results"] = results
+        verification["counts"] = dict(Counter(str(result["status"]) for result in results))
+    return verification
+
+
+def _check(inquiry: Inquiry, given: dict[str, Any] | str) -> Checked:
+    if isinstance(given, str):
+        attested, given = open_id(inquiry.workspace, given), {"receipt_id": given}
+    else:
+        attested = open_receipt(inquiry.workspace, given)
+    result = _outcome("UNVERIFIED", attested) if isinstance(attested, str) else _judge(inquiry, attested)
+    result["receipt_id"] = _echoed(given.get("receipt_id"))
+    result["block_id"] = _echoed(given.get("block_id")) if isinstance(attested, str) else attested.block_id
+    return result
+
+
+def _judge(inquiry: Inquiry, attested: Attested) -> Checked:
+    found = inquiry.block(attested.block_id)
+    if found is None:
+        return _outcome("UNVERIFIED", "unknown_block")
+    if isinstance(found, Unproven):
+        reason = "content_tampered" if found.problem == proof.CONTENT_ALTERED else "projection_mismatch"
+        return {**_outcome("UNVERIFIED", reason), "integrity_problem": found.problem}
+    if mismatch := _mismatch(found, attested):
+        return _outcome("UNVERIFIED", mismatch)
+    try:
+        return _standing(inquiry, found) if found.is_live else _ended(proof.succession(found))
+    except StoreDamaged:
+        return {**_outcome("UNVERIFIED", "projection_mismatch"), "integrity_problem": proof.ROW_DIFFERS}
+
+
+def _mismatch(found: Proven, attested: Attested) -> str:
+    if attested.content_hash not in (None, found.row.content_hash):
+        return "content_hash_mismatch"
+    then = found.store.one("SELECT this_hash FROM events WHERE seq = ?", (attested.chain_seq,))
+    if then is None:
+        return "chain_seq_unknown"
+    return "" if then[0].startswith(attested.head_hash) else "chain_head_mismatch"
+
+
+def _standing(inquiry: Inquiry, live: Proven) -> Checked:
+    grounds = inquiry.grounds(live)
+    result = (
+        _outcome("STALE_SOURCE", "stale_source") if grounds.have_shifted else _outcome("VERIFIED", "verified")
+    )
+    if grounds.drift:
+        result["source_drift"] = grounds.drift
+    if grounds.stale_sources:
+        result["stale_derived"] = grounds.stale_sources
+    return result
+
+
+def _ended(line: list[Proven]) -> Checked:
+    last = line[-1].row
+    if not line[-1].is_live:
+        return {**_outcome("TOMBSTONED", "tombstoned"), "tombstone_reason": excerpt(last.reason or "", 1000)}
+    return {
+        **_outcome("SUPERSEDED", "superseded_by_newer_head"),
+        "current_block_id": last.block_id,
+        "current_content_hash": last.content_hash,
+        "supersession_depth": len(line) - 1,
+    }
+
+
+def _outcome(status: Status, reason: str) -> Checked:
+    return {"status": status, "reason": reason, "receipt_id": None, "block_id": None}
+
+
+def _echoed(value: object) -> str | None:
+    return excerpt(value.encode(errors="replace").decode(), 100) if isinstance(value, str) else None

@@ -1,0 +1,74 @@
+"""From any text to the terms of a search, and how many of them make a match. No I/O."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+
+MOST_TERMS = 32
+_STOP_WORDS = frozenset(
+    """a about after again all also am an and any anybody anyone anything are aren as at be because been before
+    being both but by can could currently d did didn do does doesn doing don each either for from get gets got had
+    has have having he her here hers him his how i if in into is isn it its just know ll m many may me might mine
+    more most much must my need needs no nor not now of on once only or other our ours please re really s same
+    shall she should so some something such t tell than that the their theirs them then there these they this
+    those to too us use used uses using ve very want was wasn we were what when where whether which while who whom
+    whose why will with would you your yours""".split()  # noqa: SIM905
+)
+# These scripts have no blanks between words, so each character is indexed as one.
+_UNSPACED = re.compile("([\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff])")
+_JOINERS = "-_./"
+_TERM = re.compile(r"[^\s\-_./]+(?:[\-_./][^\s\-_./]+)*")
+
+
+@dataclass
+class Query:
+    """A term is a word, or words that were written as one (`db-2`) and must stay together.
+
+    `telling` are the terms that are enough alone. Otherwise a match needs `needed` of them.
+    A bare list of keywords asks for any of them.
+    """
+
+    terms: list[str]
+    telling: list[str]
+    needed: int
+    is_keywords: bool
+
+
+def parse(text: str) -> Query:
+    written = _terms(text)
+    terms = list(dict.fromkeys(term for term in written if term not in _STOP_WORDS))[:MOST_TERMS]
+    if not terms:
+        return Query([" ".join(written[:MOST_TERMS])] if written else [], [], 1, False)
+    is_keywords = "?" not in text and _STOP_WORDS.isdisjoint(written)
+    needed = 2 if len(terms) <= 4 else 3
+    return Query(terms, _telling(terms, written), needed, is_keywords)
+
+
+def topics(text: str) -> set[str]:
+    """The words that say what a text is about, cut short so that their endings do not matter."""
+    return {term[:6].removesuffix("s") for term in _terms(text) if term not in _STOP_WORDS}
+
+
+def spaced(text: str) -> str:
+    """As the index and its queries both hold it."""
+    return text if text.isascii() else _UNSPACED.sub(r" \1 ", unicodedata.normalize("NFKC", text))
+
+
+def phrase(term: str) -> str:
+    """In FTS5's syntax. A term holds no quote."""
+    return f'"{spaced(term)}"'
+
+
+def _terms(text: str) -> list[str]:
+    plain = "".join(
+        character if character in _JOINERS or unicodedata.category(character)[0] in "LNM" else " "
+        for character in unicodedata.normalize("NFKC", text).lower()
+    )
+    return [term for term in _TERM.findall(plain) if any(map(str.isalnum, term))]
+
+
+def _telling(terms: list[str], written: list[str]) -> list[str]:
+    """One of two terms is half of the question, unless it only qualifies the other: "the primary colour"."""
+    if len(terms) != 2:
+        return []
+    return terms[1:] if written[written.index(terms[0]) + 1] == terms[1] else terms
