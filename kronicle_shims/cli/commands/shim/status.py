@@ -63,8 +63,11 @@ def _page(status: Status) -> Group:
         if status.everything
         else [*_install(status), *_activity(status)]
     )
-    for message, fix in status.problems:
-        parts += [cell(f"Problem: {message}", "red"), cell(f"  {fix}", "bold")]
+    for fix in dict.fromkeys(fix for _, fix in status.problems):
+        parts += [
+            cell(f"Problem: {message}", "red") for message, its_fix in status.problems if its_fix == fix
+        ]
+        parts.append(cell(f"  {fix}", "bold"))
     return Group(*parts)
 
 
