@@ -1,0 +1,1 @@
+"""`make bench`: whole processes, interleaved in one run, each beside its baseline."""
