@@ -1,0 +1,70 @@
+import importlib.util
+from collections.abc import Mapping
+from dataclasses import replace
+
+import click
+
+from kronicle_shims.cli.context import Context, with_context
+from kronicle_shims.cli.output import warn
+from kronicle_shims.errors import KronicleError
+from kronicle_shims.gate.identity import Caller
+from kronicle_shims.mcp import tokens
+from kronicle_shims.mcp.pool import Pool
+
+DEFAULT_HOST, DEFAULT_PORT = "127.0.0.1", 8765
+
+
+@click.command(epilog="Example: kronicle serve --http --port 8765")
+@click.option("--core", is_flag=True, help="Serve only the six core tools.")
+@click.option("--read-only", is_flag=True, help="Serve no tool that writes. Reads are still recorded.")
+@click.option("--http", "over_http", is_flag=True, help="Serve HTTP instead of stdio. Needs a bearer token.")
+@click.option("--host", metavar="ADDRESS", help=f"Listen here. Default: {DEFAULT_HOST}.")
+@click.option("--port", type=click.IntRange(0, 65535), help=f"0 picks a free one. Default: {DEFAULT_PORT}.")
+@click.option("--allow-host", multiple=True, metavar="NAME", help="Accept this Host header too.")
+@click.option("--allow-origin", multiple=True, metavar="URL", help="Accept this Origin header too.")
+@click.option("--bearer-file", metavar="FILE", help="Accept the token in this file, with write scope.")
+@with_context()
+def command(
+    context: Context,
+    core: bool,
+    read_only: bool,
+    over_http: bool,
+    host: str | None,
+    port: int | None,
+    allow_host: tuple[str, ...],
+    allow_origin: tuple[str, ...],
+    bearer_file: str | None,
+) -> None:
+    """Serve the ledger to agents over MCP."""
+    if not over_http and (host or port is not None or allow_host or allow_origin or bearer_file):
+        raise click.UsageError("--host, --port, --allow-host, --allow-origin and --bearer-file need --http.")
+    if importlib.util.find_spec("mcp") is None:
+        raise KronicleError("the MCP SDK is not installed. Install kronicle-shims with its [mcp] extra.")
+    context.reader(), context.store_url  # A bad flag fails now, rather than at each call.
+    from kronicle_shims.mcp import http, server, stdio  # The SDK is an extra, and `--help` loads this module.
+
+    def identify(actor: str | None, env: Mapping[str, str], tool: str) -> Caller:
+        return replace(context, actor=actor or context.actor).reader(env, tool)
+
+    pool = Pool(lambda create: replace(context).open(create=create))
+    service = server.Service(pool, identify, context.cwd, core, read_only)
+    with pool.running():
+        if not over_http:
+            stdio.serve(service.server())
+            return
+        _prepare_token(context.data_dir, bearer_file)
+        door = http.Door(
+            host or DEFAULT_HOST,
+            DEFAULT_PORT if port is None else port,
+            allow_host,
+            [origin.rstrip("/") for origin in allow_origin],
+            lambda secret: tokens.scope_of(context.data_dir, secret, bearer_file),
+        )
+        http.serve(service.server(), door, lambda url: warn(f"serving {url}"))
+
+
+def _prepare_token(data_dir: str, bearer_file: str | None) -> None:
+    if bearer_file:
+        tokens.read_bearer_file(bearer_file)
+    elif path := tokens.create_first(data_dir):
+        warn(f"made a first token, with write scope, in {path}")

@@ -1,0 +1,78 @@
+"""The SDK's stdio transport, with an answer for every request.
+
+Alone, it says nothing to a line that is not JSON, and drops the calls that are running when stdin ends.
+"""
+
+import json
+from typing import Any
+
+import anyio
+import mcp.types as types
+from mcp.server import Server
+from mcp.server.stdio import stdio_server
+from mcp.shared.message import SessionMessage
+from pydantic import ValidationError
+
+_LAST_ANSWERS_SECONDS = 60
+
+
+def serve(server: Server[Any]) -> None:
+    anyio.run(_serve, server)
+
+
+async def _serve(server: Server[Any]) -> None:
+    to_server, requests = anyio.create_memory_object_stream[SessionMessage | Exception]()
+    answers, from_server = anyio.create_memory_object_stream[SessionMessage]()
+    unanswered: set[str] = set()
+
+    async def carry_in() -> None:
+        async with to_server:
+            async for item in stdin:
+                if isinstance(item, SessionMessage):
+                    _note(item.message, unanswered)
+                    await to_server.send(item)
+                elif error := _unanswered_error(item):
+                    await stdout.send(SessionMessage(types.JSONRPCError(jsonrpc="2.0", id=None, error=error)))
+            with anyio.move_on_after(_LAST_ANSWERS_SECONDS):
+                while unanswered:
+                    await anyio.sleep(0.01)
+
+    async def carry_out() -> None:
+        async with stdout:
+            async for item in from_server:
+                await stdout.send(item)
+                if isinstance(item.message, types.JSONRPCResponse | types.JSONRPCError):
+                    unanswered.discard(str(item.message.id))
+
+    async with stdio_server() as (stdin, stdout), anyio.create_task_group() as tasks, answers:
+        tasks.start_soon(carry_in)
+        tasks.start_soon(carry_out)
+        await server.run(requests, answers, server.create_initialization_options())
+
+
+def _note(message: types.JSONRPCMessage, unanswered: set[str]) -> None:
+    if isinstance(message, types.JSONRPCRequest):
+        unanswered.add(str(message.id))
+    elif isinstance(message, types.JSONRPCNotification) and message.method == "notifications/cancelled":
+        unanswered.discard(str((message.params or {}).get("requestId")))
+
+
+def _unanswered_error(error: Exception) -> types.ErrorData | None:
+    """The SDK itself answers whatever it can recognise as a request."""
+    if not isinstance(error, ValidationError):
+        return None
+    first = error.errors()[0]
+    if first["type"] == "json_invalid":
+        is_garbage = first["input"].strip() and _is_not_json(first["input"])
+        return types.ErrorData(code=types.PARSE_ERROR, message="Parse error") if is_garbage else None
+    if isinstance(first["input"], dict):
+        return None
+    return types.ErrorData(code=types.INVALID_REQUEST, message="Send one JSON object a line, and no batches")
+
+
+def _is_not_json(line: str) -> bool:
+    try:
+        json.loads(line)
+    except (ValueError, RecursionError) as error:
+        return isinstance(error, json.JSONDecodeError)
+    return False
