@@ -69,7 +69,7 @@ def _show_entries(entries: list[Entry], cwd: str) -> None:
         who, what = line(f"{entry.actor or '?':{width}}"), line(f"{entry.what:13}")
         rest = line(entry.subject + (f" ({entry.detail})" if entry.detail else ""))
         click.echo(f"{line(entry.at)}  {who}  {click.style(what, fg=_COLOURS.get(entry.what))}  {rest}")
-        if entry.revision and entry.what != "created":
+        if entry.revision and not entry.revision.is_first:
             say_diffs(entry.revision.changes, cwd)
 
 

@@ -67,7 +67,9 @@ def _find(session: Session, name: str) -> tuple[Store, Document]:
 
 def _named(session: Session, name: str) -> tuple[Store, Document] | None:
     workspace = session.workspace
-    if file := documents.by_path(workspace.local, os.path.realpath(os.path.join(session.cwd, name))):
+    real = os.path.realpath(os.path.join(session.cwd, name))
+    file = documents.by_path(workspace.local, real) or documents.by_slug(workspace.local, name)
+    if file and file.path:
         return workspace.local, file
     if found := facts.find(session, name) or opening.find_slug(workspace, name):
         return found
@@ -81,9 +83,12 @@ def _named(session: Session, name: str) -> tuple[Store, Document] | None:
 def _unchained(store: Store, document: Document, key: bytes) -> list[Revision]:
     """What has happened to the file since a command last looked at it."""
     try:
-        text = sources.load(document.path, key).text
+        source = sources.load(document.path, key)
+        text, problem = source.text, "" if source.real_path == document.path else "has become a link"
     except Unreadable as error:
-        missing = Revision("missing", DISK, reason=f"the file {error.problem}")
+        text, problem = "", error.problem
+    if problem:
+        missing = Revision("missing", DISK, reason=f"the file {problem}")
         return [] if document.state == documents.MISSING else [missing]
     chained = documents.text_at(store, document.seq)
     if text == chained and document.state == documents.TRACKED:

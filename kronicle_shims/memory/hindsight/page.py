@@ -82,7 +82,7 @@ def _lanes(report: Report) -> list[Html]:
     table = tag(
         "table", "", tag("thead", "", head), tag("tbody", "", _rows(report.timeline, lanes, explained))
     )
-    return [tag("div", "lanes", table, tabindex="0")] if entries else []
+    return [tag("div", "lanes", table, tabindex="0", style=f"--lanes: {len(lanes)}")] if entries else []
 
 
 def _rows(found: Timeline, lanes: list[str], explained: set[str]) -> Iterator[Html]:
@@ -100,21 +100,22 @@ def _card(entry: Entry, explained: set[str]) -> Html:
     words: Content = [tag("b", "", entry.what), " ", tag("code", "", shorten(shown(entry.subject), 200))]
     if entry.decision and entry.decision.id in explained:
         words = tag("a", "", words, href=f"#decision-{entry.decision.id}")
-    changes = entry.revision.changes[:3] if entry.revision and entry.what != "created" else []
+    changes = entry.revision.changes if entry.revision and not entry.revision.is_first else []
     detail = tag("small", "", entry.detail)
     if changes:
-        detail = tag("details", "", tag("summary", "", detail), map(markup.diff, changes))
+        detail = tag(
+            "details",
+            "",
+            tag("summary", "", detail),
+            map(markup.diff, changes[:3]),
+            _cut("p", len(changes) - 3),
+        )
     return tag("div", f"card {_TONES.get(entry.what, entry.kind)}", words, detail)
 
 
 def _refusal(found: Explanation, cwd: str) -> Html:
     decision, changes = found.decision, found.changes
     what = timeline.outcome(decision)
-    involved = [known for known in found.known if known.replayed.changes or known.replayed.problem]
-    facts = [("Had read", narration.reading(known, decision)) for known in involved[:_MOST_READS]]
-    facts += [("Changed", f"{k.label}: {narration.since(k, decision)}") for k in involved[:_MOST_READS]]
-    facts += [("Afterwards", obstacle.describe()) for obstacle in found.obstacles[:_MOST_READS]]
-    facts.append(("Recomputed", narration.verdict(found)))
     return tag(
         "article",
         _TONES.get(what, ""),
@@ -126,13 +127,30 @@ def _refusal(found: Explanation, cwd: str) -> Html:
             f" · kronicle why {decision.id}",
         ),
         (_change(change, cwd) for change in changes[:_MOST_CHANGES]),
-        tag("p", "quiet", f"[cut: {len(changes) - _MOST_CHANGES:,} more]")
-        if changes[_MOST_CHANGES:]
-        else None,
-        tag("dl", "", ([tag("dt", "", name), tag("dd", "", line)] for name, line in facts)),
+        _cut("p", len(changes) - _MOST_CHANGES),
+        tag("dl", "", _facts(found)),
         tag("p", "notice", narration.MISMATCH) if found.matches is False else None,
         id=f"decision-{decision.id}",
     )
+
+
+def _facts(found: Explanation) -> Iterator[Content]:
+    decision = found.decision
+    involved = [known for known in found.known if known.replayed.changes or known.replayed.problem]
+    facts = {
+        "Had read": [narration.reading(known, decision) for known in involved],
+        "Changed": [f"{known.label}: {narration.since(known, decision)}" for known in involved],
+        "Afterwards": [obstacle.describe() for obstacle in found.obstacles],
+        "Recomputed": [narration.verdict(found)],
+    }
+    for name, lines in facts.items():
+        if lines:
+            yield [tag("dt", "", name), *(tag("dd", "", line) for line in lines[:_MOST_READS])]
+            yield _cut("dd", len(lines) - _MOST_READS)
+
+
+def _cut(element: str, more: int) -> Html | None:
+    return tag(element, "quiet", f"[cut: {more:,} more]") if more > 0 else None
 
 
 def _change(change: Change, cwd: str) -> Html:

@@ -25,7 +25,7 @@ _MOST_DIFFS = 20
 
 @dataclass
 class Revision:
-    """`what` is created, changed, restated (nothing to read), retracted, missing, moved or untracked.
+    """`what` is created, tracked, changed, restated (nothing to read), retracted, missing, moved or untracked.
 
     `seq` and `at` are None for a state of the file that the ledger has not seen yet.
     """
@@ -38,6 +38,10 @@ class Revision:
     source: str = ""
     reason: str = ""
     changes: list[Change] = field(default_factory=list)
+
+    @property
+    def is_first(self) -> bool:
+        return self.revision == 1
 
     def describe(self) -> str:
         number = "" if self.revision is None else f"revision {self.revision}"
@@ -66,7 +70,9 @@ def of_event(store: Store, document: Document, event: Event) -> Revision:
     found.what = "changed" if found.changes else "restated"
     found.source = _source(event)
     if before is None:
-        found.what = "created"
+        found.what = "tracked" if payload.get("truth") == "disk" else "created"
+    elif event.actor_id != DISK and document.path and _was_untracked(store, before, event):
+        found.what = "tracked"
     elif event.event_type == "document.revised":
         found.reason = _block_reason(store, event)
         if found.changes and all(change.is_removal for change in found.changes):
@@ -113,6 +119,14 @@ def shown(text: str) -> str:
 def _joined(changes: list[Change]) -> str:
     lines = [escape_controls(change.diff(max(300, 4000 // len(changes)))) for change in changes[:_MOST_DIFFS]]
     return "\n".join(lines + [f"[cut: {len(changes) - _MOST_DIFFS:,} more]"] * (len(changes) > _MOST_DIFFS))
+
+
+def _was_untracked(store: Store, before: Event, version: Event) -> bool:
+    """Whoever takes a file up again is not the author of what happened to it meanwhile."""
+    between = events.select(
+        store, "seq > ? AND seq < ? AND event_type = ?", (before.seq, version.seq, UNTRACKED)
+    )
+    return version.payload["doc_id"] in [event.payload["doc_id"] for event in between]
 
 
 def _source(event: Event) -> str:

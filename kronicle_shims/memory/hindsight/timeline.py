@@ -14,6 +14,7 @@ from kronicle_shims.ledger.documents import UPSTREAM, Document
 from kronicle_shims.ledger.events import Event
 from kronicle_shims.ledger.reads import Read
 from kronicle_shims.ledger.store import Store
+from kronicle_shims.memory import holding
 from kronicle_shims.memory.hindsight import clearing, replay, revisions
 from kronicle_shims.memory.hindsight.archive import Archive
 from kronicle_shims.memory.hindsight.revisions import Revision, shown
@@ -23,33 +24,41 @@ from kronicle_shims.memory.hindsight.why import decision_json
 CHANGE, CONTROL, READ, DECISION = _KINDS = ("change", "control", "read", "decision")
 RAN_UNCHECKED = "ran unchecked"
 _UNCHECKED = (pulse.TIMED_OUT, pulse.NOT_CHECKED, pulse.GONE)
-OVERRIDES = (clearing.ACKNOWLEDGED, approvals.GRANTED, approvals.USED, freezes.THAWED, revisions.UNTRACKED)
+OVERRIDES = (
+    clearing.ACKNOWLEDGED,
+    approvals.GRANTED,
+    approvals.USED,
+    freezes.THAWED,
+    revisions.UNTRACKED,
+    holding.RELEASED,
+)
 _CONTROL_WORDS = {
     clearing.ACKNOWLEDGED: "ack",
     approvals.GRANTED: "approved",
     approvals.USED: "used approval",
     freezes.FROZE: "froze",
     freezes.THAWED: "thawed",
-    "fact.held": "held fact",
-    "fact.released": "released fact",
-    "fact.dropped": "dropped fact",
+    holding.HELD: "held fact",
+    holding.RELEASED: "released fact",
+    holding.DROPPED: "dropped fact",
 }
 _DECISION_WORDS = {pulse.DENY: "refused", pulse.WARN: "warned", pulse.ALLOW: "allowed"}
 _PAGE = 500
+_NEVER = 900 * 365 * times.DAY  # Not "now", since a fleet's clocks differ. Windows formats no date past 3000.
 
 
 @dataclass
 class Window:
     """Moments, both inclusive."""
 
-    since: int = 0
-    until: int = 0
+    since: int
+    until: int
     actor: str | None = None
 
     @classmethod
     def parse(cls, since: str | None, at: str | None, actor: str | None) -> "Window":
-        window = cls(0 if since is None else times.parse_moment(since), _end(at), actor)
-        if window.since > window.until and at is not None:
+        window = cls(_moment(since, 0), _moment(at, _NEVER), actor)
+        if window.since > window.until:
             raise KronicleError("--since is later than --at. Swap them.")
         if actor is not None and not (actor and actor.isprintable()):
             raise KronicleError("an actor's name is printable and not empty. Correct --actor.")
@@ -134,10 +143,8 @@ def outcome(decision: Decision) -> str:
     return _DECISION_WORDS.get(decision.decision, decision.decision)
 
 
-def _end(at: str | None) -> int:
-    """Machines' clocks differ, so with no time given nothing is too late."""
-    never = times.parse_moment("9999-01-01T00:00Z")
-    return never if at is None else min(times.parse_moment(at), never)
+def _moment(text: str | None, default: int) -> int:
+    return default if text is None else min(times.parse_moment(text), _NEVER)
 
 
 def _chained(
@@ -183,8 +190,10 @@ def _control(archive: Archive, store: Store, event: Event) -> tuple[str, str]:
     elif kind == freezes.THAWED:
         ended = (events.get(store, seq) for seq in payload.get("ends", ()))
         subject = "; ".join(e.payload["reason"] for e in ended if e.event_type == freezes.FROZE)
+    elif kind in (holding.HELD, holding.RELEASED, holding.DROPPED):
+        return f"held-{payload.get('held_seq', event.seq)}", ""
     else:
-        return "(its text is not shown)" if kind == "fact.held" else f"seq {event.seq}", ""
+        return f"seq {event.seq}", ""
     approver = payload.get("approved_by")
     return subject, f"approved by {approver}" if approver else str(payload.get("reason") or "")
 
