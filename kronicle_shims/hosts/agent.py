@@ -68,7 +68,12 @@ class Agent:
     def wake(self, workspace: Workspace) -> None:
         """Keeps it among the live readers, with a write only now and then."""
         actor = actors.get(workspace.local, self.actor)
-        if actor.ended or actor.active_at < times.now() - _AWAKE_FOR:
+        if actor.ended or not actor.active_at:
             from kronicle_shims.hosts import sessions
 
             sessions.wake(workspace, self.actor, self.parent)
+        elif actor.active_at < times.now() - _AWAKE_FOR:
+            try:
+                actors.touch(workspace.local, self.actor, wait=0)
+            except KronicleError:  # The next tool call will do as well.
+                pass

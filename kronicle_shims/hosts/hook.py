@@ -79,7 +79,7 @@ class _Process:
                 _print(adapter.deny(answer.refusal))
             elif answer.context and event.can_inform:
                 _print(adapter.inform(event, answer.context))
-            elif event.host == "cursor":  # It takes silence for a failure.
+            elif event.host == "cursor":  # It expects JSON from every hook.
                 _print({})
             if answer.fault:
                 self._log_fault(answer.fault)

@@ -108,10 +108,30 @@ def test_the_files_counted_at_launch_are_those_that_the_model_was_sent(project, 
     for name in [*(f"{folder}/{name}" for folder in folders for name in names), *others]:
         head = "---\npaths: ['*.py']\n---\n" if name.endswith("/p.md") else ""
         project.write(name, f"{head}FILE({os.path.normpath(project.path / name)})\n\n{tails.get(name, '')}\n")
-    run = host.run([], cwd=project.path / "app")
-    monkeypatch.setenv("HOME", str(project.sandbox.home))
-    launch = launch_of(host.name, str(project.path / "app"))
-    assert {*launch.user, *launch.project} == set(re.findall(r"FILE\((/.*?)\)", run.shown_before(0)))
+    assert_launch_is_known(host, project.path / "app", monkeypatch)
+
+
+@each_host
+def test_so_they_are_with_links_empty_files_and_a_nested_worktree(project, kind, monkeypatch):
+    host = kind(project)
+    project.run("git worktree add -q .claude/worktrees/w").ok()
+    worktree = project.path / ".claude/worktrees/w"
+    for path in (project.path / "CLAUDE.md", project.path / "CLAUDE.local.md", worktree / "AGENTS.md"):
+        project.write(path, f"FILE({path})\n")
+    for name in ("x.md", "shared/x.md", "shared/all.md", "app/AGENTS.md"):
+        project.write(worktree / name, f"FILE({worktree / name})\n\n{'@x.md' * ('all' in name)}\n")
+    project.write(worktree / "AGENTS.override.md", "")
+    for name in ("CLAUDE.md", "GEMINI.md"):
+        (worktree / name).symlink_to("shared/all.md")
+    assert_launch_is_known(host, worktree / "app" if kind is Codex else worktree, monkeypatch)
+
+
+def assert_launch_is_known(host, cwd, monkeypatch):
+    sent = set(re.findall(r"FILE\((/.*?)\)", host.run([], cwd=cwd).shown_before(0)))
+    monkeypatch.setenv("HOME", str(host.sandbox.home))
+    launch = launch_of(host.name, str(cwd))
+    assert sent
+    assert {os.path.realpath(path) for path in launch.user + launch.project if os.path.getsize(path)} == sent
 
 
 @pytest.mark.parametrize("kind", [Claude, Gemini])
@@ -120,7 +140,7 @@ def test_a_nested_instruction_file_counts_once_the_host_has_loaded_it(project, k
     project.write(f"app/{host.instructions}", "Use the blue pool.\n")
     project.write("app/main.py", "pass\n")
     # Claude does not wait for the hook that reports it.
-    wait = "until grep -qa 'blue pool' ~/.local/share/kronicle/ledger*; do sleep 0.1; done"
+    wait = "for _ in $(seq 300); do grep -qa 'blue pool' $XDG_DATA_HOME/*/ledger* && break; sleep 0.1; done"
     change = f"{wait}; sed -i s/blue/green/ app/{host.instructions}"
     run = host.run([host.read("app/main.py"), {**host.shell("sh release.sh"), "meanwhile": change}])
     assert REFUSED in run.answer_to(1) and not has_landed(project)
@@ -192,6 +212,12 @@ def test_claudes_mcp_server_answers_for_the_session_after_a_clear(project):
 @pytest.mark.parametrize("kind", [Codex, Gemini])
 def test_the_mcp_server_knows_a_session_that_it_has_no_id_for(project, kind):
     host = set_up(kind, project, "--mcp")
+    if kind is Codex:  # Otherwise it starts without waiting for the server.
+        config = project.sandbox.home / ".codex/config.toml"
+        table = "[mcp_servers.kronicle]\n"
+        config.write_text(
+            config.read_text().replace(table, f"{table}required = true\nstartup_timeout_sec = 60\n")
+        )
     call = (
         {"tool": "pending", "namespace": "mcp__kronicle"}
         if kind is Codex

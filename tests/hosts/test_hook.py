@@ -124,9 +124,20 @@ def test_a_locked_store_does_not_hold_the_host_up(guarded):
     "text", ["", "[1]", '{"a": ', "[" * 100_000, '{"hook_event_name": "SessionStart"}'], ids=range(5)
 )
 def test_bad_input_is_logged_and_exits_0(guarded, text):
-    result = guarded.kronicle("hook", "claude", input=text).ok()
+    result = guarded.kronicle("hook", "claude", input=text, KRONICLE_ACTOR=None).ok()
     assert result.stdout == "" and result.stderr.count("\n") == 1
     assert "hook claude failed" in guarded.kronicle("shim", "log", "--json").ok().stdout
+
+
+def test_a_check_that_runs_out_of_time_follows_the_installed_policy(guarded):
+    guarded.kronicle("shim", "install", "--on-timeout", "deny").ok()
+    child = Claude(guarded, agent="a1")  # Its first call has to write, and so waits for the lock.
+    child.env["KRONICLE_SHIM_TIMEOUT"] = "2"
+    writer = sqlite3.connect(guarded.sandbox.data / "ledger.sqlite3")
+    writer.execute("BEGIN IMMEDIATE")
+    refusal = child.refusal(child.before("git push"))
+    writer.close()
+    assert "TIMED OUT" in refusal
 
 
 def test_hooks_work_before_any_shim_is_installed(project):

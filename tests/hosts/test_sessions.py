@@ -69,6 +69,18 @@ def test_a_new_rule_for_certain_paths_is_pending_only_once_it_applies_to_all(gua
     assert agent.is_refused()
 
 
+def test_what_codex_leaves_out_is_not_relied_on(guarded):
+    guarded.write("../home/.codex/config.toml", "project_doc_max_bytes = 8\n")
+    guarded.write("AGENTS.override.md", "One.\n\nPast the limit.\n")
+    guarded.write("AGENTS.md", "Hidden.\n")
+    agent = Codex(guarded).start()
+    guarded.write("AGENTS.md", "Changed.\n")
+    guarded.edit("AGENTS.override.md", "Past", "Beyond")
+    assert not agent.is_refused()
+    guarded.edit("AGENTS.override.md", "One", "Two")
+    assert agent.is_refused()
+
+
 def test_a_link_and_its_target_are_one_document(guarded):
     guarded.write("AGENTS.md", "One.\n")
     (guarded.path / "CLAUDE.md").symlink_to("AGENTS.md")

@@ -55,7 +55,7 @@ def test_setup_is_idempotent_and_remove_undoes_it(project, scope):
     assert (project.sandbox.shims / "git").exists()
     second = project.kronicle("setup", *HOSTS, "--mcp", "--json", *scope, SHELL="/bin/zsh").ok().json
     assert not second["shims_installed"] and not any(host["changed"] for host in second["hosts"])
-    project.kronicle("setup", *HOSTS, "--remove", *scope).ok()
+    project.kronicle("setup", "--remove", *scope).ok()
     assert (snapshot(home), snapshot(project.path)) == before
 
 

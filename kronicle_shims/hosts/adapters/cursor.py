@@ -60,5 +60,3 @@ def _add_tool(event: Event, tool: str, given: Payload, output: Payload) -> None:
     elif event.kind == events.AFTER_TOOL and tool == "Read":
         first = given.number("offset") or 1
         event.shown = [Shown(path, None, first, events.last_line(first, given.number("limit")))]
-    elif event.kind == events.AFTER_TOOL and tool == "Write":
-        event.edited = [Edited(path, content=given.maybe_text("content"))]

@@ -26,19 +26,26 @@ def read_text(path: str) -> str:
 
 
 def with_imports(
-    paths: Iterable[str], hops: int, allowed: Callable[[str], bool] = lambda _: True
+    paths: Iterable[str],
+    hops: int,
+    allowed: Callable[[str], bool] = lambda _: True,
+    *,
+    from_link: bool = False,
 ) -> list[str]:
-    """Those of `paths` that exist, and what they import, each file once however it is reached."""
+    """Those of `paths` that exist, and what they import, each file once however it is reached.
+
+    A link's imports are relative to its target, unless `from_link`.
+    """
     found: dict[str, str] = {}
     level = [path for path in paths if os.path.isfile(path)]
     for _ in range(hops + 1):
         new = [path for path in level if found.setdefault(os.path.realpath(path), path) is path]
-        level = [target for path in new for target in _imported_by(path) if allowed(target)]
+        level = [target for path in new for target in _imported_by(path, from_link) if allowed(target)]
     return list(found.values())
 
 
-def _imported_by(path: str) -> Iterable[str]:
-    folder = os.path.dirname(os.path.realpath(path))
+def _imported_by(path: str, from_link: bool) -> Iterable[str]:
+    folder = os.path.dirname(path if from_link else os.path.realpath(path))
     for word in _IMPORT.findall(_CODE_OR_COMMENT.sub(" ", read_text(path))):
         name = word.partition("#")[0].replace("\\ ", " ")
         for spelling in (name, name.rstrip(".,;:!?)")):

@@ -62,9 +62,9 @@ def launch_of_any(cwd: str) -> Launch:
 
 def _claude(cwd: str) -> Launch:
     home = user_folder("claude")
-    folders = down_to(cwd)
+    folders = [folder for folder in down_to(cwd) if not _is_main_checkout_above(folder, cwd)]
     own = _places([home], "CLAUDE.md", "rules/**/*.md") + _places(_CLAUDE_MANAGED, "CLAUDE.md")
-    family = _places(folders, "CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
+    family = _places(folders, "CLAUDE.md", ".claude/CLAUDE.md") + _places(down_to(cwd), "CLAUDE.local.md")
     if not set(_files(family)) - set(_files(own)):
         family += _places(folders, "AGENTS.md", ".claude/AGENTS.md")
     places = family + _places(folders, ".claude/rules/**/*.md")
@@ -85,6 +85,12 @@ def _claude(cwd: str) -> Launch:
     return Launch(with_imports(kept(own), 4), project, _each(own + places), _claude_memory(home, cwd))
 
 
+def _is_main_checkout_above(folder: str, cwd: str) -> bool:
+    """A worktree inside its main checkout has its own copies of the committed files."""
+    own, other = projects.containing(cwd), projects.containing(folder)
+    return bool(own and other and own.git_dir == other.git_dir and own.root != other.root)
+
+
 def _claude_memory(home: str, cwd: str) -> list[str]:
     project = projects.containing(cwd)
     folder = re.sub(r"[^A-Za-z0-9]", "-", os.path.dirname(project.git_dir) if project else cwd)
@@ -98,7 +104,11 @@ def _codex(cwd: str) -> Launch:
     choices = usual + names(config, "project_doc_fallback_filenames")
     own = _places([home], *usual)
     groups = [_places([folder], *choices) for folder in down_to(cwd, project_root(cwd))]
-    launch = Launch(_first(own), [path for group in groups for path in _first(group)], [own, *groups])
+    user = [path for path in _files(own) if read_text(path).strip()][:1]
+    # In a project even an empty file hides those after it.
+    launch = Launch(user, [path for group in groups for path in _files(group)[:1]], [own, *groups])
+    for group in groups:
+        launch.cut |= dict.fromkeys(_files(group)[1:], 0)
     budget = setting(config, "project_doc_max_bytes")
     left = budget if isinstance(budget, int) else _CODEX_BUDGET
     for path in launch.project:
@@ -109,18 +119,14 @@ def _codex(cwd: str) -> Launch:
     return launch
 
 
-def _first(group: list[Place]) -> list[str]:
-    return [path for path in _files(group) if read_text(path).strip()][:1]
-
-
 def _gemini(cwd: str) -> Launch:
     home = user_folder("gemini")
     configs = (os.path.join(folder, "settings.json") for folder in (os.path.join(cwd, ".gemini"), home))
     chosen = [*next(filter(None, (names(path, "context", "fileName") for path in configs)), []), "GEMINI.md"]
     own = _places([home], *chosen)
     places = _places(down_to(cwd, project_root(cwd)), *chosen)
-    project = with_imports(_files(places), 5, lambda path: is_inside(path, project_root(cwd)))
-    return Launch(with_imports(_files(own), 5), project, _each(own + places))
+    project = with_imports(_files(places), 5, lambda path: is_inside(path, project_root(cwd)), from_link=True)
+    return Launch(with_imports(_files(own), 5, from_link=True), project, _each(own + places))
 
 
 def _cursor(cwd: str) -> Launch:

@@ -57,6 +57,7 @@ def found_hosts(cwd: str) -> list[str]:
         or os.path.isdir(os.path.join(project_root(cwd), f".{host}"))
         or shutil.which(host)
         or shutil.which(f"{host}-agent")
+        or hook_files(host, cwd)
     ]
 
 
