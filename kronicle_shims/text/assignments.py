@@ -5,99 +5,112 @@ Runbooks use these words all the time, so this needs no regular expression: load
 
 from __future__ import annotations
 
-from kronicle_shims.text.detectors import PASSWORD_WORDS, SECRET_WORDS
+from kronicle_shims.text.values import (
+    PASSWORD_WORDS,
+    is_generated,
+    is_mixed,
+    is_placeholder,
+    is_reference,
+    is_resource_name,
+    is_secret_name,
+    is_wordlike,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-_LONGEST_VALUE = 4096
+_LONGEST_VALUE = 8192
+_LONGEST_NAME = 40
+_NEARBY = 80
 _QUOTES = ('\\"', '"', "'", "`")
 _BARE_ENDS = frozenset(" \t\n\"'`")
 _DIFF_MARKS = (("[-", "-]"), ("{+", "+}"))
-_TEMPLATE_STARTS = ("${", "$(", "<", "{", "[", "(", "%(", "%s", "!!", "!Ref", "!Sub", "!vault", "=", "\\$")
-_PATH_STARTS = ("/", "./", "../", "~/", "@/", "arn:", "vault:", "env:", "file:", "ssm:", "ENC[")
-_CODE_STARTS = ("var.", "local.", "data.", "module.", "self.", "this.", "os.", "process.", "secrets.")
-_STAND_IN_PARTS = frozenset(
-    ("your", "example", "placeholder", "redacted", "changeme", "here", "dummy", "todo", "replace", "insert")
+# Every secret-sounding name holds one of these, so a text is searched a few times only.
+_STEMS = ("pass", "pwd", "secret", "token", "key", "auth", "credential", "?sig", "&sig", "identified by")
+_NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyz0123456789_-"
+# In manifests these mostly say which secret or key file to use.
+_NAMES_OF_REFERENCES = (
+    *("auth", "existingsecret", "pullsecret", "tlssecret"),
+    *("privatekey", "signingkey", "encryptionkey"),
 )
-_ORDINARY = frozenset(
-    {
-        *(
-            "true",
-            "false",
-            "null",
-            "none",
-            "nil",
-            "yes",
-            "no",
-            "on",
-            "off",
-            "empty",
-            "unset",
-            "unknown",
-            "n/a",
-        ),
-        *("required", "optional", "string", "str", "bytes", "text", "value", "hidden", "masked", "tbd"),
-        *("read", "write", "inherit", "enabled", "disabled", "expired", "invalid", "missing", "rotated"),
-        *("ask", "prompt", "vault", "1password", "keychain", "unchanged", "same", "blank", "generated"),
-        *("password", "pass", "passwd", "pwd", "pw", "secret", "token", "key", "change-me", "change_me"),
-    }
-)
-
-
-def is_secret_name(name: str) -> bool:
-    return ("_" + name.lower().lstrip("-")).endswith(SECRET_WORDS)
-
-
-def is_placeholder(value: str) -> bool:
-    """Does this stand for a secret, or say where one is, rather than being one?"""
-    lowered = value.lower()
-    if lowered in _ORDINARY or not lowered.strip("x*•.-_#? ") or "[redacted:" in lowered:
-        return True
-    if value.startswith(_TEMPLATE_STARTS) or "${" in value or "{{" in value or "..." in value or "…" in value:
-        return True
-    if value[0] in "$%" and _is_variable(value[1:].removeprefix("env:").rstrip("%")):
-        return True
-    parts = lowered.replace("-", "_").replace(" ", "_").split("_")
-    return "xxxxxx" in lowered or "***" in value or not _STAND_IN_PARTS.isdisjoint(parts)
-
-
-def _is_variable(name: str) -> bool:
-    is_one_case = name.isupper() or name.islower() or name.isalpha()
-    return name.isdigit() or (name.isidentifier() and is_one_case)
+_PASSWORD_PARTS = ("password", "passwd", "passphrase", "pwd")
+_PUBLIC_ENDS = ("id", "name", "file", "path", "ref", "hash", "fingerprint", "type", "policy", "class")
+_PUNCTUATION = bytes.maketrans(b"\"'`*:=|<>{}&;,\\", b" " * 15)
+_LINKING_WORDS = ("is", "value", "default", "-")
 
 
 def find_assigned(text: str, lowered: str) -> Iterator[tuple[str, int, int]]:
     """The detector, start and end of each such value. `lowered` is the text in lower case, equally long."""
-    for word in SECRET_WORDS:
-        detector = "password" if word in PASSWORD_WORDS else "secret_assignment"
-        at = lowered.find(word)
+    for stem in _STEMS:
+        at = lowered.find(stem)
         while at >= 0:
-            name_end = at + len(word)
-            spans, form = _values_after(text, at, name_end)
-            for start, stop in spans:
-                if _is_secret(text[start:stop], form, word in PASSWORD_WORDS):
-                    yield detector, start, stop
-            at = lowered.find(word, spans[-1][1] if spans else name_end)
+            name, stop = _name_around(lowered, at, stem)
+            spans, form = _values_after(text, name, stop) if _is_plainly_secret(name) else ([], "")
+            secrets = [(start, end) for start, end in spans if _is_secret(text[start:end], form, name)]
+            if not secrets and "pub" not in lowered[max(0, at - len("public ssh ")) : at]:
+                secrets = _evident_value_after(text, name, stop)
+            for start, end in secrets:
+                yield "password" if _is_password_name(name) else "secret_assignment", start, end
+            values = secrets or spans
+            at = lowered.find(stem, values[-1][1] if values else stop)
 
 
-def _values_after(text: str, word_start: int, name_end: int) -> tuple[list[tuple[int, int]], str]:
+def _name_around(lowered: str, at: int, stem: str) -> tuple[str, int]:
+    """The name that the stem is part of, and where it ends."""
+    head, stop = lowered[max(0, at - _LONGEST_NAME) : at], at + len(stem)
+    if stem.isalpha():
+        tail = lowered[stop : stop + _LONGEST_NAME]
+        stop += len(tail) - len(tail.lstrip(_NAME_CHARACTERS))
+    return head[len(head.rstrip(_NAME_CHARACTERS)) :] + lowered[at:stop], stop
+
+
+def _is_plainly_secret(name: str) -> bool:
+    return is_secret_name(name) and name.lstrip("-") not in ("pass", "pwd", "auth")
+
+
+def _is_password_name(name: str) -> bool:
+    return any(part in name for part in _PASSWORD_PARTS) or name.endswith(("_pass", "identified by"))
+
+
+def _evident_value_after(text: str, name: str, name_end: int) -> list[tuple[int, int]]:
+    """Where name or form leave doubt (`STRIPE_KEY=x`, `| password | x |`), the value's looks must decide."""
+    ahead = _without_punctuation(text[name_end : name_end + _NEARBY])
+    # Base64 spells a name by chance, but only a line break follows it there.
+    if not ahead.startswith((" ", "\t")):
+        return []
+    word = next((word for word in ahead.split(None, 3)[:3] if word not in _LINKING_WORDS), "")
+    if len(word) < 4 or word.isalpha() or name.endswith(_PUBLIC_ENDS) or "\n\n" in ahead[: ahead.find(word)]:
+        return []
+    start = name_end + ahead.find(word)
+    if ahead.endswith(word):
+        word = _without_punctuation(text[start : start + _LONGEST_VALUE]).split(None, 1)[0]
+    value = text[start : start + len(word)].rstrip(".")
+    is_password = _is_password_name(name) or (name == "pass" and text[name_end] in ":=")
+    is_chosen = is_password and len(value) >= 8 and is_mixed(value) and value.strip("-!@#$%^?").isalnum()
+    # An SSH public key begins with AAAA.
+    is_evident = (is_chosen or is_generated(value)) and not value.startswith("AAAA")
+    return [(start, start + len(value))] if is_evident and not is_placeholder(value) else []
+
+
+def _without_punctuation(text: str) -> str:
+    """Equally long. By way of bytes, which translate many times faster."""
+    return text.encode("ascii", "replace").translate(_PUNCTUATION).decode()
+
+
+def _values_after(text: str, name: str, name_end: int) -> tuple[list[tuple[int, int]], str]:
     """Where the value is (a word diff has two), and its form: "quoted", "equals", "alone" or "prose"."""
-    ahead = text[name_end : name_end + 80]
+    ahead = text[name_end : name_end + _NEARBY]
     rest = ahead.lstrip("\\\"'`*]").lstrip(" \t")
     sign = next((sign for sign in (":=", "=>", "=", ":") if rest.startswith(sign)), "")
-    if not sign and not (ahead[:1] == " " and _is_flag(text[max(0, word_start - 60) : name_end])):
+    if not sign and not (ahead[:1] == " " and name.startswith("-")):
         return [], ""
     after = rest[len(sign) :]
     value = after.removeprefix("** ").lstrip(" \t")
     # `TOKEN= command` sets nothing, and `secret:name` is an identifier.
     tight = len(value) == len(after)
     if (ahead[:1] == "=" and sign == "=" and not tight and not value.startswith(_QUOTES)) or (
-        ahead[:1] == ":"
-        and tight
-        and not value.startswith(_QUOTES)
-        and "assword" not in text[word_start:name_end]
+        ahead[:1] == ":" and tight and not value.startswith(_QUOTES) and "assword" not in name
     ):
         return [], ""
     start = name_end + len(ahead) - len(value)
@@ -109,12 +122,10 @@ def _values_after(text: str, word_start: int, name_end: int) -> tuple[list[tuple
     stop = _bare_end(text, start)
     if ahead[:1] == "=":
         return [(start, stop)], "equals"
-    alone = sign == ":" and text[stop : stop + 40].lstrip(" \t")[:1] in "\n#"
+    # Far into a line, the last word is wrapped prose.
+    is_label = len(text[max(0, name_end - _NEARBY) : name_end].rpartition("\n")[2].lstrip()) <= _LONGEST_NAME
+    alone = sign == ":" and is_label and text[stop : stop + 40].lstrip(" \t")[:1] in "\n#"
     return [(start, stop)], "alone" if alone else "prose"
-
-
-def _is_flag(before: str) -> bool:
-    return before.split()[-1].lstrip("`\"'([{+").startswith("-")
 
 
 def _diffed_values(text: str, start: int) -> list[tuple[int, int]]:
@@ -146,41 +157,29 @@ def _bare_end(text: str, start: int) -> int:
     return start + len(text[start:at].rstrip(",;.\\"))
 
 
-def _is_secret(value: str, form: str, is_password: bool) -> bool:
-    if len(value) < (4 if is_password else 8) or is_placeholder(value) or _is_reference(value, form):
+def _is_secret(value: str, form: str, name: str) -> bool:
+    is_password = ("_" + name.lstrip("-")).endswith(PASSWORD_WORDS)
+    if (
+        len(value) < (4 if is_password else 8)
+        or is_placeholder(value)
+        or is_reference(value, form == "quoted")
+    ):
+        return False
+    # The quotation mark closed a prompt, as in `read -p "Password: " x`.
+    if value[0] in " ;,)":
         return False
     if " " in value:
         return is_password and not value.lower().startswith(
             ("see ", "ask ", "the ", "in ", "from ", "enter ")
         )
-    if not _is_wordlike(value):
-        return True
     if is_password:
-        return form != "prose"
-    return form in ("quoted", "equals") and len(value) >= 12
-
-
-def _is_reference(value: str, form: str) -> bool:
-    """A path, an address, the name of a variable or a piece of code."""
-    if value.startswith(_PATH_STARTS) and not (value[0] == "/" and _looks_random(value)):
-        return True
-    if "://" in value or (value.isupper() and "_" in value and value.replace("_", "").isalpha()):
-        return True
-    if value.isidentifier() and value.replace("_", "").isalpha() and "_" in value and is_secret_name(value):
-        return True
-    if form == "quoted":
+        return form != "prose" or not is_wordlike(value)
+    is_number_or_date = len(value) <= len("2000-01-01") and value.replace("-", "").isdigit()
+    if is_number_or_date or (_names_a_reference(name) and is_resource_name(value)):
         return False
-    callee = value.replace("[", "(").partition("(")[0]
-    is_call = callee != value and callee.replace(".", "_").isidentifier() and _is_wordlike(callee)
-    is_attribute = "." in value and _is_wordlike(value) and is_secret_name(value.replace(".", "_"))
-    return (is_call and value[-1] in "([)]") or is_attribute or value.startswith(_CODE_STARTS)
+    return not is_wordlike(value) or (form in ("quoted", "equals") and len(value) >= 12)
 
 
-def _looks_random(value: str) -> bool:
-    return len(value) >= 20 and sum(map(str.isupper, value)) > len(value) // 5
-
-
-def _is_wordlike(value: str) -> bool:
-    """Words, perhaps joined by punctuation, as in `rotated`, `read-only` or `SecretStr`."""
-    letters = value.translate(dict.fromkeys(b"-_./:*)?"))
-    return letters.isalpha() and (letters.isupper() or not _looks_random(letters))
+def _names_a_reference(name: str) -> bool:
+    joined = name.replace("_", "").replace("-", "")
+    return joined == "secret" or joined.endswith(_NAMES_OF_REFERENCES)

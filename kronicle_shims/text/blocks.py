@@ -150,6 +150,9 @@ def _front_matter_end(lines: list[str], start: int) -> int:
 def _extent(lines: list[str], start: int, margins: list[int]) -> tuple[str, int]:
     """The kind and end of the block at `start`. `margins` holds the text columns of the open list items."""
     line = lines[start]
+    if line[0].isalpha():
+        margins.clear()
+        return "paragraph", _paragraph_end(lines, start, margins)
     indent = indent_of(line) if line[0] in BLANKS else 0
     _close_items(margins, indent)
     code_column = (margins[-1] if margins else 0) + CODE_INDENT
@@ -178,9 +181,12 @@ def _open_item(margins: list[int], line: str) -> None:
 def _paragraph_end(lines: list[str], start: int, margins: list[int]) -> int:
     for at in range(start + 1, len(lines)):
         line = lines[at]
-        if not line.strip(BLANKS) or (line[0] == "#" and heading_level(line)):
+        if line[:1].isalpha():
+            continue
+        if not line.strip(BLANKS) or (line[0] == "#" and heading_level(line)) or _opening_fence(line):
             return at
-        if _opening_fence(line) or _html_end_mark(line) not in ("", "-->"):
+        # A comment that ends on its line may be part of a sentence.
+        if (html_end := _html_end_mark(line)) and (html_end != "-->" or html_end not in line):
             return at
         _open_item(margins, line)
     return len(lines)

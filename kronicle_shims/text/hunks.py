@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from kronicle_shims.text.diff import CUT, shorten
+from kronicle_shims.text.secrets import mask
 from kronicle_shims.text.sequences import common, gaps, shared_ends
 
 TYPE_CHECKING = False
@@ -29,7 +30,8 @@ def size(text: str) -> int:
 
 
 def excerpt(text: str) -> str:
-    return shorten(" ".join(text.lstrip()[: 4 * _EXCERPT_LENGTH].split()), _EXCERPT_LENGTH)
+    """Masked first: a secret that was cut short no longer looks like one."""
+    return shorten(" ".join(mask(text.lstrip()[:_LONG_LINE]).split()), _EXCERPT_LENGTH)
 
 
 def next_instalment(old: str, new: str, first_line: int, room: int) -> Instalment:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from kronicle_shims.text.blocks import Block, source
-from kronicle_shims.text.diff import shorten
 from kronicle_shims.text.hunks import excerpt, next_instalment, size
 from kronicle_shims.text.view import absorb, changes, compare, pending_edits
 
@@ -14,7 +13,6 @@ if TYPE_CHECKING:
     from kronicle_shims.text.align import Edit
     from kronicle_shims.text.view import View
 
-_LONGEST_TITLE = 80
 # With fewer bytes left than this, a large block waits for the next page.
 _LEAST_ROOM = 1000
 
@@ -153,7 +151,7 @@ def _title(section: _Section, extent: str) -> str:
 
 
 def _path(path: tuple[str, ...]) -> str:
-    return " › ".join(shorten(title, _LONGEST_TITLE) for title in path) or "top level"
+    return " › ".join(map(excerpt, path)) or "top level"
 
 
 def _block(sheet: _Sheet, edit: Edit, at: int) -> str:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from kronicle_shims.text import detectors
-from kronicle_shims.text.assignments import find_assigned, is_placeholder, is_secret_name
+from kronicle_shims.text.assignments import find_assigned
+from kronicle_shims.text.values import is_generated, is_placeholder, is_secret_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -57,13 +58,15 @@ def mask(text: str) -> str:
 
 def mask_argv(argv: Sequence[str]) -> list[str]:
     """Like `mask`, but the value of a secret-sounding option or variable goes however plain it looks."""
-    logs_in = "login" in argv
-    return [_mask_argument(word, before, logs_in) for before, word in zip(["", *argv], argv, strict=False)]
+    p_is_password = "login" in argv or "twine" in argv
+    return [
+        _mask_argument(word, before, p_is_password) for before, word in zip(["", *argv], argv, strict=False)
+    ]
 
 
-def _mask_argument(word: str, before: str, logs_in: bool) -> str:
+def _mask_argument(word: str, before: str, p_is_password: bool) -> str:
     takes_secret = before.startswith("-") and "=" not in before and _is_secret_option(before)
-    if (takes_secret or (logs_in and before == "-p")) and not word.startswith("--"):
+    if (takes_secret or (p_is_password and before == "-p")) and not word.startswith("--"):
         return _MASKED_ARGUMENT
     if before in ("-u", "--user") and ":" in word and not word.partition(":")[0].isdigit():
         return word.partition(":")[0] + ":" + _MASKED_ARGUMENT
@@ -116,20 +119,44 @@ def _spans(text: str) -> list[Span]:
 def _is_in_marker(text: str, at: int) -> bool:
     """`password:<tag>` in a marker looks like an assignment."""
     _, opened, inside = text[max(0, at - 40) : at].rpartition(_MARKER)
-    return bool(opened) and inside.removesuffix(":").isidentifier() and text.startswith("]", at + _TAG_LENGTH)
+    inside += text[at : at + 40].partition("]")[0]
+    detector, _, tag = inside.partition(":")
+    return bool(opened) and detector.replace("_", "").isalpha() and len(tag) in (0, _TAG_LENGTH)
 
 
 def _candidates(text: str) -> Iterator[Span]:
     # The dotted capital I is the one letter whose lower case is longer.
     lowered = text.replace("İ", "I").lower()
     for detector in detectors.TOKENS:
-        yield from _search(detector, text, lowered, _is_token)
+        yield from _find_tokens(detector, text)
+    yield from _search(detectors.SLACK_WEBHOOK, text, lowered, _is_token)
+    yield from _search(detectors.TERRAFORM_TOKEN, text, lowered, _is_token)
     yield from _search(detectors.PRIVATE_KEY, text, lowered, _has_key_material)
     if "@" in text:
         yield from _search(detectors.URL_PASSWORD, text, lowered, _is_password)
+        yield from _search(detectors.URL_TOKEN, text, lowered, is_generated)
     yield from _search(detectors.CURL_PASSWORD, text, lowered, _is_password)
+    yield from _search(detectors.OPTION_PASSWORD, text, lowered, _is_password)
     yield from _search(detectors.AUTHORIZATION, text, lowered, _is_credential)
     yield from find_assigned(text, lowered)
+
+
+def _find_tokens(detector: detectors.Detector, text: str) -> Iterator[Span]:
+    for prefix in detector.triggers:
+        at = text.find(prefix)
+        while at >= 0:
+            stop = at + len(prefix)
+            if _starts_word(text, at) and (match := _compile(detector.pattern).match(text, stop)):
+                stop = match.end()
+                if _is_token(text[at:stop]):
+                    yield detector.name, at, stop
+            at = text.find(prefix, stop)
+
+
+def _starts_word(text: str, at: int) -> bool:
+    """An escape such as `\\n` or `%3D` ends a word too."""
+    before = text[max(0, at - 3) : at].rjust(3)
+    return not (before[2].isascii() and before[2].isalnum()) or before[1] == "\\" or before[0] == "%"
 
 
 def _search(
@@ -164,7 +191,6 @@ def _is_password(value: str) -> bool:
 
 def _is_credential(value: str) -> bool:
     value = value.removeprefix("[-").removeprefix("{+")
-    is_words = value.strip(".").replace("-", "").replace("_", "").replace("/", "").isalpha() and (
-        value[1:].islower() or value.isupper()
-    )
+    parts = value.strip(".").replace("_", "-").replace("/", "-").split("-")
+    is_words = all(part.isalpha() and (part[1:].islower() or part.isupper()) for part in parts)
     return not is_placeholder(value) and (not is_words or (len(value) >= 20 and value.isalpha()))

@@ -6,15 +6,14 @@ that ever existed: the blocks it was shown are current, and those with a pending
 
 from __future__ import annotations
 
-from kronicle_shims.text.align import UNCHANGED, Alignment
+from kronicle_shims.text.align import UNCHANGED, Alignment, Edit
 from kronicle_shims.text.blocks import Block
-from kronicle_shims.text.sequences import interleave
+from kronicle_shims.text.sequences import interleave, shared_ends
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Sequence
 
-    from kronicle_shims.text.align import Edit
     from kronicle_shims.text.sequences import Pair
 
 
@@ -51,7 +50,16 @@ def compare(view: View, current: Sequence[Block], markdown: bool) -> Alignment:
 
 def changes(view: View, current: Sequence[Block], markdown: bool) -> list[Edit]:
     """What is pending. `old` indexes `view.blocks`."""
-    return pending_edits(view, compare(view, current, markdown))
+    # Most edits are small, and the blocks before and after them need no aligning.
+    head, tail = shared_ends(view.blocks, list(current))
+    stop = len(view.blocks) - tail
+    middle = View(view.blocks[head:stop], view.seen[head:stop], view.whole)
+    edits = pending_edits(middle, compare(middle, current[head : len(current) - tail], markdown))
+    return [Edit(edit.change, _shift(edit.old, head), _shift(edit.new, head)) for edit in edits]
+
+
+def _shift(index: int | None, by: int) -> int | None:
+    return None if index is None else index + by
 
 
 def pending_edits(view: View, alignment: Alignment) -> list[Edit]:

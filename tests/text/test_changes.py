@@ -8,9 +8,17 @@ from kronicle_shims.text import viewcode
 from kronicle_shims.text.align import align
 from kronicle_shims.text.blocks import is_markdown, source, split
 from kronicle_shims.text.decode import normalise
-from kronicle_shims.text.diff import word_diff
+from kronicle_shims.text.diff import likely_typo, word_diff
 from kronicle_shims.text.paging import next_page
-from kronicle_shims.text.view import changes, empty_view, learn, learn_own_edit, whole_view
+from kronicle_shims.text.view import (
+    changes,
+    compare,
+    empty_view,
+    learn,
+    learn_own_edit,
+    pending_edits,
+    whole_view,
+)
 
 CASES = [json.loads(line) for line in Path(__file__).with_name("edit_cases.jsonl").read_text().splitlines()]
 LINES = [
@@ -129,3 +137,58 @@ def test_pending_follows_a_model_that_remembers_each_step_as_last_shown():
 
 def steps(versions):
     return split("\n\n".join(f"Do step{at} of{at} v{version}" for at, version in enumerate(versions)), True)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("Do recieve it.", "Do receive it.", True),
+        ("The order table.", "The orders table.", True),
+        ("Use main.", "Use mail.", False),
+        ("Use prod-a.", "Use prod-b.", False),
+        ("Keep 10000.", "Keep 10001.", False),
+        ("First worker, first queue.", "First workers, first queues.", False),
+        ("Same words.", "Same words.", False),
+    ],
+)
+def test_a_likely_typo_is_one_edit_in_one_long_word(old, new, expected):
+    assert likely_typo(old, new) == expected
+
+
+def test_the_changed_letter_of_a_very_long_word_is_shown():
+    diff = word_diff(f"Use {'a' * 3000}X{'a' * 3000}.", f"Use {'a' * 3000}Y{'a' * 3000}.", 200)
+    assert "aXa" in diff
+    assert "aYa" in diff
+    assert len(diff) <= 200
+
+
+def test_seen_blocks_add_up_without_the_document():
+    base = steps(range(4))
+    code = viewcode.add_seen(viewcode.add_seen(None, [0]), [2])
+    assert viewcode.decode(code, base) == learn(empty_view(), base, {0, 2}, True)
+    assert viewcode.decode(viewcode.add_seen(code, [1, 3]), base) == whole_view(base)
+    assert viewcode.add_seen("", [1]) == ""
+    assert viewcode.add_seen(viewcode.encode(whole_view(steps([9])), base), [1]) is None
+
+
+def test_a_change_of_megabytes_is_paged_from_where_the_last_page_ended():
+    old = split("start", False)
+    current = split("\n".join(f"step {number};" for number in range(200_000)), False)
+    view, printed = whole_view(old), []
+    for _ in range(3):
+        page = next_page(view, current, False, 8000)
+        view = page.view
+        assert page.remaining == 1
+        assert len(page.text.encode()) <= 8000
+        printed += [line for line in page.text.split("\n") if line.startswith("step")]
+    assert len(printed) > 2000
+    assert printed == [f"step {number};" for number in range(len(printed))]
+
+
+def test_skipping_the_unchanged_ends_finds_the_same_changes():
+    rng = random.Random(4)
+    for _ in range(300):
+        head, tail, old, new = (document(rng, PARTS, "\n\n") for _ in range(4))
+        before, after = (split(f"{head}\n\n{middle}\n\n{tail}", True) for middle in (old, new))
+        view = learn(empty_view(), before, {at for at in range(len(before)) if rng.random() < 0.9}, True)
+        assert changes(view, after, True) == pending_edits(view, compare(view, after, True))
