@@ -5,6 +5,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from collections.abc import Mapping
 
 from kronicle_shims.errors import KronicleError
 
@@ -51,9 +52,16 @@ def git_bytes(folder: str, *words: str, stdin: bytes = b"", timeout: float = 60)
     return output
 
 
+def find_real(program: str, env: Mapping[str, str]) -> str | None:
+    """The first program of this name on PATH that is not in a folder of shims."""
+    unshimmed = [
+        entry for entry in os.get_exec_path(env) if not os.path.isdir(os.path.join(entry, ".kronicle"))
+    ]
+    return shutil.which(program, path=os.pathsep.join(unshimmed))
+
+
 def _real_git() -> str:
-    unshimmed = [entry for entry in os.get_exec_path() if not os.path.isdir(os.path.join(entry, ".kronicle"))]
-    found = shutil.which("git", path=os.pathsep.join(unshimmed)) or shutil.which("git")
+    found = find_real("git", os.environ) or shutil.which("git")
     if not found:
         raise GitFailed("git is not on PATH. Install it.")
     return found

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from kronicle_shims.gate.rules.flags import SWITCH
 from kronicle_shims.gate.rules.phrases import phrases_for
 from kronicle_shims.gate.rules.reading import Reading, read
 from kronicle_shims.gate.rules.scripts import any_sounds_world_changing
@@ -115,14 +116,21 @@ def _verdict(reading: Reading, call: _Call, world: bool, reason: str = "") -> Cl
 
 
 def _has_world_flag(reading: Reading) -> bool:
+    return any(_is_given(entry, reading) for entry in reading.verb.words("world_if"))
+
+
+def _is_given(entry: str, reading: Reading) -> bool:
     """An entry is a flag, or `flag=text` for one whose value contains that text."""
-    for entry in reading.verb.words("world_if"):
-        name, _, text = entry.partition("=")
-        for flag in reading.flags:
-            value = (flag.value or "").lower()
-            if flag.name == name and value != "false" and text in value:
-                return True
-    return False
+    name, _, text = entry.partition("=")
+    is_switch = reading.scanner.kinds.get(name) == SWITCH
+    given = False
+    # The `-c` of `docker exec web sh -c ls` is not docker's.
+    for flag in reading.places if name in reading.tool.words("valued") else reading.flags:
+        if flag.name == name and is_switch and flag.value == "false":
+            given = given and not flag.sure
+        elif flag.name == name:
+            given = given or text in (flag.value or "").lower()
+    return given
 
 
 def _is_named_for_the_world(reading: Reading) -> bool:

@@ -91,12 +91,17 @@ class Scanner:
             self._read_prefix(name, value)
 
     def _read_negation(self, name: str, value: str | None) -> None:
+        on = True
         while name.lower().startswith("--no-"):
-            name = "--" + name[len("--no-") :]
+            name, on = "--" + name[len("--no-") :], not on
+        if value is None and "boolean-words" in self.syntax:
+            # Negations stack, and a `false` after them is one more.
+            on ^= self._boolean_word(None) == "false"
+            if on and self.kinds.get(name) == SWITCH:
+                self.flags.append(Flag(name, None, self.trusting and not self.in_doubt))
+                return
         spellings = (name, name[1:], *self._completions(name))
         self.flags += [Flag(spelling, "false", sure=False) for spelling in spellings]
-        if value is None and "boolean-words" in self.syntax and self._peek() in ("true", "false"):
-            self._take()
 
     def _read_prefix(self, name: str, value: str | None) -> None:
         completions = self._completions(name)
@@ -127,11 +132,17 @@ class Scanner:
         kind = self.kinds.get(name)
         if kind == SWITCH and "boolean-words" in self.syntax:
             value = self._boolean_word(value)
-        elif value is None and (kind == VALUED or (kind == TEXT and not self._peek().startswith("-"))):
+        elif value is None and self._takes_next(kind):
             value = self._separate_value()
-        elif value is None and kind != SWITCH:
+        elif value is None and kind not in (SWITCH, TEXT):
             self._doubt_next = True
         self.flags.append(Flag(name, value, self.trusting and not self.in_doubt))
+
+    def _takes_next(self, kind: str | None) -> bool:
+        word = self._peek()
+        if kind == TEXT:
+            return word == "-" or not word.startswith("-")
+        return kind == VALUED or (kind == OPTIONAL and word in ("true", "false", "always"))
 
     def _separate_value(self) -> str:
         value = self._peek()

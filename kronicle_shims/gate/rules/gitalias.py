@@ -3,21 +3,19 @@
 from __future__ import annotations
 
 import os
-import shutil
 import subprocess
 from collections.abc import Mapping, Sequence
 
-from kronicle_shims.gate.settings import PRIVATE_FOLDER
+from kronicle_shims.ledger.git import find_real
 
 _TIMEOUT_SECONDS = 3
 
 
 def look_up(name: str, options: Sequence[str], cwd: str, env: Mapping[str, str]) -> str | None:
     """`options` are git's own, such as `-C` and `-c`. None if there is no such alias, or git cannot say."""
-    path = [entry for entry in os.get_exec_path(env) if not _holds_shims(entry)]
-    git = shutil.which("git", path=os.pathsep.join(path))
+    git = find_real("git", env)
     # A `git-NAME` program wins over an alias of that name.
-    if not git or shutil.which(f"git-{name}", path=os.pathsep.join(path)):
+    if not git or find_real(f"git-{name}", env):
         return None
     try:
         done = subprocess.run(
@@ -33,7 +31,3 @@ def look_up(name: str, options: Sequence[str], cwd: str, env: Mapping[str, str])
     except (OSError, ValueError, subprocess.SubprocessError):
         return None
     return os.fsdecode(done.stdout).removesuffix("\0")
-
-
-def _holds_shims(folder: str) -> bool:
-    return os.path.isdir(os.path.join(folder, PRIVATE_FOLDER))

@@ -28,7 +28,7 @@ class Reading:
         self.unsure = False  # A word that decides may be the value of an unknown flag.
         self.harmless = ""  # "help" or "dry-run", if such a flag is certainly on.
         self.wrapped = False  # The verbs came after a prefix such as `for-each-repo`.
-        self.places: list[Flag] = []  # The flags that may name a folder.
+        self.places: list[Flag] = []  # The tool's own flags, which may name a folder.
         self.help = tool.words("help")
         self.scanner.kinds = flag_kinds(tool)
 
@@ -58,7 +58,7 @@ def read(tool: Verb, words: Sequence[str]) -> Reading:
 def _follow(reading: Reading, word: str) -> bool:
     """Moves on if `word` is a verb or a prefix of the command. False if it is an operand."""
     verb, scanner = reading.verb, reading.scanner
-    if scanner.in_doubt:
+    if scanner.in_doubt and not _is_local_either_way(reading, word):
         reading.unsure = _could_decide(reading)
         return False
     if verb is reading.tool and _is_prefix(reading, word):
@@ -77,6 +77,14 @@ def _follow(reading: Reading, word: str) -> bool:
         _restart(reading)
         return True
     return False
+
+
+def _is_local_either_way(reading: Reading, word: str) -> bool:
+    """A last word that is a local verb, or else a flag's value that leaves no verb: `yarn --prod install`."""
+    verb, scanner = reading.verb, reading.scanner
+    child = verb.child(word)
+    is_last = scanner.position == len(scanner.words)
+    return is_last and verb is reading.tool and child is not None and child.is_always_local()
 
 
 def _could_decide(reading: Reading) -> bool:
@@ -159,7 +167,8 @@ def _harmless(reading: Reading) -> str:
         flags_end = words.index("--") if "--" in words else len(words)
         if any(word in reading.help for word in words[:flags_end]):
             return "help"
-    if _is_on(reading.flags, reading.help, ()):
+    # Before the verb, git's `--exec-path=true` names a folder.
+    if _is_on(reading.flags, reading.help, () if reading.verb is reading.tool else ("true",)):
         return "help"
     if any(flag.name in reading.verb.words("local_unless") for flag in reading.flags):
         return ""

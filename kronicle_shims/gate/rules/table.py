@@ -82,15 +82,24 @@ def names(key: str) -> list[str]:
 
 def _tool_spec(name: str) -> dict[str, Any]:
     spec = _read(os.path.join("tools", name + ".json"))
+    _share(spec, spec.get("shared", {}))
     if "like" in spec:
         for key, inherited in _tool_spec(spec["like"]).items():
             if key not in spec:
                 spec[key] = inherited
-            elif key == "verbs":
+            elif key in ("verbs", "shared"):
                 spec[key] |= {verb: rule for verb, rule in inherited.items() if verb not in spec[key]}
             else:
                 spec[key] = _words(spec[key]) + _words(inherited)
     return spec
+
+
+def _share(spec: dict[str, Any], shared: dict[str, Any]) -> None:
+    """Gives each verb the keys of the shared rule that it names."""
+    for verb in spec.get("verbs", {}).values():
+        if "use" in verb:
+            verb.update(shared[verb["use"]] | verb)
+        _share(verb, shared)
 
 
 def _read(name: str) -> dict[str, Any]:

@@ -41,10 +41,9 @@ def _given(reading: Reading, key: str, env: Mapping[str, str]) -> list[str]:
     """The values of the variables and flags that the rule lists, the strongest last."""
     names = reading.tool.words(key)
     values = [env.get(name[1:]) for name in names if name.startswith("$")]
-    given = [flag for flag in reading.places if flag.name in names]
-    values += [
-        flag.value for flag in given if flag.sure or flag.value != "false"
-    ]  # `--no-prefix` names none.
+    # `--no-prefix` names no folder.
+    given = [flag for flag in reading.places if flag.sure or flag.value != "false"]
+    values += [flag.value for flag in given if flag.name in names]
     return [value for value in values if value]
 
 

@@ -90,6 +90,20 @@ def test_every_labelled_command_gets_its_label(label):
     assert [argv for argv in labelled if classify(argv, "/", {}).world != (label == "world")] == []
 
 
+def spellings(label):
+    lines = Path(__file__).with_name("spellings.txt").read_text().splitlines()
+    return [line.partition(" ")[2] for line in lines if line.startswith(label)]
+
+
+def test_no_tricky_spelling_of_a_write_passes_as_local():
+    assert [line for line in spellings("world") if not judge(line).world] == []
+
+
+def test_tricky_local_commands_are_checked_only_where_that_is_known():
+    assert [line for line in spellings("local") if judge(line).world] == []
+    assert [line for line in spellings("needless") if not judge(line).world] == []
+
+
 @pytest.mark.parametrize("line", WORLD.strip().splitlines())
 def test_a_hidden_write_is_seen(line):
     assert judge(line).world
