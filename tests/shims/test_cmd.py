@@ -36,8 +36,9 @@ for file in sorted(root.glob("kronicle_shims/**/*.py")):
             print(importlib.import_module(name).__name__)
     except Exception as error:
         cause = error.__context__ or error
-        is_an_extra = isinstance(cause, ModuleNotFoundError) and cause.name in ("anyio", "mcp", "psycopg")
-        if not is_an_extra:
+        is_of_an_extra = "mcp" in name or "postgres" in name
+        lacks_library = isinstance(cause, ModuleNotFoundError) and cause.name not in sys.stdlib_module_names
+        if not (is_of_an_extra and lacks_library):
             raise
 """
 
@@ -225,6 +226,12 @@ def test_all_three_dialects_are_written_and_batch_files_end_lines_in_crlf(window
     assert (tool["tool"], tool["active"]) == ("kubectl", True)
     windows.run("kronicle shim uninstall").ok()
     assert not any(path.is_file() for path in windows.shims.iterdir())
+
+
+def test_status_names_an_execution_policy_that_stops_the_shims(windows, calls):
+    """Wine has no Windows PowerShell, so only its answer is given here."""
+    windows.exe(windows.bin / "powershell.exe", "print('Restricted')")
+    assert "Set-ExecutionPolicy" in windows.run("kronicle shim status --json").stdout
 
 
 @pytest.mark.parametrize("python", [r"D:\José\python.exe", r"C:\Zoë\python.exe", 'C:\\a"b\\python.exe'])
