@@ -10,7 +10,7 @@ from kronicle_shims import locations
 from kronicle_shims.cli.context import Context
 from kronicle_shims.cli.damaged import open_to_examine
 from kronicle_shims.cli.output import count
-from kronicle_shims.errors import KronicleError, StoreDamaged
+from kronicle_shims.errors import KronicleError
 from kronicle_shims.hosts import health
 from kronicle_shims.hosts.health import OK, WARN, Finding
 from kronicle_shims.ledger import decisions, keys
@@ -42,10 +42,9 @@ def examine(context: Context, *, full: bool, progress: Progress) -> list[Finding
 def _guarded(check: str, run: Callable[[], Iterable[Finding]]) -> Iterator[Finding]:
     try:
         yield from run()
-    except StoreDamaged as error:
-        yield Finding(check, FAIL, str(error).partition(" An operator can mend it")[0], _REBUILD)
     except KronicleError as error:
         cause, _, fix = str(error).rpartition(". ")
+        fix = "Run `kronicle rebuild`, or else restore a backup." if "kronicle doctor" in fix else fix
         yield Finding(check, FAIL, f"{cause}." if cause else fix, fix)
     except OSError as error:
         yield Finding(check, FAIL, f"{error.filename}: {error.strerror}.", "Give this user access to it.")

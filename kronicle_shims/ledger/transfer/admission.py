@@ -43,6 +43,7 @@ class Admission:
             shapes.check(event.payload, shapes.ANY_GATE_PAYLOAD, "payload")
         if event.event_type in shapes.PAYLOADS:
             shapes.check(event.payload, shapes.PAYLOADS[event.event_type], "payload")
+        if event.event_type in shapes.PAYLOADS and event.event_type.startswith(("document.", "block.")):
             self._check_sense(event.event_type, event.payload)
         self.end = Head(event.seq, event.this_hash)
         return event
@@ -50,7 +51,7 @@ class Admission:
     def _check_sense(self, kind: str, payload: dict[str, Any]) -> None:
         if kind == "document.put":
             self._add("document", payload["doc_id"])
-        elif not kind.startswith("gate."):
+        else:
             self._require("document", payload["doc_id"])
         for details in _details(kind, payload):
             if details.get("truth") == "disk" and not details.get("source", {}).get("path"):

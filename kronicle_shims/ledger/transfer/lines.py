@@ -78,15 +78,11 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return value
 
 
-def _integer(digits: str) -> int | float:
-    """Canonical JSON has only doubles, and JavaScript writes large ones without an exponent."""
-    return int(digits) if abs(_number(digits)) < EXACT_INTEGERS else float(digits)
-
-
-def _number(digits: str) -> float:
-    if len(digits) > _LONGEST_NUMBER or math.isinf(number := float(digits)):
+def number(digits: str) -> int | float:
+    """As in canonical JSON, which has only doubles: 1.0 is 1, and a long run of digits is not exact."""
+    if len(digits) > _LONGEST_NUMBER or math.isinf(value := float(digits)):
         raise Invalid("a number is too large or too long")
-    return number
+    return int(value) if value.is_integer() and abs(value) < EXACT_INTEGERS else value
 
 
 def _constant(name: str) -> NoReturn:
@@ -94,5 +90,5 @@ def _constant(name: str) -> NoReturn:
 
 
 _DECODER = json.JSONDecoder(
-    object_pairs_hook=_object, parse_int=_integer, parse_float=_number, parse_constant=_constant
+    object_pairs_hook=_object, parse_int=number, parse_float=number, parse_constant=_constant
 )

@@ -11,7 +11,7 @@ from kronicle_shims.ledger.transfer.lines import EXACT_INTEGERS, Invalid
 
 HASH = re.compile(r"[0-9a-f]{64}")
 TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?Z", re.ASCII)
-NAME = re.compile(r"[^\0]{1,2000}")  # PostgreSQL cannot index much more.
+NAME = re.compile(r"[^\0]+")
 
 HEADER = {"head": {"seq": int, "hash": HASH}, "key_id?": (str, None), "public_key_pem?": (str, None)}
 EVENT = {
@@ -28,7 +28,9 @@ _PROJECT = {"root": str, "key?": str, "git_dir?": str, "origin?": str}
 _GATE_PROJECT = ({"root": str, "git_dir": str, "origin": str}, None)
 _LINEAGE = ([{"block_id": NAME, "content_hash": str}], None)
 _PLACE = {"block_id": NAME, "ordinal": int, "heading_path": [str]}
+_FACT = {"key": str, "source": str, "kind": str, "pinned": bool}
 _DETAILS = {
+    "fact?": _FACT,
     "source?": {"kind?": str, "path?": str, "project?": (_PROJECT, None), "git?": (dict, None)},
     "project?": (_PROJECT, None),
     "derived_from?": _LINEAGE,
@@ -66,6 +68,9 @@ PAYLOADS: dict[str, dict[str, Any]] = {
     },
     "block.superseded": {**_ENDING, "successor_block_id": NAME},
     "block.tombstoned": _ENDING,
+    "fact.held": {"text": str, "fact": _FACT, "why": str, "project": _GATE_PROJECT},
+    "fact.released": {"held_seq": int},
+    "fact.dropped": {"held_seq": int},
     "gate.frozen": {"reason": str, "commands": [str], "until": (TIME, None), "project": _GATE_PROJECT},
     "gate.approved": _APPROVAL,
     "gate.approval_used": {**_APPROVAL, "layer": str, "pid": (int, None)},

@@ -18,7 +18,7 @@ from kronicle_shims.ledger.proofs.scratch import Scratch
 from kronicle_shims.ledger.reads import Read
 from kronicle_shims.ledger.store import Store
 from kronicle_shims.ledger.transfer import shapes
-from kronicle_shims.ledger.transfer.lines import Invalid
+from kronicle_shims.ledger.transfer.lines import Invalid, number
 
 KIND = "kronicle_shims_state"
 TABLES = "CREATE TABLE decisions (id TEXT, at TEXT, record TEXT, PRIMARY KEY (at, id));"
@@ -157,4 +157,6 @@ def _is_readable(store: Store, read: Read) -> bool:
 
 
 def _digestible(line: dict[str, Any]) -> bytes:
-    return json.dumps(line, sort_keys=True, separators=(",", ":")).encode() + b"\n"
+    """Not JCS, which has no form for the stray bytes that a logged command can hold."""
+    as_read = json.loads(json.dumps(line), parse_float=number)
+    return json.dumps(as_read, sort_keys=True, separators=(",", ":")).encode() + b"\n"

@@ -45,6 +45,9 @@ FORMS = {
     "cr": GOOD.replace("\n", "\r"),
     "utf-16": GOOD.encode("utf-16"),
     "blank lines": "\n" + GOOD.replace("\n", " \n\n"),
+    "whole numbers with a point": GOOD.replace('"revision": 1', '"revision": 1.0').replace(
+        'q": 2', 'q": 2.0'
+    ),
     "no final newline": GOOD.strip(),
     "sorted keys, unescaped": "\n".join(
         json.dumps(json.loads(line), sort_keys=True, ensure_ascii=False) for line in GOOD.splitlines()
