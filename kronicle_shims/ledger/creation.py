@@ -49,8 +49,11 @@ def refuse_foreign_folder(folder: str) -> None:
 def refuse_orphaned_wal(folder: str) -> None:
     """SQLite would play the old database's last writes into the new one."""
     path = os.path.join(folder, DATABASE)
-    # In this order: another creator makes the database first.
-    if os.path.exists(path + "-wal") and not os.path.exists(path):
+    try:  # Before looking for the database, which another creator makes first.
+        has_writes = os.path.getsize(path + "-wal") > 0
+    except OSError:
+        return
+    if has_writes and not os.path.exists(path):
         raise KronicleError(
             f"{path}-wal is left from a database that is gone. Put it with that database, or delete it."
         )
