@@ -13,7 +13,7 @@ from kronicle_shims.cli.output import count
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.hosts import health
 from kronicle_shims.hosts.health import OK, WARN, Finding
-from kronicle_shims.ledger import decisions, keys
+from kronicle_shims.ledger import creation, decisions, keys
 from kronicle_shims.ledger.proofs import checkpoints, links, readers, verification
 from kronicle_shims.ledger.proofs.progress import Progress
 from kronicle_shims.ledger.proofs.salvage import NO_WAY_BACK
@@ -52,6 +52,7 @@ def _guarded(check: str, run: Callable[[], Iterable[Finding]]) -> Iterator[Findi
 
 def _data_folder(context: Context, full: bool, progress: Progress) -> Iterator[Finding]:
     yield from _guarded("file-modes", lambda: _modes(context.data_dir))
+    yield from _leftovers(context.data_dir)
     workspace, rolled_back = open_to_examine(context)
     with workspace:
         yield from (
@@ -87,6 +88,12 @@ def _mode(path: Path) -> int:
         return path.stat().st_mode
     except FileNotFoundError:  # A -wal file comes and goes.
         return 0
+
+
+def _leftovers(data_dir: str) -> Iterator[Finding]:
+    for path in map(str, Path(data_dir).glob(f"{creation.STAGING}*")):
+        message = f"{path} is a copy of a store, from an import, backup or rebuild that has not finished."
+        yield Finding("leftovers", WARN, message, f"If none is running, run `rm -r {quote_path(path)}`.")
 
 
 def _keys(data_dir: str) -> Iterator[Finding]:

@@ -11,6 +11,7 @@ from kronicle_shims.ledger import decisions, events, schema
 from kronicle_shims.ledger.sqlite import APPLICATION_ID, COMMITS, DATABASE, SqliteStore
 from kronicle_shims.ledger.workspace import REDACTION_KEY
 
+STAGING = ".staging-"  # Begins the name of a folder in which a store is being built or copied.
 DIALECT = {"key": "INTEGER PRIMARY KEY", "clustered": "WITHOUT ROWID"}
 
 

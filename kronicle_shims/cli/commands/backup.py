@@ -38,9 +38,9 @@ def create(path: str, data_dir: str | None, as_json: bool) -> None:
 
 @command.command(epilog="Example: kronicle backup verify kronicle.backup")
 @_file_argument
-@data_dir_option
+@click.option("--data-dir", hidden=True, expose_value=False)  # So that one set of flags suits all three.
 @json_option
-def verify(path: str, data_dir: str | None, as_json: bool) -> None:
+def verify(path: str, as_json: bool) -> None:
     """Check that a backup opens, and that the store in it verifies."""
     passphrase = _passphrase(confirm=False)
     with progress_bar("Verifying") as progress:

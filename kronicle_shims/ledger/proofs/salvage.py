@@ -30,7 +30,7 @@ def copy(data_dir: str) -> Iterator[tuple[str, list[str]]]:
     try:
         with (
             closing(_connect(path)) as old,
-            tempfile.TemporaryDirectory(prefix=".staging-", dir=data_dir) as new,
+            tempfile.TemporaryDirectory(prefix=creation.STAGING, dir=data_dir) as new,
         ):
             creation.create(new)
             version = _version(old)

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from kronicle_shims.errors import KronicleError, Refused, StoreDamaged
-from kronicle_shims.ledger import decisions, events
+from kronicle_shims.ledger import creation, decisions, events
 from kronicle_shims.ledger.events import Head
 from kronicle_shims.ledger.keys import SIGNING_KEY
 from kronicle_shims.ledger.proofs import verification
@@ -45,7 +45,7 @@ def create(
 ) -> Contents:
     """Only a store that verifies is backed up: a bad backup could replace a good one."""
     data_dir = workspace.data_dir
-    with tempfile.TemporaryDirectory(prefix=".staging-", dir=_roomy(data_dir)) as folder:
+    with tempfile.TemporaryDirectory(prefix=creation.STAGING, dir=_roomy(data_dir)) as folder:
         _snapshot(workspace, folder)
         contents = _verified(folder, data_dir, dict(settings), progress)
         with placing.output(path, cipher.START, "a backup") as file:

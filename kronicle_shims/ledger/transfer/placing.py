@@ -52,7 +52,7 @@ def staging(data_dir: str) -> Iterator[str]:
     _require_vacancy(data_dir)
     made = [folder for folder in (Path(data_dir), *Path(data_dir).parents) if not folder.exists()]
     os.makedirs(data_dir, mode=0o700, exist_ok=True)
-    folder = tempfile.mkdtemp(prefix=".staging-", dir=data_dir)
+    folder = tempfile.mkdtemp(prefix=creation.STAGING, dir=data_dir)
     try:
         yield folder
     finally:

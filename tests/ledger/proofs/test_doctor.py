@@ -2,6 +2,9 @@ import re
 
 import pytest
 
+from kronicle_shims.cli import doctor
+from kronicle_shims.cli.context import Context
+from kronicle_shims.ledger.proofs.progress import silent
 from tests.support.database import sql, stored_bytes
 
 
@@ -67,3 +70,19 @@ def test_the_fix_for_an_exposed_file_works_as_printed(used):
     (used.sandbox.data / "redaction.key").chmod(0o644)
     used.run(re.search("`(.*)`", flagged(used)["file-modes"]["fix"])[1]).ok()
     assert flagged(used) == {}
+
+
+def test_what_a_killed_backup_left_is_a_warning(used):
+    (used.sandbox.data / ".staging-x").mkdir()
+    assert ".staging-x" in flagged(used, "warn")["leftovers"]["fix"]
+
+
+def test_the_old_events_of_a_long_chain_are_checked_only_with_full(used, monkeypatch):
+    monkeypatch.setattr(doctor, "_QUICK_EVENTS", 3)
+    sql(used.sandbox, "UPDATE events SET nonce = '00' WHERE seq = 3")
+    context = Context(str(used.sandbox.data), None, str(used.path), None)
+    quick, full = (
+        {finding.check: finding for finding in doctor.examine(context, full=full, progress=silent)}["chain"]
+        for full in (False, True)
+    )
+    assert (quick.status, full.status) == ("ok", "fail") and "--full" in quick.message
