@@ -1,10 +1,12 @@
 """The code that `shim env` prints: it moves the shims' folder to the front of PATH, however often it runs."""
 
+import ctypes
 import os
 import re
 import sys
 from collections.abc import Callable
 
+from kronicle_shims.errors import KronicleError
 from kronicle_shims.shims.sh import quote_path
 
 
@@ -51,6 +53,20 @@ SHELLS: dict[str, Callable[[str], str]] = {
     "powershell": _powershell,
     "cmd": _cmd,
 }
+
+
+def encoded(code: str, shell: str) -> bytes:
+    """cmd reads a program's output in the console's code page, and would garble PATH in any other."""
+    encoding = None
+    if sys.platform == "win32" and shell == "cmd":
+        page = ctypes.windll.kernel32.GetConsoleOutputCP()
+        encoding = f"cp{page}" if page else "ansi"
+    try:
+        return code.encode(encoding) if encoding else os.fsencode(code)
+    except UnicodeEncodeError:
+        raise KronicleError(
+            "PATH has a character that cmd's code page lacks. Run `chcp 65001` first."
+        ) from None
 
 
 def default_shell() -> str:

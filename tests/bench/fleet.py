@@ -10,7 +10,10 @@ from tests.bench.stores import guarded, prose
 from tests.bench.timing import Run, compare, interleave
 from tests.support import postgres
 
-BARE = "import sys; sys.path += sys.argv[2:]; import psycopg; psycopg.connect(sys.argv[1]).execute('SELECT 1').fetchall()"
+BARE = """import sys
+sys.path += sys.argv[2:]
+import psycopg
+psycopg.connect(sys.argv[1]).execute("SELECT 1").fetchall()"""
 
 
 def run(root):

@@ -208,7 +208,7 @@ def test_an_odd_install_path_works(windows):
 
 def test_shim_env_puts_the_shims_first(windows):
     windows.fake("kubectl")
-    windows.shims = windows.root / "our $hims (1) & more!"
+    windows.shims = windows.root / "José $hims (1) & more!"
     windows.path = [windows.bin]
     windows.install()
     windows.make_stale()

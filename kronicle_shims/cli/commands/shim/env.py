@@ -6,7 +6,7 @@ from kronicle_shims import locations
 from kronicle_shims.cli.options import dir_option, json_option
 from kronicle_shims.cli.output import emit_json, warn
 from kronicle_shims.shims import layout
-from kronicle_shims.shims.env import SHELLS, default_shell
+from kronicle_shims.shims.env import SHELLS, default_shell, encoded
 
 
 @click.command("env", epilog='Example: eval "$(kronicle shim env)"')
@@ -23,4 +23,4 @@ def command(shim_dir: str | None, shell: str | None, as_json: bool) -> None:
     if as_json:
         emit_json({"dir": folder, "shell": shell, "code": code})
     else:
-        click.echo(os.fsencode(code))  # A shell runs this, so it is neither masked nor escaped.
+        click.echo(encoded(code, shell))  # A shell runs this, so it is neither masked nor escaped.
