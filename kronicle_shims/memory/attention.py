@@ -17,6 +17,7 @@ from kronicle_shims.memory import ondisk
 from kronicle_shims.memory.proof import Proven
 from kronicle_shims.memory.session import Session
 from kronicle_shims.text import viewcode
+from kronicle_shims.text.view import View
 
 _RENEW_AFTER = times.HOUR  # Reads lapse, and actors stop counting as live, by the time of their last one.
 
@@ -42,8 +43,15 @@ def look_up(store: Store, actor: str, found: Sequence[Proven]) -> list[Seen]:
         for read in reads.of_documents(store, actor, [proven.document.doc_id for proven in found])
         if not (read.facet or read.via == ACK or identity.has_lapsed(read))
     }
-    pairs = ((proven, own.get(proven.document.doc_id)) for proven in found)
-    return [Seen(proven, read if read and _covers(read, proven) else None) for proven, read in pairs]
+    views: dict[str, View] = {}
+    looked_up = []
+    for proven in found:
+        read = own.get(proven.document.doc_id) if proven.is_live else None
+        if read and (read.view or read.seq != proven.document.seq):
+            view = views[read.doc_id] = views.get(read.doc_id) or _view(read, proven)
+            read = read if _has_seen(view, proven) else None
+        looked_up.append(Seen(proven, read))
+    return looked_up
 
 
 def record(session: Session, shown: Sequence[Seen]) -> None:
@@ -59,17 +67,16 @@ def record(session: Session, shown: Sequence[Seen]) -> None:
         knowledge.record(store, session.actor, list(items.values()), via="recall")
 
 
-def _covers(read: Read, proven: Proven) -> bool:
-    if not proven.is_live:
-        return False
+def _view(read: Read, proven: Proven) -> View:
     if read.seq == proven.document.seq:
-        code = viewcode.add_seen(read.view, proven.ordinals) if read.view else ""
-        if code is not None:
-            return code == read.view
-    view = knowledge.view_of(events.get(proven.store, read.seq), read.view, proven.document.is_markdown)
-    return any(
-        is_seen and block == proven.block for block, is_seen in zip(view.blocks, view.seen, strict=True)
-    )
+        return viewcode.decode(read.view, proven.layout.blocks)
+    return knowledge.view_of(events.get(proven.store, read.seq), read.view, proven.layout.markdown)
+
+
+def _has_seen(view: View, proven: Proven) -> bool:
+    if view.blocks == proven.layout.blocks:
+        return all(view.seen[at] for at in proven.ordinals)
+    return (proven.block, True) in zip(view.blocks, view.seen, strict=True)
 
 
 def _source(session: Session, document: Document) -> Source | None:

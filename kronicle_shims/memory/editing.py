@@ -8,7 +8,7 @@ from kronicle_shims.ledger import blocks, disk, documents, events, knowledge, st
 from kronicle_shims.ledger.documents import Document
 from kronicle_shims.ledger.store import Store
 from kronicle_shims.ledger.versions import Version
-from kronicle_shims.memory import arguments, cursors, notes, proof, splicing, writing
+from kronicle_shims.memory import arguments, cursors, notes, proof, recalled, splicing, writing
 from kronicle_shims.memory.proof import Proven
 from kronicle_shims.memory.results import SourceRef, Superseded, Tombstoned
 from kronicle_shims.memory.session import Session
@@ -40,12 +40,12 @@ def supersede_block(
         sources = _sources(session, target, content, derived_from)
         document = revise(session, target, content, why, sources)
         line = proof.succession(proof.trusted(store, block_id))
-        if len(line) == 1:
+        if line[-1].block == target.block:
             raise KronicleError(
                 "the new content does not replace that block. Give a text that differs from it."
             )
         head = events.head(store)
-    notes.note_write(session)
+    recalled.mark_write(session)
     result: Superseded = {
         "old_block_id": block_id,
         "new_block_id": line[-1].row.block_id,

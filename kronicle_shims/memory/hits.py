@@ -1,6 +1,7 @@
 """Turning a block that was found into a hit: its text, its label and its receipt."""
 
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from kronicle_shims.ledger import events
 from kronicle_shims.ledger.events import Head
@@ -13,6 +14,9 @@ from kronicle_shims.memory.drift import Origin
 from kronicle_shims.memory.proof import Proven
 from kronicle_shims.memory.results import Fact, Hit
 from kronicle_shims.text.secrets import mask
+
+# Masking is the dearest part of a hit, and titles, headings and the best blocks come again and again.
+_masked = lru_cache(maxsize=1024)(mask)
 
 
 @dataclass
@@ -30,23 +34,23 @@ class Presenter:
     def hit(self, seen: Seen, score: float) -> Hit:
         proven = seen.proven
         row, document = proven.row, proven.document
-        content = mask(row.content)
+        content = _masked(row.content)
         scrubbed = "[REDACTED:" in content
         label = authority.label(self.workspace, proven, self._origin(proven), scrubbed=scrubbed)
         hit: Hit = {
             "block_id": row.block_id,
             "doc_slug": document.slug,
-            "doc_title": mask(document.title),
+            "doc_title": _masked(document.title),
             "revision": document.revision if proven.is_live else row.revision,
             "ordinal": proven.layout.places.get(row.block_id, row.ordinal),
             "kind": row.kind,
-            "heading_path": [mask(heading) for heading in proven.block.path],
+            "heading_path": [_masked(heading) for heading in proven.block.path],
             "content": content[: self.max_chars],
             "content_hash": row.content_hash,
             "score": score,
             "status": row.status,
             "superseded_by": row.successor,
-            "tombstone_reason": mask(row.reason or "") if row.status == "tombstoned" else None,
+            "tombstone_reason": _masked(row.reason or "") if row.status == "tombstoned" else None,
             "receipt": None,
             "authority": label.authority,
             "authority_reason": label.reason,

@@ -67,7 +67,7 @@ def orient(
     arguments.within("budget_tokens", budget_tokens, 200, 64_000)
     survey = _survey(session, session.scope.widened() if all_projects else session.scope, since_cursor)
     briefing, budget = _outline(session, survey, focus), Budget(budget_tokens)
-    budget.spend(briefing)
+    budget.spend([briefing, delta.rollups(survey.period.here), delta.by_type(survey.period.here)])
     budget.left -= _RESERVED
     _add_opening(session, survey, briefing, budget)
     if focus != "pulse":
@@ -184,7 +184,6 @@ def _drifts(session: Session, survey: _Survey, budget: Budget) -> list[SourceDri
 def _delta(survey: _Survey, budget: Budget) -> Delta:
     period = survey.period
     telling = [each for each in reversed(period.here) if not delta.is_routine(each)]
-    budget.spend(delta.rollups(period.here))
     entries = budget.take("events", telling, delta.entry, share=0.8)
     rest = delta.rollups([*filter(delta.is_routine, period.here), *telling[len(entries) :]])
     budget.omit("events", period.unexamined)

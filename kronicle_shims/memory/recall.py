@@ -13,9 +13,9 @@ from kronicle_shims.memory import (
     attention,
     authority,
     cursors,
-    notes,
     ondisk,
     proof,
+    recalled,
     search,
     words,
 )
@@ -146,7 +146,8 @@ def _signer(session: Session, warnings: list[str]) -> keys.Signer | None:
 
 
 def _record(session: Session, whole: list[Seen]) -> None:
-    notes.note_recall(session, [seen.proven.row.block_id for seen in whole if seen.proven.is_live])
+    if live := [seen.proven.row.block_id for seen in whole if seen.proven.is_live]:
+        recalled.add(session, live)
     attention.record(session, whole)
 
 

@@ -8,7 +8,7 @@ from kronicle_shims.errors import KronicleError
 from kronicle_shims.ledger import binding, documents, events, projects, storing
 from kronicle_shims.ledger.documents import Document
 from kronicle_shims.ledger.hashing import content_hash
-from kronicle_shims.memory import arguments, cursors, factbook, listing, notes, ondisk
+from kronicle_shims.memory import arguments, cursors, factbook, listing, notes, ondisk, recalled
 from kronicle_shims.memory.results import BlockCounts, ListedBlock, PutResult, Redaction, SourceRef
 from kronicle_shims.memory.session import Session
 from kronicle_shims.text import secrets
@@ -49,7 +49,7 @@ def put_document(
         stored = storing.put(workspace, request, session.actor)
         document = stored.document
         listed = listing.of_version(store, events.get(store, document.seq))
-    notes.note_write(session)
+    recalled.mark_write(session)
     listed = listed if stored.events else listing.as_unchanged(listed)
     is_cut = len(listed) > _MOST_LISTED
     result: PutResult = {
