@@ -76,8 +76,8 @@ def _is_password_name(name: str) -> bool:
 def _evident_value_after(text: str, name: str, name_end: int) -> list[tuple[int, int]]:
     """Where name or form leave doubt (`STRIPE_KEY=x`, `| password | x |`), the value's looks must decide."""
     ahead = _without_punctuation(text[name_end : name_end + _NEARBY])
-    # Base64 spells a name by chance, but only a line break follows it there.
-    if not ahead.startswith((" ", "\t")):
+    # Base64 spells names by chance, in mid-line and at line ends. A manifest's `value` is on the next line.
+    if not ahead.startswith((" ", "\t")) and not ahead.lstrip().startswith("value "):
         return []
     word = next((word for word in ahead.split(None, 3)[:3] if word not in _LINKING_WORDS), "")
     if len(word) < 4 or word.isalpha() or name.endswith(_PUBLIC_ENDS) or "\n\n" in ahead[: ahead.find(word)]:
@@ -94,8 +94,8 @@ def _evident_value_after(text: str, name: str, name_end: int) -> list[tuple[int,
 
 
 def _without_punctuation(text: str) -> str:
-    """Equally long. By way of bytes, which translate many times faster."""
-    return text.encode("ascii", "replace").translate(_PUNCTUATION).decode()
+    """Equally long, and an escaped line break is one. By way of bytes, which translate many times faster."""
+    return text.replace("\\n", "\n\n").encode("ascii", "replace").translate(_PUNCTUATION).decode()
 
 
 def _values_after(text: str, name: str, name_end: int) -> tuple[list[tuple[int, int]], str]:

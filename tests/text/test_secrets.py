@@ -88,7 +88,13 @@ def test_ordinary_runbooks_manifests_and_code_hold_no_secrets():
 
 def test_certificates_and_embedded_images_hold_no_secrets():
     blob = base64.encodebytes(random.Random(6).randbytes(600_000)).decode()
-    assert scan(blob) == scan(blob.replace("\n", "")) == []
+    assert (
+        scan(blob)
+        == scan(blob.replace("\n", "\n  "))
+        == scan(blob.replace("\n", "\\n"))
+        == scan(blob.replace("\n", ""))
+        == []
+    )
 
 
 def test_redacting_any_mixture_is_idempotent_and_hides_no_edit():
