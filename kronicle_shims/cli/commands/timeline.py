@@ -12,7 +12,7 @@ from kronicle_shims.cli.hindsight import (
     whose_option,
 )
 from kronicle_shims.cli.options import json_option
-from kronicle_shims.cli.output import emit_json, say, warn
+from kronicle_shims.cli.output import count, emit_json, say, warn
 from kronicle_shims.memory.hindsight import archive as archives
 from kronicle_shims.memory.hindsight import past, timeline
 from kronicle_shims.memory.hindsight.past import Stood
@@ -36,10 +36,7 @@ def command(
 ) -> None:
     """Show changes, reads and decisions in order; with --at, the documents then."""
     window = Window.parse(since, at, actor)
-    with (
-        looking(context) as session,
-        archives.opened(session) as archive,
-    ):
+    with looking(context) as session, archives.opened(session) as archive:
         sightings = Sightings(archive.decisions())
         found = timeline.timeline(archive, window, sightings, limit or None)
         stood = past.documents_at(archive, window.until, actor, sightings) if at else []
@@ -54,9 +51,7 @@ def command(
         say("[cut: there are earlier entries; `--limit 0` shows all]")
     _show_entries(found.entries, context.cwd)
     if at:
-        say(
-            f"\n{'Documents' if stood else 'No documents'} as of {times.iso(window.until)}{':' if stood else '.'}"
-        )
+        say(f"\n{count(len(stood), 'document')} as of {times.iso(window.until)}.")
     for item in stood:
         _show_document(archive.label(item.document), item, actor)
 

@@ -24,7 +24,7 @@ from kronicle_shims.memory.hindsight.why import decision_json
 CHANGE, CONTROL, READ, DECISION = _KINDS = ("change", "control", "read", "decision")
 RAN_UNCHECKED = "ran unchecked"
 _UNCHECKED = (pulse.TIMED_OUT, pulse.NOT_CHECKED, pulse.GONE)
-OVERRIDES = (
+_OVERRIDES = (
     clearing.ACKNOWLEDGED,
     approvals.GRANTED,
     approvals.USED,
@@ -82,6 +82,7 @@ class Entry:
     revision: Revision | None = None
     decision: Decision | None = None
     seq: int | None = None
+    made_for: Sequence[str] = ()
 
     @property
     def order(self) -> tuple[int, int, int]:
@@ -111,19 +112,21 @@ def timeline(archive: Archive, window: Window, sightings: Sightings, limit: int 
     sources = [decided(archive, window)]
     for store in archive.stores:
         sources += [_chained(archive, store, window, sightings), _read(archive, store, window)]
-    return newest(sources, limit)
+    return _newest(sources, limit)
 
 
 def overrides(archive: Archive, window: Window, limit: int) -> Timeline:
-    """With an actor, those made by it and those made for it."""
+    """With an actor, those made by it or for it, and untracks, which concern every reader."""
     anyone = Window(window.since, window.until)
-    sources = [
-        _chained(archive, store, anyone, Sightings(()), OVERRIDES, window.actor) for store in archive.stores
-    ]
-    return newest(sources, limit)
+    sources = [_chained(archive, store, anyone, Sightings(()), _OVERRIDES) for store in archive.stores]
+
+    def concerns(entry: Entry) -> bool:
+        return entry.kind == CHANGE or window.actor in (None, entry.actor, *entry.made_for)
+
+    return _newest([filter(concerns, source) for source in sources], limit)
 
 
-def newest(sources: Sequence[Iterator[Entry]], limit: int | None) -> Timeline:
+def _newest(sources: Sequence[Iterator[Entry]], limit: int | None) -> Timeline:
     merged = heapq.merge(*sources, key=lambda entry: entry.order, reverse=True)
     entries = list(itertools.islice(merged, limit))[::-1]
     return Timeline(sorted(entries, key=lambda entry: entry.order), next(merged, None) is not None)
@@ -148,12 +151,7 @@ def _moment(text: str | None, default: int) -> int:
 
 
 def _chained(
-    archive: Archive,
-    store: Store,
-    window: Window,
-    sightings: Sightings,
-    types: Sequence[str] = (),
-    concerning: str | None = None,
+    archive: Archive, store: Store, window: Window, sightings: Sightings, types: Sequence[str] = ()
 ) -> Iterator[Entry]:
     where = revisions.is_one_of(types) if types else "substr(event_type, 1, 6) <> 'block.'"
     where += " AND occurred_at BETWEEN ? AND ?" + " AND actor_id = ?" * bool(window.actor)
@@ -163,12 +161,13 @@ def _chained(
     for (seq,) in store.stream(sql, (*span, *filter(None, [window.actor]))):
         event = events.get(store, seq)
         at, document = sightings.time_of(store, event), revisions.document_of(store, event)
-        named = (event.actor_id, event.payload.get("actor"), *_listed(event, "actors"))
-        if not window.holds(at) or (concerning and concerning not in named and not document):
+        if not window.holds(at):
             continue
         if document is None:
             what = _CONTROL_WORDS.get(event.event_type, event.event_type)
-            yield Entry(at, CONTROL, event.actor_id, what, *_control(archive, store, event), seq=seq)
+            subject, detail = _control(archive, store, event)
+            made_for = _listed(event, "actors") or [str(event.payload.get("actor") or "")]
+            yield Entry(at, CONTROL, event.actor_id, what, subject, detail, seq=seq, made_for=made_for)
         elif document.state != UPSTREAM:
             revision = revisions.of_event(store, document, event)
             label, detail = archive.label(document), revision.describe()
