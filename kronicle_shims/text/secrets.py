@@ -154,9 +154,11 @@ def _find_tokens(detector: detectors.Detector, text: str) -> Iterator[Span]:
 
 
 def _starts_word(text: str, at: int) -> bool:
-    """An escape such as `\\n` or `%3D` ends a word too."""
+    """An escape such as `\\n` or `%3D` ends a word too, and so does a terminal's, such as `ESC[1;31m`."""
+    is_styled = text[max(0, at - 24) : at][:-1].rstrip("0123456789;").endswith("\x1b[")
     before = text[max(0, at - 3) : at].rjust(3)
-    return not (before[2].isascii() and before[2].isalnum()) or before[1] == "\\" or before[0] == "%"
+    is_escaped = is_styled or before[1] == "\\" or before[0] == "%"
+    return is_escaped or not (before[2].isascii() and before[2].isalnum())
 
 
 def _search(

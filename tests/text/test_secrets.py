@@ -67,6 +67,11 @@ def test_a_finding_names_detector_and_line(detector):
     assert scan("Use\n" + SHAPES[detector].replace("@@", TOKEN)) == [Finding(detector, 2)]
 
 
+@pytest.mark.parametrize("escape", ["\x1b[2J", "\x1b[1;31m", "\x1b[m", "\\n", "%3D"])
+def test_a_token_right_after_an_escape_is_found(escape):
+    assert TOKEN not in mask(f"log{escape}ghp_{TOKEN}")
+
+
 def test_an_aws_key_is_found_by_its_exact_length():
     key = "AKIA" + "Q7" * 8
     assert scan(f"{key}\n{key}X\nX{key}") == [Finding("aws_access_key", 1)]
