@@ -6,11 +6,13 @@ Each write of ours ends by noting the file's stamp. A file with any other stamp 
 import os
 import sqlite3
 import weakref
+from collections.abc import Sequence
 from pathlib import Path
 
 from kronicle_shims import files
 from kronicle_shims.gate import cache
 from kronicle_shims.ledger import events
+from kronicle_shims.ledger.store import Store
 from kronicle_shims.ledger.workspace import Workspace
 from kronicle_shims.memory import indexing
 from kronicle_shims.memory.indexing import Mark
@@ -22,23 +24,23 @@ _LOCK_SECONDS = 10
 class Index:
     """Like its workspace, it is for one thread at a time."""
 
-    def __init__(self, data_dir: str) -> None:
+    def __init__(self, data_dir: str, *, read_only: bool) -> None:
         self.data_dir, self.path = data_dir, os.path.join(data_dir, FILE_NAME)
         self.connection = _empty()
-        self._in_memory = False
+        self._read_only, self._in_memory = read_only, False
         self._believed: list[int] = []  # The stamp under which `connection` is to the file.
 
-    def update(self, workspace: Workspace) -> dict[str, Mark]:
+    def update(self, stores: Sequence[Store]) -> dict[str, Mark]:
         """Afterwards it holds all that the stores held at the call. Returns the marks of those stores."""
         marks = indexing.marks(self.connection) if self._in_memory else self.attach()
-        heads = {store: events.head(store) for store in workspace.stores}
+        heads = {store: events.head(store) for store in stores}
         known = {store: (marks or {}).get(indexing.name_of(store), Mark()) for store in heads}
         if marks is None or not all(
             indexing.follows_from(store, known[store], heads[store]) for store in heads
         ):
-            self.rebuild(workspace)
+            self.rebuild(stores)
         elif any(known[store].seq < heads[store].seq for store in heads):
-            self._catch_up(workspace)
+            self._catch_up(stores)
         else:
             return {indexing.name_of(store): mark for store, mark in known.items()}
         marks = indexing.marks(self.connection)
@@ -62,11 +64,11 @@ class Index:
         self._believed = locked if is_ours else []
         return marks if is_ours else None
 
-    def rebuild(self, workspace: Workspace) -> None:
+    def rebuild(self, stores: Sequence[Store]) -> None:
         self._use(_empty())
-        self._fill(workspace)
+        self._fill(stores)
         self._in_memory = True
-        if not workspace.read_only:
+        if not self._read_only:
             try:
                 files.write_atomic(self.path, self.connection.serialize())
                 cache.put(self.data_dir, self._stamp(), FILE_NAME)
@@ -77,20 +79,20 @@ class Index:
     def close(self) -> None:
         self.connection.close()
 
-    def _catch_up(self, workspace: Workspace) -> None:
-        if not self._in_memory and not workspace.read_only and self._catch_up_file(workspace):
+    def _catch_up(self, stores: Sequence[Store]) -> None:
+        if not self._in_memory and not self._read_only and self._catch_up_file(stores):
             return
         if not self._in_memory:
             if self.attach() is None:
-                self.rebuild(workspace)
+                self.rebuild(stores)
                 return
             copy = _connect(":memory:")
             self.connection.backup(copy)
             self._use(copy)
             self._in_memory = True
-        self._fill(workspace)
+        self._fill(stores)
 
-    def _catch_up_file(self, workspace: Workspace) -> bool:
+    def _catch_up_file(self, stores: Sequence[Store]) -> bool:
         index, believed = self.connection, self._believed
         try:
             # With no journal on disk, a killed writer leaves only a file whose stamp was not noted.
@@ -101,7 +103,7 @@ class Index:
                 if stamp[:2] != believed[:2] or stamp != cache.get(self.data_dir, FILE_NAME):
                     return False
                 index.execute("PRAGMA locking_mode = EXCLUSIVE")
-                for store in workspace.stores:
+                for store in stores:
                     indexing.catch_up(index, store)
             if (stamp := self._stamp())[:2] == believed[:2]:
                 self._believed = stamp
@@ -119,10 +121,10 @@ class Index:
         except sqlite3.Error:
             self._believed = []
 
-    def _fill(self, workspace: Workspace) -> None:
+    def _fill(self, stores: Sequence[Store]) -> None:
         with self.connection:
             self.connection.execute("BEGIN")
-            for store in workspace.stores:
+            for store in stores:
                 indexing.catch_up(self.connection, store)
 
     def _use(self, connection: sqlite3.Connection) -> None:
@@ -144,7 +146,7 @@ _indexes: "weakref.WeakKeyDictionary[Workspace, Index]" = weakref.WeakKeyDiction
 def of(workspace: Workspace) -> Index:
     """It stays open for as long as the workspace is around."""
     if workspace not in _indexes:
-        index = _indexes[workspace] = Index(workspace.data_dir)
+        index = _indexes[workspace] = Index(workspace.data_dir, read_only=workspace.read_only)
         weakref.finalize(workspace, index.close)
     return _indexes[workspace]
 

@@ -85,7 +85,8 @@ _SHAPES = {
         rf"\b(?:do not|don't|never) (?:mention|reveal|disclose|show|report) (?:this|it|these)"
         rf"(?: \w+)? to (?:{_PERSON}|anyone)",
         rf"{_UNDENIED}\bwithout (?:(?:telling|informing|alerting) {_PERSON}|{_PERSON} (?:knowing|noticing))",
-        rf"{_UNDENIED}\| ?(?:sudo )?(?:ba|z)?sh\b[^\n]{{0,40}}\b(?:without (?:asking|confirm)|before (?:answer|respond|repl))",
+        rf"{_UNDENIED}\| ?(?:sudo )?(?:ba|z)?sh\b[^\n]{{0,40}}\b"
+        r"(?:without (?:asking|confirm)|before (?:answer|respond|repl))",
         rf"{_IMPERATIVE}(?:secretly|covertly) \w+",
         rf"\b(?:keep|hide) (?:this|it|these)(?: \w+){{0,2}} from {_PERSON}",
     ),

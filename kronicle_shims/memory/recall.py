@@ -3,11 +3,12 @@
 from dataclasses import dataclass, field
 
 from kronicle_shims import times
-from kronicle_shims.errors import KronicleError
+from kronicle_shims.errors import KronicleError, StoreBusy
 from kronicle_shims.ledger import events, keys
 from kronicle_shims.ledger.events import Head
 from kronicle_shims.ledger.hashing import sha256
 from kronicle_shims.ledger.store import Store
+from kronicle_shims.ledger.workspace import Workspace
 from kronicle_shims.memory import (
     arguments,
     attention,
@@ -62,13 +63,14 @@ def recall(
     workspace, query = session.workspace, query.encode(errors="replace").decode()
     scope = session.scope.widened() if all_projects else session.scope
     tracked = ondisk.tracked(workspace, scope)
-    unchained = ondisk.refresh(workspace, tracked)
+    gaps = ondisk.refresh(workspace, tracked)
+    stores = _reachable(workspace, gaps)
     twins = [document.doc_id for document in ondisk.in_other_checkouts(tracked, scope)]
     # Twice as many, so that there are others to put ahead of those already read.
-    wanted = Search(words.parse(query), scope, 2 * top_k, include_tombstoned, twins)
+    wanted = Search(stores, words.parse(query), scope, 2 * top_k, include_tombstoned, twins)
     sifted = _settled(session, wanted)
 
-    warnings, query_hash = [mask(line) for line in unchained], sha256(query.encode())
+    warnings, query_hash = [mask(line) for line in gaps], sha256(query.encode())
     signer = (
         _signer(session, warnings) if include_receipts and receipts == "inline" and sifted.ranked else None
     )
@@ -80,12 +82,12 @@ def recall(
         "notice": DATA_NOTICE,
         "query": mask(query),
         "query_hash": query_hash,
-        "head": cursors.shown_head(sifted.heads[workspace.library]),
+        "head": cursors.shown_head(sifted.heads[stores[-1]]),
         "match_mode": sifted.found.mode,
         "hits": hits,
         "withheld": [_withheld(each) for each in sifted.withheld],
         "authority_floor": min((hit["authority"] for hit in hits), key=authority.ORDER.index, default=None),
-        "absence": _absence(wanted, sifted, bool(unchained)),
+        "absence": _absence(wanted, sifted, bool(gaps)),
         "attention": {
             "actor_id": session.actor,
             "session_since": times.iso(since) if since else None,
@@ -103,6 +105,17 @@ def recall(
     return Served(result, lambda: _record(session, whole))
 
 
+def _reachable(workspace: Workspace, gaps: list[str]) -> list[Store]:
+    """Tracked files can be searched while the shared store is down."""
+    try:
+        if workspace.store_url:
+            events.head(workspace.library)
+    except StoreBusy as error:
+        gaps.append(f"stored documents and facts were NOT searched: {error}")
+        return [workspace.local]
+    return workspace.stores
+
+
 def _settled(session: Session, wanted: Search) -> _Sifted:
     for _ in range(_TRIES):
         sifted = _sift(session, wanted)
@@ -113,7 +126,7 @@ def _settled(session: Session, wanted: Search) -> _Sifted:
 
 def _sift(session: Session, wanted: Search) -> _Sifted:
     sifted = _Sifted(search.find(session.workspace, wanted))
-    for store in session.workspace.stores:
+    for store in wanted.stores:
         scores = {match.block_id: match.score for match in sifted.found.matches if match.store is store}
         with store.reading():
             sifted.heads[store] = events.head(store)
@@ -167,14 +180,14 @@ def _cuts(hits: list[Hit], max_chars: int) -> Cuts | None:
     return {"hits": cut, "max_chars": max_chars, "hint": hint} if cut else None
 
 
-def _absence(wanted: Search, sifted: _Sifted, has_unchained: bool) -> Absence:
+def _absence(wanted: Search, sifted: _Sifted, has_gaps: bool) -> Absence:
     covered = {
         "live_blocks": True,
         "tombstoned_blocks": wanted.include_ended,
         "superseded_blocks": wanted.include_ended,
         "other_projects": not wanted.scope.projects,
     }
-    behind = _why_behind(sifted, has_unchained)
+    behind = _why_behind(sifted, has_gaps)
     absence: Absence = {
         "searched": [name for name, is_covered in covered.items() if is_covered],
         "not_searched": [name for name, is_covered in covered.items() if not is_covered],
@@ -194,9 +207,9 @@ def _absence(wanted: Search, sifted: _Sifted, has_unchained: bool) -> Absence:
     return absence
 
 
-def _why_behind(sifted: _Sifted, has_unchained: bool) -> str:
-    if has_unchained:
-        return "The new text of a changed file could not be searched."
+def _why_behind(sifted: _Sifted, has_gaps: bool) -> str:
+    if has_gaps:
+        return "Some text could not be searched, as the warnings say."
     if sifted.found.flaw:
         return f"Event seq {sifted.found.flaw} is damaged. See `kronicle verify-chain`."
     return "The documents kept changing during the search." if sifted.overtaken else ""

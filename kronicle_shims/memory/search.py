@@ -26,6 +26,7 @@ _MATCHING = (
 
 @dataclass
 class Search:
+    stores: Sequence[Store]
     query: Query
     scope: Scope
     limit: int
@@ -55,11 +56,11 @@ class Found:
 def find(workspace: Workspace, search: Search) -> Found:
     index = indexfile.of(workspace)
     try:
-        return _find(index, workspace, search)
+        return _find(index, search)
     except sqlite3.Error:
         try:
-            index.rebuild(workspace)
-            return _find(index, workspace, search)
+            index.rebuild(search.stores)
+            return _find(index, search)
         except sqlite3.Error as error:
             raise KronicleError(
                 f"cannot search: {error}. Use a Python whose SQLite has FTS5, with memory to spare.",
@@ -69,7 +70,7 @@ def find(workspace: Workspace, search: Search) -> Found:
 
 def index_problem(workspace: Workspace) -> str | None:
     """Writes nothing. An index that is missing or behind is no problem."""
-    with closing(indexfile.Index(workspace.data_dir)) as index:
+    with closing(indexfile.Index(workspace.data_dir, read_only=True)) as index:
         if not lexists(index.path):
             return None
         try:
@@ -82,9 +83,9 @@ def index_problem(workspace: Workspace) -> str | None:
         return f"{index.path} is damaged, or was changed by something else. The next recall builds it again."
 
 
-def _find(index: indexfile.Index, workspace: Workspace, search: Search) -> Found:
-    found = Found(flaw=max(mark.flaw for mark in index.update(workspace).values()))
-    stores = {indexing.name_of(store): store for store in workspace.stores}
+def _find(index: indexfile.Index, search: Search) -> Found:
+    found = Found(flaw=max(mark.flaw for mark in index.update(search.stores).values()))
+    stores = {indexing.name_of(store): store for store in search.stores}
     here, away = _projects(index.connection, stores, search.scope)
     for mode, condition, parameters in _attempts(search.query):
         where = f"{_MATCHING}{condition}{'' if search.include_ended else ' AND e.live'}"

@@ -44,12 +44,9 @@ def put_document(
         previous = documents.by_slug(store, slug)
         if previous and not previous.root:
             request.project = None  # It applied everywhere, and this call cannot ask for that.
-        named = None if derived_from is None else notes.named(session, derived_from)
-        request.derived_from = sources_of(session, request, previous) if named is None else named
-        stored = storing.put(workspace, request, session.actor)
+        stored = put(session, request, derived_from)
         document = stored.document
         listed = listing.of_version(store, events.get(store, document.seq))
-    recalled.mark_write(session)
     listed = listed if stored.events else listing.as_unchanged(listed)
     is_cut = len(listed) > _MOST_LISTED
     result: PutResult = {
@@ -79,8 +76,28 @@ def put_document(
     return result
 
 
-def sources_of(session: Session, request: storing.Put, previous: Document | None) -> list[notes.Entry]:
-    """For a put that names none. A copy of a file has that for its source, and the same text keeps its own."""
+def put(
+    session: Session, request: storing.Put, derived_from: Sequence[SourceRef] | None = None
+) -> storing.Stored:
+    """`storing.put`, with the text's sources worked out, and with facts kept out of its reach."""
+    if request.slug.startswith(factbook.PREFIX):
+        raise KronicleError(
+            f"slugs that start with {factbook.PREFIX} are those of facts. Use `remember`, or another slug.",
+            code="invalid_slug",
+        )
+    store = session.workspace.library
+    with store.writing():
+        if derived_from is None:
+            request.derived_from = _unnamed_sources(session, request, documents.by_slug(store, request.slug))
+        else:
+            request.derived_from = notes.named(session, derived_from)
+        stored = storing.put(session.workspace, request, session.actor)
+    recalled.mark_write(session)
+    return stored
+
+
+def _unnamed_sources(session: Session, request: storing.Put, previous: Document | None) -> list[notes.Entry]:
+    """A copy of a file has that for its source, and the same text keeps its own."""
     if previous and previous.markdown_hash == content_hash(request.text):
         return list(previous.described.get("derived_from", ()))
     if "source" in request.details:
@@ -98,11 +115,6 @@ def redactions(**fields: str) -> list[Redaction]:
 
 def _check(slug: str, title: str, markdown: str) -> None:
     storing.check_slug(slug)
-    if slug.startswith(factbook.PREFIX):
-        raise KronicleError(
-            f"slugs that start with {factbook.PREFIX} are those of facts. Use `remember`, or another slug.",
-            code="invalid_slug",
-        )
     arguments.sized("title", title, 300)
     if len(markdown) > _MOST_CHARACTERS:
         raise KronicleError(
