@@ -79,7 +79,7 @@ def _moved_on(
         return [read], []
     # The read passes to another file. What the actor knows of that file already is a separate matter.
     if reads.of_documents(store, owner, [document.doc_id]):
-        read.facet = f"{read.facet} from {before.path}".strip()
+        read.facet = reads.named_facet(before.path) if before.is_own else f"{read.facet} from {before.path}"
     return [read], [before]
 
 

@@ -34,7 +34,11 @@ class CatchUp:
 
     @property
     def text(self) -> str:
-        return "\n".join(dict.fromkeys(section.text for section in self.sections))
+        """What several readers, or several names of one file, have in common comes once."""
+        distinct: dict[tuple[str, str], str] = {}
+        for section in self.sections:
+            distinct.setdefault((section.stale.slug, section.text.partition("\n")[2]), section.text)
+        return "\n".join(distinct.values())
 
 
 def next_reading(pending: Pending, cwd: str, budget: int = PAGE_BYTES) -> CatchUp:

@@ -87,11 +87,12 @@ def probes(found: list[Reader], scope: Scope, key: bytes) -> list[Probe]:
             if reader is not found[0] and not scope.covers(reliance.read):
                 continue
             probe = Probe(reader, reliance, scope, key)
-            if reader is found[0]:
+            if reader is found[0] and len(found) > 1:
                 own.setdefault(_subject(probe), []).append(probe)
-            if not _is_overtaken(probe) and not any(
-                _stands_in(mine, probe) for mine in own.get(_subject(probe), ())
-            ):
+            is_answered = reader.is_stood_in_for and any(
+                _stands_in(mine, probe, scope) for mine in own.get(_subject(probe), ())
+            )
+            if not is_answered and not _is_overtaken(probe):
                 result.append(probe)
     return result
 
@@ -111,8 +112,7 @@ def expected_files(actor: Actor) -> list[str]:
 
 
 def _subject(probe: Probe) -> str:
-    read, document = probe.reliance.read, probe.reliance.document
-    return probe.path if probe.path != read.path else document.path or document.doc_id
+    return os.path.realpath(probe.path) if probe.path else probe.reliance.document.doc_id
 
 
 def _is_overtaken(probe: Probe) -> bool:
@@ -124,12 +124,12 @@ def _is_overtaken(probe: Probe) -> bool:
     )
 
 
-def _stands_in(mine: Probe, theirs: Probe) -> bool:
+def _stands_in(mine: Probe, theirs: Probe, scope: Scope) -> bool:
     """Whether the caller's own read answers for that of a reader that it could be."""
     own, other = mine.reliance.read, theirs.reliance.read
-    if not theirs.reader.is_stood_in_for:
+    if not scope.covers(own):
         return False
-    if own.facet:
+    if not own.is_own:
         return own.facet == facet_for(theirs.reader, other.facet) and own.read_id > other.read_id
     return not own.view and (mine.unchanged or own.read_id > other.read_id)
 

@@ -43,6 +43,14 @@ class Shown:
         self.document, self.source, self.edited_from, self.advisory = document, source, edited_from, advisory
         self.ordinals = None if ordinals is None else set(ordinals)
 
+    @property
+    def path(self) -> str:
+        return self.source.path if self.source else self.document.path
+
+    @property
+    def is_whole(self) -> bool:
+        return self.ordinals is None and self.edited_from is None
+
 
 def record(store: Store, actor_id: str, shown: Sequence[Shown], *, via: str) -> None:
     """`via` says how, for people: "read", "put", "recall", "launch", ... Each document may come once."""
@@ -50,18 +58,21 @@ def record(store: Store, actor_id: str, shown: Sequence[Shown], *, via: str) -> 
         known: dict[str, list[Read]] = {}
         for read in reads.of_documents(store, actor_id, [item.document.doc_id for item in shown]):
             known.setdefault(read.doc_id, []).append(read)
-        put, retire = [], []
+        put: list[Read] = []
+        retire: list[Read] = []
+        names: dict[str, str] = {}
         for item in shown:
             facets = known.get(item.document.doc_id, [])
-            before = next((read for read in facets if not read.facet), None)
-            read = new_read(store, actor_id, item.document, item.source, before)
-            read.via, read.advisory = via, int(item.advisory or read.advisory)
-            if item.ordinals is None and item.edited_from is None:
-                read.set_note("before_ack", None)
-                retire += facets
-            else:
-                _learn_part(store, item, before, read)
-            put.append(read)
+            after = _by_each_name(store, actor_id, item, [read for read in facets if read.is_own])
+            for read in after:
+                read.via = via if read.path == item.path else reads.SCOPE
+            put += after
+            if item.is_whole:
+                retire += [read for read in facets if not read.is_own]
+                names.update({read.path: read.doc_id for read in after if read.path})
+        # A name may have led to another file before, as a link does that is pointed elsewhere.
+        held = reads.select(store, "actor_id = ?", (actor_id,)) if names else []
+        retire += [read for read in held if names.get(read.path, read.doc_id) != read.doc_id]
         reads.change(store, actor_id, put=put, retire=retire)
 
 
@@ -81,10 +92,9 @@ def new_read(
         read.settled = document.markdown_hash
     if before:
         read.advisory, read.notes = before.advisory, before.notes
-        # Keep watching a link that it once read through: pointing that elsewhere is a change too.
-        if read.path == document.path != before.path and os.path.realpath(before.path) == document.path:
+        if read.path != before.path and _leads_to(before.path, document):
             read.path = before.path
-    _set_scope(read, document, before)
+    _set_scope(read, document)
     return read
 
 
@@ -99,6 +109,27 @@ def set_view(read: Read, view: View, current: list[Block], markdown: bool) -> No
 def view_of(version: Event, code: str, markdown: bool) -> View:
     """What a read with this `view`, of this version, knows."""
     return viewcode.decode(code, split(version.payload["markdown"], markdown))
+
+
+def _by_each_name(store: Store, actor_id: str, item: Shown, own: list[Read]) -> list[Read]:
+    """Each name of a file has a read of its own, since a link can be removed or pointed elsewhere by itself."""
+    earlier = [read for read in own if read.path == item.path or _leads_to(read.path, item.document)]
+    is_new_name = all(read.path != item.path for read in earlier)
+    after = []
+    for before in [*earlier, *[None] * is_new_name]:
+        read = new_read(store, actor_id, item.document, item.source, before)
+        read.facet = before.facet if before else reads.named_facet(read.path) if own else ""
+        read.advisory = int(item.advisory or any(other.advisory for other in own))
+        if item.is_whole:
+            read.set_note("before_ack", None)
+        else:
+            _learn_part(store, item, before, read)
+        after.append(read)
+    return after
+
+
+def _leads_to(path: str, document: Document) -> bool:
+    return bool(path) and os.path.realpath(path) == document.path
 
 
 def _learn_part(store: Store, item: Shown, before: Read | None, read: Read) -> None:
@@ -117,13 +148,10 @@ def _learn_part(store: Store, item: Shown, before: Read | None, read: Read) -> N
     set_view(read, view, current, markdown)
 
 
-def _set_scope(read: Read, document: Document, before: Read | None) -> None:
-    """A file read through a link applies where the link is. One relied on in two projects applies everywhere."""
+def _set_scope(read: Read, document: Document) -> None:
+    """A file read through a link applies where the link is."""
     project = document.project
-    linked = read.path != document.path
-    if linked and not document.described.get("global"):
+    if read.path != document.path and not document.described.get("global"):
         project = projects.containing(os.path.dirname(read.path)) or project
-    if before and project and (linked or before.path != document.path):
-        project = project if project.is_same(before.git_dir, before.origin) else None
     if project:
         read.root, read.git_dir, read.origin = project.root, project.git_dir, project.origin

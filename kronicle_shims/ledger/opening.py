@@ -58,9 +58,11 @@ def find_slug(workspace: Workspace, slug: str) -> tuple[Store, Document] | None:
 def record(workspace: Workspace, actor: str, opened: Sequence[Opened], *, via: str) -> None:
     for store in dict.fromkeys(item.store for item in opened):
         with store.writing():
-            shown = {}
+            shown: dict[str, Shown] = {}
             for item in (item for item in opened if item.store is store):
                 document = tracking.track(store, item.source, actor) if item.source else item.document
                 assert document
+                if document.doc_id in shown:  # By another name.
+                    knowledge.record(store, actor, [shown[document.doc_id]], via=via)
                 shown[document.doc_id] = Shown(document, item.source)
             knowledge.record(store, actor, list(shown.values()), via=via)

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 KEPT_FOR = 90 * times.DAY
 RETIRED = "retired"  # The `via` of a log entry that ended a read.
+SCOPE = "scope"  # The `via` of one that only follows the document, or the actor's read of it by another name.
+_NAMED = "at "
 COLUMNS = (
     *("actor_id", "doc_id", "facet", "read_id", "via", "seq", "event_hash", "view", "settled"),
     *("path", "root", "git_dir", "origin", "advisory", "notes"),
@@ -32,7 +34,8 @@ class Read:
     """An actor knows `view` of the version that event `seq` chained; "" is the whole of it.
 
     read_id   when it was recorded, in microseconds; unique in its store
-    facet     "" for the actor's own knowledge; otherwise it names a second view that the actor answers for
+    facet     "" for the actor's own knowledge, or a `named_facet` for that by a further name of the file;
+              otherwise it names another reader's view that the actor answers for
     settled   a fingerprint (of a file) or hash (of a stored text) against which nothing is pending, or ""
     path      the file as it was opened, which may be a link; "" for a stored document
     root, git_dir, origin   the project in which it applies; all "" for everywhere
@@ -73,6 +76,10 @@ class Read:
     def at(self) -> int:
         return self.read_id // 1000
 
+    @property
+    def is_own(self) -> bool:
+        return not self.facet or self.facet.startswith(_NAMED)
+
     def note(self, name: str) -> Any:
         return jsonlite.loads(self.notes).get(name) if self.notes else None
 
@@ -93,6 +100,10 @@ class Reliance:
 
     def __init__(self, store: Store, read: Read, version: Event, document: Document) -> None:
         self.store, self.read, self.version, self.document = store, read, version, document
+
+
+def named_facet(path: str) -> str:
+    return _NAMED + path
 
 
 def of_actor(store: Store, actor: Actor) -> list[Reliance]:

@@ -159,6 +159,6 @@ def _rescope_reads(store: Store, document: Document) -> None:
             document.root,
             document.git_dir,
             document.origin,
-            "scope",
+            reads.SCOPE,
         )
         reads.change(store, read.actor_id, put=[read], active=False)
