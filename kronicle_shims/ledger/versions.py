@@ -42,6 +42,8 @@ class Version:
 
 def commit(store: Store, previous: Document | None, version: Version, actor: str) -> Document:
     """Needs the write lock under which `previous` was looked up. An identical version appends nothing."""
+    if store.shared and version.derived_from:
+        _withhold_local_hashes(store, version)
     if previous and is_current(previous, version):
         return previous
     doc_id = previous.doc_id if previous else new_uuid()
@@ -57,6 +59,16 @@ def is_current(document: Document, version: Version) -> bool:
         and (document.title, document.markdown_hash) == (version.title, content_hash(version.text))
         and document.details == jsonlite.dumps(version.details, sort_keys=True)
     )
+
+
+def _withhold_local_hashes(store: Store, version: Version) -> None:
+    """A short line of a tracked file could be guessed from its hash. Its block's id is enough to follow it."""
+    version.derived_from = [
+        entry if blocks.by_id(store, entry["block_id"]) else {**entry, "content_hash": "0" * 64}
+        for entry in version.derived_from
+    ]
+    if "derived_from" in version.details:
+        version.details = {**version.details, "derived_from": version.derived_from}
 
 
 def _live_blocks(store: Store, document: Document) -> list[BlockRow]:

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.support import fleet, postgres
+from tests.support import fleet, mcp, postgres
 from tests.support.postgres import PASSWORD, sql
 
 APPLY = ("--", "terraform", "apply")
@@ -104,10 +104,17 @@ def test_nothing_of_a_tracked_file_reaches_the_server(server, ann):
         ann.kronicle(*clear).ok()
         ann.pulse(*APPLY).ok()
     ann.kronicle("shim", "status", "--all")
+    with mcp.over_stdio(ann) as client:
+        [hit] = client.call("recall", query="striped zebra is")["hits"]
+        [source] = client.put("note", "It has stripes.")["lineage"]["derived_from"]
+    assert source["block_id"] == hit["block_id"]
+    for words in (["orient"], ["verify", hit["receipt_id"]], ["history", "zebra.md"], ["timeline"], ["why"]):
+        ann.kronicle(*words).ok()
+    ann.kronicle("remember", "It is striped.", "--source", "me").ok()
     ann.kronicle("untrack", "zebra.md").ok()
     sent = server.log.read_text().lower()
     assert "deploy to prod-a" in sent and "terraform apply" in sent
-    assert "zebra" not in sent
+    assert "zebra" not in sent and hit["content_hash"] not in sent
 
 
 def test_tracked_files_are_checked_read_and_cleared_while_the_server_is_down(server, ann):
