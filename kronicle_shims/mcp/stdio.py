@@ -4,6 +4,7 @@ Alone, it says nothing to a line that is not JSON, and drops the calls that are 
 """
 
 import json
+import signal
 from typing import Any
 
 import anyio
@@ -17,6 +18,9 @@ _LAST_ANSWERS_SECONDS = 60
 
 
 def serve(server: Server[Any]) -> None:
+    # An orderly exit would wait for ever on the thread that reads stdin. A write is whole or absent either way.
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
     anyio.run(_serve, server)
 
 

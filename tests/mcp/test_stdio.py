@@ -1,5 +1,6 @@
 import json
 import shutil
+import signal
 import sqlite3
 import sys
 from contextlib import closing
@@ -230,6 +231,14 @@ def test_every_line_is_answered_even_when_stdin_ends_at_once(project):
     )
     found = [(answer["id"], answer.get("error", {}).get("code")) for answer in answers]
     assert found == [(None, -32700), (None, -32600), (2, None), (3, None)]
+
+
+def test_an_interrupt_ends_the_server(serve):
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it.
+    process = serve().process
+    signal.signal(signal.SIGINT, inherited)
+    process.send_signal(signal.SIGINT)
+    assert process.wait(60) == -signal.SIGINT
 
 
 def test_a_missing_sdk_names_the_extra(project):
