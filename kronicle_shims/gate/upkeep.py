@@ -27,7 +27,7 @@ def after_check(workspace: Workspace, pending: Pending, *, patient: bool = False
 
             with workspace.local.writing(wait):
                 advance.chain_found(workspace, found, pending.caller.actor_id)
-        known: dict[Store, Actor] = {workspace.local: reader.actor for reader in pending.readers[:1]}
+        known: dict[Store, Actor] = {workspace.local: pending.readers[0].actor} if pending.readers else {}
         for probe in pending.probes:
             if probe.reader.actor.actor_id == pending.caller.actor_id:
                 known[probe.reliance.store] = probe.reader.actor
