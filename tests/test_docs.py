@@ -37,6 +37,8 @@ def test_a_pages_console_examples_run_in_order(sandbox, project, page):
     project.add_origin()
     project.kronicle("shim", "install").ok()
     steps = session(page)
+    unfit = [line for line, _ in steps if re.search(r"://|\bpipx? |kronicle serve", line)]
+    assert not unfit, "what needs a network or never ends belongs in an `sh` block, which is not run"
     script = "".join(f"{{ {line}\n}} >>../output 2>&1; echo $?\n" for line, _ in steps)
     statuses = project.run(
         [need("bash"), "-c", script], KRONICLE_BACKUP_PASSPHRASE="for this test"
