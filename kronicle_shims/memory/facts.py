@@ -6,6 +6,7 @@ from dataclasses import replace
 from kronicle_shims.errors import KronicleError, Refused
 from kronicle_shims.ledger import blocks, documents, events, knowledge, projects
 from kronicle_shims.ledger.documents import Document
+from kronicle_shims.ledger.projects import Project
 from kronicle_shims.ledger.store import Store
 from kronicle_shims.memory import arguments, cursors, editing, factbook, holding, injection, proof
 from kronicle_shims.memory.excerpts import excerpt
@@ -43,7 +44,9 @@ def remember(
     store, project = session.workspace.library, None if everywhere else projects.current(session.cwd)
     with store.writing():
         keyed = factbook.with_key(store, key, project) if key else None
-        alike = [pair for pair in factbook.that_said(store, text, project) if _may_be(pair[0], key, keyed)]
+        alike = [
+            pair for pair in factbook.that_said(store, text, project) if _may_be(pair[0], key, keyed, project)
+        ]
         if duplicate := next((document for document, status in alike if status == blocks.LIVE), None):
             return _merge(session, store, duplicate, key, kind, pin)
         _refuse_superseded(store, [document for document, status in alike if status == "superseded"])
@@ -159,11 +162,12 @@ def _valid_key(session: Session, given: str) -> str:
     return key
 
 
-def _may_be(document: Document, key: str | None, keyed: Document | None) -> bool:
+def _may_be(document: Document, key: str | None, keyed: Document | None, project: Project | None) -> bool:
     """Whether the same words mean the same fact. Under two keys they do not: two hosts can have one port."""
     if keyed:
         return document.doc_id == keyed.doc_id
-    return key is None or factbook.has_made_up_key(document) or factbook.fact_of(document)["key"] == key
+    can_take_key = factbook.has_made_up_key(document) and factbook.is_at_home(document, project)
+    return can_take_key or key in (None, factbook.fact_of(document)["key"])
 
 
 def _merge(

@@ -25,7 +25,7 @@ from kronicle_shims.memory.excerpts import DATA_NOTICE
 from kronicle_shims.memory.hits import Presenter
 from kronicle_shims.memory.proof import Proven, Unproven
 from kronicle_shims.memory.results import Absence, Cuts, Hit, Recalled, Withheld
-from kronicle_shims.memory.search import Found, Search
+from kronicle_shims.memory.search import Found, Match, Search
 from kronicle_shims.memory.session import Served, Session
 from kronicle_shims.text.secrets import mask
 
@@ -66,7 +66,6 @@ def recall(
     gaps = ondisk.refresh(workspace, tracked)
     stores = _reachable(workspace, gaps)
     twins = [document.doc_id for document in ondisk.in_other_checkouts(tracked, scope)]
-    # Twice as many, so that there are others to put ahead of those already read.
     wanted = Search(stores, words.parse(query), scope, 2 * top_k, include_tombstoned, twins)
     sifted = _settled(session, wanted)
 
@@ -126,8 +125,18 @@ def _settled(session: Session, wanted: Search) -> _Sifted:
 
 def _sift(session: Session, wanted: Search) -> _Sifted:
     sifted = _Sifted(search.find(session.workspace, wanted))
+    matches, top_k = sifted.found.matches, wanted.limit // 2
+    _check(session, wanted, matches[:top_k], sifted)
+    # The second half is there only to stand in for hits that are withheld, or have been read.
+    if matches[top_k:] and sum(not seen.read for seen, _ in sifted.ranked) < top_k:
+        _check(session, wanted, matches[top_k:], sifted)
+    sifted.ranked.sort(key=lambda pair: _rank(*pair))
+    return sifted
+
+
+def _check(session: Session, wanted: Search, matches: list[Match], sifted: _Sifted) -> None:
     for store in wanted.stores:
-        scores = {match.block_id: match.score for match in sifted.found.matches if match.store is store}
+        scores = {match.block_id: match.score for match in matches if match.store is store}
         with store.reading():
             sifted.heads[store] = events.head(store)
             checked = proof.prove(store, list(scores))
@@ -138,8 +147,6 @@ def _sift(session: Session, wanted: Search) -> _Sifted:
         sifted.withheld += [each for each in every if isinstance(each, Unproven)]
         sifted.overtaken |= len(current) < len(proven)
         sifted.ranked += [(seen, scores[seen.proven.row.block_id]) for seen in known]
-    sifted.ranked.sort(key=lambda pair: _rank(*pair))
-    return sifted
 
 
 def _rank(seen: Seen, score: float) -> tuple[bool, float]:
