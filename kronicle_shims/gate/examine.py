@@ -51,11 +51,8 @@ def gone(reader: Reader, reliance: Reliance, path: str, problem: str) -> Stale:
 
 
 def unread(reader: Reader, path: str, why: str, key: bytes) -> Stale | None:
-    """None for a file that is empty or is not text: nobody could be asked to read it."""
-    try:
-        return unread_source(reader, sources.load(path, key), why)
-    except Unreadable:
-        return None
+    """None for a file that is empty. Raises Unreadable."""
+    return unread_source(reader, sources.load(path, key), why)
 
 
 def unread_source(reader: Reader, source: sources.Source, why: str) -> Stale | None:

@@ -11,12 +11,13 @@ from kronicle_shims.errors import StoreBusy
 from kronicle_shims.gate import policy, survey
 from kronicle_shims.gate.scope import relative
 from kronicle_shims.ledger import documents, events, projects
+from kronicle_shims.ledger.disk import NOT_TEXT, Unreadable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from kronicle_shims.gate.command import Command
     from kronicle_shims.gate.identity import Caller
-    from kronicle_shims.gate.policy import Policy
+    from kronicle_shims.gate.policy import Policy, Rule
     from kronicle_shims.gate.scope import Scope
     from kronicle_shims.gate.stale import Change, Stale
     from kronicle_shims.gate.survey import Probe, Reader
@@ -69,11 +70,9 @@ def find(workspace: Workspace, pending: Pending, *, partial: bool = False) -> Pe
         found = pending.readers = _start(workspace.local, pending)
         policies = _policies(workspace, pending)
         _compare(workspace, pending, found, policies)
-        try:
-            _unread(workspace, pending, found, policies)
-            _upstream(workspace, pending, policies)
-        except policy.PolicyError as error:
-            pending.policy_error = str(error)
+        _expected(workspace, pending)
+        for loaded in policies:
+            _apply(workspace, pending, loaded)
     try:
         if workspace.store_url:
             with workspace.library.reading():
@@ -148,40 +147,69 @@ def _is_exempt(probe: Probe, command: Command | None, policies: list[Policy]) ->
     )
 
 
-def _unread(workspace: Workspace, pending: Pending, found: list[Reader], policies: list[Policy]) -> None:
+def _expected(workspace: Workspace, pending: Pending) -> None:
+    found = pending.readers
     wanted = [
-        (reader, path, "a new instruction file")
+        (reader, path)
         for reader in found
         for path in survey.expected_files(reader.actor)
         if not (reader.has_read(path) or (reader.is_stood_in_for and found[0].has_read(path)))
         and pending.scope.covers(projects.containing(os.path.dirname(path)))
     ]
-    wanted += [
-        (reader, path, f"required by {policy.FILE_NAME}")
-        for loaded in policies
-        for path in loaded.required(pending.command)
-        for reader in found[: len(pending.caller.actor_ids)]
-        if not _meets_requirement(reader, path)
-    ]
-    for reader, path, why in wanted:
-        from kronicle_shims.gate import examine
+    for reader, path in wanted:
+        try:
+            _add_unread(workspace, pending, reader, path, "a new instruction file")
+        except Unreadable:  # Its host could not load it either.
+            continue
 
-        stale = examine.unread(reader, path, why, workspace.key)
-        pending.stale += [stale] if stale else []
+
+def _apply(workspace: Workspace, pending: Pending, loaded: Policy) -> None:
+    """A mistake in one table hides nothing else: it may not bear on the command that was refused."""
+    root = loaded.project.root
+    # Each may be a slip, or a sparse checkout, so it is said and not refused.
+    idle = [
+        f"{loaded.key(rule, 'under')} is {rule.under}, which is no folder here."
+        for rule in loaded.rules
+        if rule.under and not os.path.isdir(os.path.join(root, rule.under))
+    ]
+    for rule in loaded.rules:
+        try:
+            if rule.required and rule.applies(root, pending.command):
+                paths = loaded.required_by(rule)
+                _require(workspace, pending, loaded, rule, paths)
+                idle += (
+                    [] if paths else [f"{loaded.key(rule, 'path')} is {rule.path}, which matches no file."]
+                )
+        except policy.PolicyError as error:
+            pending.policy_error = str(error)
+    pending.notices += idle[:1]
+    if loaded.upstream:
+        from kronicle_shims.gate.upstream import check
+
+        check.add_pending(workspace, pending, loaded)
+
+
+def _require(workspace: Workspace, pending: Pending, loaded: Policy, rule: Rule, paths: list[str]) -> None:
+    key = loaded.key(rule, "path")
+    for path in paths:
+        for reader in pending.readers[: len(pending.caller.actor_ids)]:
+            try:
+                if not _meets_requirement(reader, path):
+                    _add_unread(workspace, pending, reader, path, f"required by {policy.FILE_NAME}")
+            except Unreadable as error:
+                is_picture = error.problem == NOT_TEXT and rule.is_pattern and not path.endswith(".md")
+                if not is_picture:
+                    pending.policy_error = f"{key} requires a file that nobody can read: {error}"
+
+
+def _add_unread(workspace: Workspace, pending: Pending, reader: Reader, path: str, why: str) -> None:
+    from kronicle_shims.gate import examine
+
+    stale = examine.unread(reader, path, why, workspace.key)
+    pending.stale += [stale] if stale else []
 
 
 def _meets_requirement(reader: Reader, path: str) -> bool:
     """A read of a part does not: the reader must answer for the whole file."""
     real = os.path.realpath(path)
-    return any(
-        item.document.path == real and (not item.read.view or item.read.note("whole"))
-        for item in reader.relied
-    )
-
-
-def _upstream(workspace: Workspace, pending: Pending, policies: list[Policy]) -> None:
-    for loaded in policies:
-        if loaded.upstream:
-            from kronicle_shims.gate.upstream import check
-
-            check.add_pending(workspace, pending, loaded)
+    return any(item.document.path == real and item.read.is_whole for item in reader.relied)

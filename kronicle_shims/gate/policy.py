@@ -32,10 +32,15 @@ class PolicyError(Refused):
 
 
 class Rule:
-    __slots__ = ("commands", "path", "required", "under")
+    __slots__ = ("commands", "number", "path", "required", "under")
 
-    def __init__(self, path: str, commands: list[str], under: str, required: bool) -> None:
+    def __init__(self, number: int, path: str, commands: list[str], under: str, required: bool) -> None:
+        self.number = number
         self.path, self.commands, self.under, self.required = path, commands, under, required
+
+    @property
+    def is_pattern(self) -> bool:
+        return any(character in self.path for character in "*?[")
 
     def applies(self, root: str, command: Command | None) -> bool:
         if command is None or not command.argv:
@@ -51,27 +56,24 @@ class Policy:
         self.project = project
         self.file = os.path.join(project.root, FILE_NAME)
         self.upstream: str = parsed["upstream"]
-        self.rules = [Rule(**rule) for rule in parsed["rules"]]
+        self.rules = [Rule(number, **rule) for number, rule in enumerate(parsed["rules"], 1)]
 
     def exempts(self, relative_path: str, command: Command | None) -> bool:
         """Whether rules name the file, and none of them is about this command."""
         naming = [rule for rule in self.rules if globs.matches(rule.path, relative_path)]
         return bool(naming) and not any(rule.applies(self.project.root, command) for rule in naming)
 
-    def required(self, command: Command | None) -> list[str]:
-        root, found = self.project.root, []
-        for number, rule in enumerate(self.rules, 1):
-            if rule.required and rule.applies(root, command):
-                paths = globs.expand(root, rule.path)
-                key = f"{self.file}: `document[{number}].path`"
-                if not paths and not any(character in rule.path for character in "*?["):
-                    raise PolicyError(f"{key} requires {rule.path}, which does not exist. Correct the path.")
-                if not all(inside(os.path.realpath(path), root) for path in paths):
-                    raise PolicyError(
-                        f"{key} reaches a link that leaves the repository. Name files inside it."
-                    )
-                found += paths
-        return found
+    def key(self, rule: Rule, name: str) -> str:
+        return f"{self.file}: `document[{rule.number}].{name}`"
+
+    def required_by(self, rule: Rule) -> list[str]:
+        root, key = self.project.root, self.key(rule, "path")
+        paths = globs.expand(root, rule.path)
+        if not paths and not rule.is_pattern:
+            raise PolicyError(f"{key} requires {rule.path}, which is not a file here. Correct the path.")
+        if not all(inside(os.path.realpath(path), root) for path in paths):
+            raise PolicyError(f"{key} reaches a link that leaves the repository. Name files inside it.")
+        return paths
 
 
 def load(project: Project, data_dir: str) -> Policy | None:

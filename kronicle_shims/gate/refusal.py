@@ -27,7 +27,7 @@ _COLOURS = {"[-": "\x1b[31m[-", "-]": "-]\x1b[0m", "{+": "\x1b[32m{+", "+}": "+}
 def text(check: Check, verdict: Verdict, *, brief: bool = False, colour: bool = False) -> str:
     """ "" when there is nothing to say. `brief` leaves out the diffs, which can be slow."""
     request, pending = check.request, check.pending
-    notices = "".join(f"kronicle: {_line(notice)}\n" for notice in _notices(check, verdict)[:4])
+    notices = "".join(f"kronicle: {_line(notice)}\n" for notice in _notices(check, verdict)[:6])
     if verdict.reason != pulse.PENDING or pending is None:
         return _without_diffs(check, verdict) + notices
     changes = [] if brief else pending.changes()

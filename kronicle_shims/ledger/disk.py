@@ -9,6 +9,7 @@ from kronicle_shims.errors import KronicleError
 from kronicle_shims.files import BINARY
 
 MAX_BYTES = 16 * 1024 * 1024
+NOT_TEXT = "is binary, not text"
 
 
 class Unreadable(KronicleError):

@@ -80,6 +80,11 @@ class Read:
     def is_own(self) -> bool:
         return not self.facet or self.facet.startswith(_NAMED)
 
+    @property
+    def is_whole(self) -> bool:
+        """Its actor answers for the whole document, though it may not have caught up with all of it."""
+        return not self.view or bool(self.note("whole"))
+
     def note(self, name: str) -> Any:
         return jsonlite.loads(self.notes).get(name) if self.notes else None
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from kronicle_shims.ledger.disk import Unreadable, read_bytes
+from kronicle_shims.ledger.disk import NOT_TEXT, Unreadable, read_bytes
 from kronicle_shims.ledger.hashing import fingerprint
 from kronicle_shims.text.blocks import is_markdown
 from kronicle_shims.text.decode import NotText, decode
@@ -38,4 +38,4 @@ def as_text(name: str, data: bytes) -> str:
     try:
         return decode(data)
     except NotText:
-        raise Unreadable(name, "is binary, not text", "Name a text file.") from None
+        raise Unreadable(name, NOT_TEXT, "Name a text file.") from None

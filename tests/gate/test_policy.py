@@ -82,6 +82,35 @@ def test_a_mistake_is_named_and_refuses(sandbox, project, policy, key):
     assert exit_codes(project, "git status") == [0]
 
 
+@pytest.mark.parametrize("harm", ["printf '\\0' >> runbook.md", "truncate -s 17M runbook.md"])
+def test_a_required_document_that_cannot_be_read_refuses(project, harm):
+    project.write(".kronicle.toml", '[[document]]\npath = "runbook.*"\nrequired = true\n')
+    project.write("runbook.png", b"\x89PNG\0\0\0")
+    project.read("--pending")
+    assert exit_codes(project, "git push") == [0]
+    project.run(harm).ok()
+    project.read("--pending")
+    refused = project.pulse()
+    assert (refused.exit_code, "document[1].path" in refused.stderr) == (77, True)
+
+
+def test_a_mistake_in_another_commands_table_does_not_spoil_the_advice(project):
+    missing = '[[document]]\npath = "typo.md"\ncommands = ["helm"]\nrequired = true\n'
+    project.write(".kronicle.toml", missing + NARROW + "required = true\n")
+    assert exit_codes(project, "terraform apply") == [77]
+    project.read("--pending")
+    assert exit_codes(project, "terraform apply") == [0]
+
+
+@pytest.mark.parametrize(
+    ("table", "key"),
+    [('path = "*.md"\nunder = "prd"', "under"), ('path = "dcos/*"\nrequired = true', "path")],
+)
+def test_a_table_that_can_gate_nothing_is_said_aloud(project, table, key):
+    project.write(".kronicle.toml", f"[[document]]\n{table}\n")
+    assert f"document[1].{key}" in project.pulse("--", "git", "push").ok().stderr
+
+
 @pytest.mark.parametrize(
     ("pattern", "path", "expected"),
     [

@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 def add_pending(workspace: Workspace, pending: Pending, policy: Policy) -> None:
     try:
         _add_pending(workspace, pending, policy)
+    except PolicyError as error:
+        pending.policy_error = str(error)
     except KronicleError as error:
         if error.code != "git_failed":
             raise
