@@ -102,7 +102,7 @@ def _told(store: Store, stale: Stale) -> tuple[list[Read], list[Read]]:
 
 def _upstream_read(store: Store, stale: Stale, view: View) -> Read:
     """The upstream text is a document of its own, so that the checkout's copy keeps its history."""
-    local = stale.document
+    local = stale.document or documents.by_slug(store, stale.slug)  # One that was unread is tracked by now.
     assert local
     slug = local.slug + survey.UPSTREAM_SUFFIX
     version = versions.Version(slug, local.title, stale.text, {**local.described, "truth": "upstream"})

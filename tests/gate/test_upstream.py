@@ -2,6 +2,8 @@ import os
 
 import pytest
 
+from kronicle_shims.ledger import knowledge, sources, tracking
+from kronicle_shims.ledger.workspace import Workspace
 from tests.support.sandbox import Project
 
 
@@ -93,6 +95,53 @@ def test_going_back_to_an_old_commit_moves_the_merge_base(project, teammate):
     project.run("git pull -q && kronicle read runbook.md && kronicle pulse").ok()
     project.run("git reset -q --hard HEAD~ && kronicle read runbook.md").ok()
     assert project.pulse().exit_code == 77
+
+
+@pytest.mark.parametrize(
+    "checkout",
+    ["git fetch -q && git worktree add -q ../fresh origin/main", "git clone -q ../repo.git ../fresh"],
+)
+def test_a_fresh_checkout_does_not_excuse_what_was_read_in_an_old_one(sandbox, project, teammate, checkout):
+    project.run("git commit -q --allow-empty -m unpushed").ok()
+    teammate("prod-a", "prod-b")
+    project.run(checkout).ok()
+    fresh = Project(sandbox, sandbox.root / "fresh")
+    assert "[-prod-a-]{+prod-b+}" in fresh.pulse().stderr
+    fresh.read("--pending")
+    assert fresh.pulse().exit_code == 0
+
+
+def test_what_was_read_in_a_newer_clone_is_not_behind_an_older_ones_ref(sandbox, project, teammate):
+    teammate("prod-a", "prod-b")
+    project.run("git fetch -q").ok()
+    teammate("prod-b", "prod-c")
+    project.read("../theirs/runbook.md", KRONICLE_ACTOR="b")
+    assert project.pulse(KRONICLE_ACTOR="b").exit_code == 0
+
+
+def test_one_reading_covers_a_required_document_and_its_upstream_change(project, teammate):
+    required = '[[document]]\npath = "runbook.md"\nrequired = true\n'
+    teammate("prod-a", "prod-b")
+    project.run("git fetch -q").ok()
+    project.write(".kronicle.toml", 'upstream = "origin/main"\n' + required)
+    assert "prod-b" in project.read("--pending", KRONICLE_ACTOR="new").stdout
+    assert project.pulse(KRONICLE_ACTOR="new").exit_code == 0
+
+
+def test_being_shown_upstreams_change_to_a_part_does_not_cover_the_rest(sandbox, project, teammate):
+    with Workspace(str(sandbox.data)) as workspace:
+        source = sources.load(str(project.path / "runbook.md"), workspace.key)
+        document = tracking.track(workspace.local, source, "b")
+        knowledge.record(workspace.local, "b", [knowledge.Shown(document, source, ordinals=[2])], via="read")
+    teammate("prod-a", "prod-b")
+    teammate("deploy undo", "deploy revert")
+    project.run("git fetch -q").ok()
+    assert "revert" not in project.read("--pending", KRONICLE_ACTOR="b").stdout
+    assert project.pending(KRONICLE_ACTOR="b") == []
+    project.read("runbook.md", KRONICLE_ACTOR="b")
+    assert [item["new_text"] for item in project.pending(KRONICLE_ACTOR="b")] == ["Run `deploy revert`."]
+    project.read("--pending", KRONICLE_ACTOR="b")
+    assert project.pending(KRONICLE_ACTOR="b") == []
 
 
 def test_fetching_is_opt_in_waits_its_interval_and_moves_no_ref(project, teammate):

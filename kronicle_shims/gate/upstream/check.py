@@ -6,9 +6,9 @@ from kronicle_shims import times
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.gate import cache
 from kronicle_shims.gate.policy import PolicyError
-from kronicle_shims.gate.scope import relative
 from kronicle_shims.gate.survey import UPSTREAM_SUFFIX
-from kronicle_shims.gate.upstream import refs
+from kronicle_shims.gate.upstream import copies, refs
+from kronicle_shims.ledger import projects
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 
     from kronicle_shims.gate.pending import Pending
     from kronicle_shims.gate.policy import Policy
-    from kronicle_shims.gate.survey import Probe
+    from kronicle_shims.gate.upstream.copies import Copy
+    from kronicle_shims.ledger.projects import Project
     from kronicle_shims.ledger.workspace import Workspace
 
 
@@ -33,53 +34,67 @@ def add_pending(workspace: Workspace, pending: Pending, policy: Policy) -> None:
 
 
 def _add_pending(workspace: Workspace, pending: Pending, policy: Policy) -> None:
-    project = policy.project
-    probes = [
-        probe
-        for probe in pending.probes
-        if probe.path and project.is_same(probe.reliance.read.git_dir, probe.reliance.read.origin)
-    ]
-    commit, fetched_at = _upstream_commit(workspace, pending, policy) if probes else ("", 0)
-    head = commit and (refs.head(project) or _git().commit_of(project, "HEAD"))
-    if not head:
+    by_root: dict[str, list[Copy]] = {}
+    for copy in copies.relied_on(pending, policy.project):
+        by_root.setdefault(copy.root, []).append(copy)
+    commit, fetched_at = _upstream_commit(workspace, pending, policy) if by_root else ("", 0)
+    age = f"fetched {times.ago(fetched_at)}" if fetched_at else "never fetched"
+    for root, held in by_root.items() if commit else ():
+        checkout = root != policy.project.root and projects.containing(root)
+        known = _Known(workspace, policy, checkout or policy.project, commit)
+        for copy in held:
+            _add_file(pending, copy, known, age)
+        known.save()
+
+
+class _Known:
+    """How the ref differs from one checkout. Each copy is judged by the checkout that it was read in."""
+
+    def __init__(self, workspace: Workspace, policy: Policy, checkout: Project, commit: str) -> None:
+        self.workspace, self.policy = workspace, policy
+        self.key = ("upstream", policy.project.root, checkout.root, policy.upstream)
+        head = refs.head(checkout) or _git().commit_of(checkout, "HEAD")
+        known = cache.get(workspace.data_dir, *self.key)
+        self.is_new = not known or (known["commit"], known["head"]) != (commit, head)
+        if not (
+            known and known["commit"] == commit and refs.only_committed_since(checkout, known["head"], head)
+        ):
+            root, changed = _git().changed_files(policy.project, checkout, policy.upstream, head, commit)
+            known = {"commit": commit, "root": root, "changed": changed, "files": {}}
+        self.fields: dict[str, Any] = {**known, "head": head}
+
+    def blobs(self, path: str) -> list[str]:
+        return list(self.fields["changed"].get(path, ()))
+
+    def file(self, path: str) -> dict[str, str]:
+        fields = self.fields
+        if path not in fields["files"]:
+            found = _git().describe(
+                fields["root"], fields["commit"], path, self.blobs(path), self.workspace.key
+            )
+            fields["files"][path], self.is_new = found, True
+        return dict(fields["files"][path])
+
+    def save(self) -> None:
+        if self.is_new:
+            cache.put(self.workspace.data_dir, self.fields, *self.key)
+
+
+def _add_file(pending: Pending, copy: Copy, known: _Known, age: str) -> None:
+    blobs = known.blobs(copy.inner_path)
+    if not blobs:
         return
-    key = ("upstream", project.root, policy.upstream)
-    known = cache.get(workspace.data_dir, *key)
-    stored = known and (known["head"], len(known["files"]))
-    if not (known and known["commit"] == commit and refs.only_committed_since(project, known["head"], head)):
-        known = {"commit": commit, "changed": _git().changed_files(project, head, commit), "files": {}}
-        stored = None
-    known["head"] = head
-    for probe in probes:
-        _add_file(workspace, pending, policy, probe, known, fetched_at)
-    if stored != (head, len(known["files"])):
-        cache.put(workspace.data_dir, known, *key)
-
-
-def _add_file(
-    workspace: Workspace,
-    pending: Pending,
-    policy: Policy,
-    probe: Probe,
-    known: dict[str, Any],
-    fetched_at: int,
-) -> None:
-    document = probe.reliance.document
-    path = relative(document.path, document.root or probe.reliance.read.root)
-    blobs = known["changed"].get(path)
-    readers = {probe.reader, pending.readers[0]} if probe.reader.is_stood_in_for else {probe.reader}
-    shown = [item for reader in readers if (item := reader.upstream.get(document.slug + UPSTREAM_SUFFIX))]
-    if not blobs or any(item.read.settled == f"blob {blobs[1]}" for item in shown):
+    mark = f"blob {blobs[1]}"
+    readers = {copy.reader, pending.readers[0]} if copy.reader.is_stood_in_for else {copy.reader}
+    shown = [item for reader in readers if (item := reader.upstream.get(copy.slug + UPSTREAM_SUFFIX))]
+    if any(item.read.settled == mark and copy.is_covered_by(item.read) for item in shown):
         return
     from kronicle_shims.gate.upstream import compare  # Only once a document has changed there.
 
-    if path not in known["files"]:
-        known["files"][path] = _git().describe(policy.project, known["commit"], path, blobs, workspace.key)
-    file = known["files"][path]
-    stale = compare.behind(probe, file["base"], file["now"], shown)
-    stale.marks = [f"blob {blobs[1]}"]
-    age = f"fetched {times.ago(fetched_at)}" if fetched_at else "never fetched"
-    stale.note = f"on {policy.upstream}, by {file['author']} in {file['commit']}; {age}"
+    file = known.file(copy.inner_path)
+    stale = compare.behind(copy, file["base"], file["now"], shown)
+    stale.marks = [mark]
+    stale.note = f"on {known.policy.upstream}, by {file['author']} in {file['commit']}; {age}"
     if stale.changes:
         (pending.advisory if stale.is_advisory else pending.stale).append(stale)
 

@@ -10,26 +10,31 @@ from kronicle_shims.text.blocks import split
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from kronicle_shims.gate.survey import Probe
+    from kronicle_shims.gate.upstream.copies import Copy
     from kronicle_shims.ledger.reads import Reliance
     from kronicle_shims.text.blocks import Block
     from kronicle_shims.text.view import View
 
 
-def behind(probe: Probe, base_text: str, text: str, shown: list[Reliance]) -> Stale:
+def behind(copy: Copy, base_text: str, text: str, shown: list[Reliance]) -> Stale:
     """Starts from the upstream text that the reader was last shown, or else from the merge base.
 
     An edit that the reader's own copy already has, such as one that it pushed itself, is no news.
     """
-    document = probe.reliance.document
-    markdown = document.is_markdown
-    own = examine.view_of(probe.reliance)
-    stale = Stale(UPSTREAM, probe.reader, probe.reliance, probe.path, document.slug)
-    if shown:
-        start = examine.view_of(max(shown, key=lambda item: item.read.read_id))
+    stale = Stale(UPSTREAM, copy.reader, copy.reliance, copy.path, copy.slug)
+    if copy.reliance:
+        own, markdown = examine.view_of(copy.reliance), copy.reliance.document.is_markdown
+    else:
+        assert copy.unread
+        own, markdown = views.whole_view(copy.unread.current), copy.unread.markdown
+    current = split(text, markdown)
+    last = max(shown, key=lambda item: item.read.read_id, default=None)
+    if last and copy.is_covered_by(last.read):
+        start = examine.view_of(last)
     else:
         start = _as_far_as_known(own, split(base_text, markdown), markdown)
-    stale.compare(_with_own_edits(start, own, split(text, markdown), markdown), text, markdown)
+        start = _with_own_edits(start, examine.view_of(last), current, markdown) if last else start
+    stale.compare(_with_own_edits(start, own, current, markdown), text, markdown)
     return stale
 
 

@@ -23,18 +23,25 @@ def has_fetched_anything(project: Project) -> bool:
     return bool(git(project.root, "for-each-ref", "--count=1", "refs/remotes"))
 
 
-def changed_files(project: Project, head: str, upstream: str) -> dict[str, list[str]]:
-    """For each path that changed upstream since the merge base: the two blobs, "" for none."""
-    try:
-        base = git(project.root, "merge-base", head, upstream)
-    except GitFailed:  # A shallow clone may not reach it. Then every difference counts.
-        base = head
-    fields = git(project.root, "diff-tree", "-r", "-z", "--no-renames", base, upstream).split("\0")
+def changed_files(
+    project: Project, checkout: Project, name: str, head: str, upstream: str
+) -> tuple[str, dict[str, list[str]]]:
+    """For each path that changed upstream since the checkout's merge base: the two blobs, "" for none.
+
+    `upstream` is a commit of `project`. Another clone may lack it, so this also says which root has the blobs.
+    """
+    if checkout.git_dir != project.git_dir and not commit_of(checkout, upstream):
+        base = _merge_base(checkout, head, name)
+        checkout, head = project, commit_of(project, base) or commit_of(project, "HEAD")
+    if not head:
+        return checkout.root, {}
+    base = _merge_base(checkout, head, upstream)
+    fields = git(checkout.root, "diff-tree", "-r", "-z", "--no-renames", base, upstream).split("\0")
     blobs = ([blob if blob.strip("0") else "" for blob in entry.split()[2:4]] for entry in fields[0::2])
-    return dict(zip(fields[1::2], blobs, strict=False))
+    return checkout.root, dict(zip(fields[1::2], blobs, strict=False))
 
 
-def describe(project: Project, upstream: str, path: str, blobs: list[str], key: bytes) -> dict[str, Any]:
+def describe(root: str, upstream: str, path: str, blobs: list[str], key: bytes) -> dict[str, Any]:
     """Both texts, redacted, and the last commit that touched the file."""
     last = (
         "--literal-pathspecs",
@@ -46,8 +53,8 @@ def describe(project: Project, upstream: str, path: str, blobs: list[str], key: 
         "--",
         path,
     )
-    commit, _, author = git(project.root, *last).partition("\0")
-    base, now = (_text(project, blob, key) for blob in blobs)
+    commit, _, author = git(root, *last).partition("\0")
+    base, now = (_text(root, blob, key) for blob in blobs)
     return {"base": base, "now": now, "commit": commit, "author": author}
 
 
@@ -83,8 +90,15 @@ def fetch(project: Project, name: str, known: str, budget: float) -> str:
     return commit
 
 
-def _text(project: Project, blob: str, key: bytes) -> str:
+def _merge_base(project: Project, head: str, upstream: str) -> str:
     try:
-        return redact(as_text(blob, git_bytes(project.root, "cat-file", "blob", blob)), key) if blob else ""
+        return git(project.root, "merge-base", head, upstream)
+    except GitFailed:  # A shallow clone may not reach it. Then every difference counts.
+        return head
+
+
+def _text(root: str, blob: str, key: bytes) -> str:
+    try:
+        return redact(as_text(blob, git_bytes(root, "cat-file", "blob", blob)), key) if blob else ""
     except Unreadable:
         return ""
