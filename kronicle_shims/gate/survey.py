@@ -6,7 +6,6 @@ import os
 
 from kronicle_shims import jsonlite
 from kronicle_shims.gate import globs, identity
-from kronicle_shims.gate.conditional import is_conditional
 from kronicle_shims.ledger import actors, documents, reads
 from kronicle_shims.ledger.disk import Unreadable, read_bytes
 from kronicle_shims.ledger.hashing import fingerprint
@@ -103,7 +102,11 @@ def expected_files(actor: Actor) -> list[str]:
     `expects` has `groups`, each a list of [folder, pattern] of which the first that matches counts, and
     `except`, files that match but are not loaded.
     """
-    expects = jsonlite.loads(actor.expects) if actor.expects else {}
+    if not actor.expects:
+        return []
+    from kronicle_shims.gate.conditional import is_conditional  # Only a host's session needs it.
+
+    expects = jsonlite.loads(actor.expects)
     found: list[str] = []
     for group in expects.get("groups", ()):
         matched = ([path for path in globs.expand(*place) if os.path.getsize(path)] for place in group)
