@@ -11,7 +11,7 @@ class Recording:
     """Records only text that went somewhere, and says plainly when it could not."""
 
     def __enter__(self) -> None:
-        if sys.stdout is None or _is_null_device(sys.stdout.fileno()):
+        if _is_null_device(sys.stdout.fileno()):
             raise KronicleError(
                 "this read was not recorded: its output went to the null device. Run it where you can see it."
             )
