@@ -95,7 +95,7 @@ def with_context(
     def decorate(function: Callable[..., Any]) -> Callable[..., Any]:
         @functools.wraps(function)
         def call(data_dir: str | None, store: str | None, **options: Any) -> Any:
-            folder = os.path.realpath(options.pop("cwd", None) or os.curdir)
+            folder = working_folder(options.pop("cwd", None))
             named = options.pop("actor") if actor else None
             return function(Context(data_dir, store, folder, named, options.pop("shim_dir", None)), **options)
 
@@ -104,6 +104,13 @@ def with_context(
         return call
 
     return decorate
+
+
+def working_folder(given: str | None) -> str:
+    try:
+        return os.path.realpath(given or os.curdir)
+    except FileNotFoundError:
+        raise KronicleError("the current folder has been deleted. Change to another.", code="io") from None
 
 
 operator_option = click.option(

@@ -145,9 +145,8 @@ def _names(pending: Pending, cwd: str) -> str:
 def _place_flags(request: Request, pending: Pending) -> str:
     flags = ""
     target = pending.scope
-    # git runs its hook in the repository, so there the caller's own folder is not known.
-    own_folder = request.folder() if request.layer == HOST or not request.cwd else os.getcwd()
-    if request.layer == PRE_PUSH or _roots(Scope(own_folder)) != _roots(target):
+    own_folder = _own_folder(request)
+    if not own_folder or _roots(Scope(own_folder)) != _roots(target):
         roots = [*_roots(target), *(probe.reliance.read.root for probe in pending.probes if target.projects)]
         folder = next((root for root in roots if root and own_git_dir(root)), target.folder)
         flags += f" --cwd {quoted(folder if os.path.isdir(folder) else os.sep)}"
@@ -156,6 +155,14 @@ def _place_flags(request: Request, pending: Pending) -> str:
     if request.store_url() not in ("", locations.store_url()):
         flags += f" --store {quoted(locations.without_password(request.store_url()))}"
     return flags
+
+
+def _own_folder(request: Request) -> str:
+    """Where the advice will be pasted, if that is known: git runs its hook in the repository."""
+    try:
+        return "" if request.layer == PRE_PUSH else request.folder() if request.layer == HOST else os.getcwd()
+    except OSError:  # It has been deleted.
+        return ""
 
 
 def _roots(scope: Scope) -> list[str]:

@@ -2,6 +2,7 @@ import os
 
 import click
 
+from kronicle_shims.cli.context import working_folder
 from kronicle_shims.cli.options import cwd_option, json_option
 from kronicle_shims.cli.output import emit_json, say
 from kronicle_shims.errors import KronicleError, Refused
@@ -15,7 +16,7 @@ from kronicle_shims.ledger import projects
 @json_option
 def command(cwd: str | None, as_json: bool) -> None:
     """Write a commented .kronicle.toml, this repository's policy."""
-    project = projects.current(cwd or os.curdir)
+    project = projects.current(working_folder(cwd))
     if project is None:
         raise KronicleError("this folder is in no git repository. Run `kronicle init` inside one.")
     path = os.path.join(project.root, policy.FILE_NAME)
