@@ -126,9 +126,9 @@ def of_projects(projects: Sequence[Project]) -> tuple[str, list[str]]:
     """An SQL condition, and its parameters, for the documents of any of these projects."""
     terms = [("git_dir", project.git_dir) for project in projects]
     terms += [("origin", project.origin) for project in projects if project.origin]
-    return f"({' OR '.join(f'{column} = ?' for column, _ in terms) or '1 = 0'})", [
-        value for _, value in terms
-    ]
+    condition = " OR ".join(f"{column} = ?" for column, _ in terms) or "1 = 0"
+    # A folder's name need not be UTF-8, which SQL's text must be.
+    return f"({condition})", [value.encode(errors="replace").decode() for _, value in terms]
 
 
 def text_at(store: Store, seq: int) -> str:

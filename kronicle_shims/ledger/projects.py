@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from kronicle_shims.errors import KronicleError
 from kronicle_shims.ledger.hashing import sha256
 
 TYPE_CHECKING = False
@@ -29,6 +30,12 @@ class Project:
         return Project(self.root, "", self.origin) if store.shared and self.origin else self
 
     def as_json(self) -> dict[str, str]:
+        try:
+            (self.root + self.git_dir + self.origin).encode()
+        except UnicodeEncodeError:
+            raise KronicleError(
+                f"the repository {self.root} has a name that is not UTF-8. Rename it."
+            ) from None
         return {
             "key": folder_key(self.root),
             "root": self.root,

@@ -1,5 +1,7 @@
 """Commands that start in an odd place."""
 
+import os
+
 import pytest
 
 
@@ -31,3 +33,11 @@ def test_the_advice_works_in_a_folder_that_has_been_deleted(project):
     assert refused.exit_code == 77
     in_deleted_folder(refused.stderr.splitlines()[-1]).ok()
     in_deleted_folder("kronicle pulse -- git push").ok()
+
+
+def test_a_repository_whose_name_is_not_utf8_is_checked(sandbox, project):
+    project.read("runbook.md", KRONICLE_ACTOR="other")
+    odd = sandbox.project(os.fsdecode(b"caf\xe9"))
+    assert odd.pulse("--json").json["reason"] == "no-reads"
+    assert odd.pending() == []
+    assert "Rename it" in odd.kronicle("freeze", "--reason", "audit").stderr
