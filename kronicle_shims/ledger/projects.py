@@ -54,6 +54,8 @@ def folder_key(real_folder: str) -> str:
 def containing(folder: str) -> Project | None:
     root = os.path.realpath(folder)
     while not (own := own_git_dir(root)):
+        if _is_git_dir(root):
+            return of_git_dir(root, root)
         root, child = os.path.split(root)
         if not child:
             return None
@@ -130,6 +132,11 @@ def read_git_file(path: str) -> str:
             return file.read().decode(errors="replace")
     except OSError:
         return ""
+
+
+def _is_git_dir(folder: str) -> bool:
+    """As git itself tells a bare repository."""
+    return all(os.path.exists(os.path.join(folder, name)) for name in ("HEAD", "objects", "refs"))
 
 
 def _project(root: str, own: str) -> Project:

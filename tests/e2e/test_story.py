@@ -215,3 +215,15 @@ def test_the_demo_tells_the_story_and_touches_nothing_else(sandbox):
     assert "[-prod-a-]{+prod-b+}" in shown
     assert "main -> main" in shown
     assert sorted(sandbox.home.rglob("*")) == before
+
+
+def test_a_bare_repository_is_a_project_with_its_worktrees(sandbox, project, applied):
+    project.run("git clone -q --bare . ../bare.git && git -C ../bare.git worktree add -q ../tree main").ok()
+    project.make_stale()
+    push = "git -C bare.git push -q origin main:copy"
+    assert "another project" in sandbox.run(push).ok().stderr
+    Project(sandbox, sandbox.root / "tree").make_stale()
+    refused = sandbox.run(push)
+    assert refused.exit_code == 77
+    sandbox.run(advice(refused)).ok()
+    sandbox.run(push).ok()
