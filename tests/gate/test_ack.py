@@ -49,3 +49,9 @@ def test_ack_through_a_seq_leaves_what_came_after(project, later):
     seq = project.kronicle("pending", "--json").json["head"]["seq"]
     project.kronicle("shim", "ack", "--operator", "--through", seq).ok()
     assert project.pending() == []
+
+
+def test_an_empty_actor_does_not_mean_everyone(project):
+    project.make_stale()
+    assert project.kronicle("shim", "ack", "--operator", "--actor", "").exit_code == 2
+    assert project.pulse().exit_code == 77

@@ -5,7 +5,7 @@ import click
 from kronicle_shims.cli.context import Context, operator_option, require_operator, with_context
 from kronicle_shims.cli.options import dir_option, json_option
 from kronicle_shims.cli.output import count, emit_json, say
-from kronicle_shims.gate import ack
+from kronicle_shims.gate import ack, identity
 from kronicle_shims.ledger import storing
 
 
@@ -24,6 +24,7 @@ def command(
 ) -> None:
     """Waive what is pending in this project now. It covers no later change."""
     who = require_operator(operator, "an ack")
+    actor = None if actor is None else identity.valid_actor(actor)
     with context.open() as workspace:
         reason = storing.cleared(workspace, "reason", reason, redact=True)
         done = ack.acknowledge(
