@@ -8,8 +8,11 @@ from kronicle_shims.gate import approvals, freezes
 from kronicle_shims.gate.freezes import Freeze
 from kronicle_shims.gate.scope import Scope
 from kronicle_shims.ledger import chain, events
+from kronicle_shims.ledger.events import Event
 from kronicle_shims.ledger.projects import Project
 from kronicle_shims.ledger.workspace import Workspace
+
+_LATEST = 253_402_300_799_000  # The end of the year 9999. Later times would not sort as text.
 
 
 def freeze(
@@ -28,36 +31,26 @@ def freeze(
     payload = {
         "reason": reason,
         "commands": list(commands),
-        "until": None if until is None else times.iso(until),
+        "until": None if until is None else times.iso(min(until, _LATEST)),
         "project": project.as_known_to(store).as_json() if project else None,
     }
     with store.writing():
-        over = [e.seq for e in freezes.standing(store) if e.event_type == freezes.FROZE and Freeze(e).is_over]
-        head = chain.append(store, by, [(freezes.FROZE, {**payload, "ends": over})])
+        standing = freezes.standing(store)
+        over = [item for item in _frozen(standing) if item.is_over]
+        head = chain.append(store, by, [(freezes.FROZE, {**payload, "ends": _ending(standing, over)})])
         return Freeze(events.get(store, head.seq))
 
 
 def thaw(workspace: Workspace, by: str, reason: str, scope: Scope | None, seq: int | None) -> list[Freeze]:
-    """Lifts freeze `seq`, or else those that apply in `scope`, or with no scope the global ones.
-
-    Approvals that no remaining freeze needs go with them, so that none outlives its occasion.
-    """
+    """Lifts freeze `seq`, or else those that apply in `scope`, or with no scope the global ones."""
     lifted = []
     for store in workspace.stores:
         with store.writing():
             standing = freezes.standing(store)
-            frozen = [Freeze(event) for event in standing if event.event_type == freezes.FROZE]
-            chosen = [item for item in frozen if _is_chosen(item, scope, seq)]
-            left = [item for item in frozen if item not in chosen and not item.is_over]
-            unneeded = [
-                event.seq
-                for event in standing
-                if event.event_type != freezes.FROZE
-                and not any(_overlap(item.project, freezes.project_of(event)) for item in left)
-            ]
+            chosen = [item for item in _frozen(standing) if _is_chosen(item, scope, seq)]
             if chosen:
-                ends = [item.seq for item in chosen] + unneeded
-                chain.append(store, by, [(freezes.THAWED, {"reason": reason, "ends": ends})])
+                payload = {"reason": reason, "ends": _ending(standing, chosen)}
+                chain.append(store, by, [(freezes.THAWED, payload)])
             lifted += chosen
     return lifted
 
@@ -66,6 +59,23 @@ def approve(workspace: Workspace, by: str, reason: str, actor: str, argv: Sequen
     project = scope.projects[0].as_known_to(workspace.library).as_json() if scope.projects else None
     payload = {"reason": reason, "actor": actor, "argv": approvals.recorded(argv), "project": project}
     return chain.append(workspace.library, by, [(approvals.GRANTED, payload)]).seq
+
+
+def _frozen(standing: list[Event]) -> list[Freeze]:
+    return [Freeze(event) for event in standing if event.event_type == freezes.FROZE]
+
+
+def _ending(standing: list[Event], ended: list[Freeze]) -> list[int]:
+    """Their seqs, and those of the approvals that no remaining freeze needs: none outlives its occasion."""
+    seqs = [item.seq for item in ended]
+    left = [item for item in _frozen(standing) if item.seq not in seqs and not item.is_over]
+    return seqs + [
+        event.seq
+        for event in standing
+        if ended
+        and event.event_type != freezes.FROZE
+        and not any(_overlap(item.project, freezes.project_of(event)) for item in left)
+    ]
 
 
 def _is_chosen(freeze: Freeze, scope: Scope | None, seq: int | None) -> bool:

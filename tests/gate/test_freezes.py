@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from kronicle_shims import times
-from kronicle_shims.gate import freezes
+from kronicle_shims.gate import controls, freezes
 from kronicle_shims.ledger.workspace import Workspace
 from tests.support.database import chained
 from tests.support.readonly import read_only
@@ -116,3 +116,23 @@ def test_an_approval_does_not_outlive_its_freeze(project, applied):
     project.kronicle("thaw", "--operator").ok()
     freeze(project)
     assert project.run("terraform apply").exit_code == 77
+
+
+def test_an_approval_does_not_outlive_a_freeze_that_ran_out(sandbox, project, applied, monkeypatch):
+    freeze(project, "--until", "1h")
+    approve(project, "terraform apply")
+    later = times.now() + 2 * times.HOUR
+    monkeypatch.setattr(times, "now", lambda: later)
+    with Workspace(str(sandbox.data)) as workspace:
+        controls.freeze(workspace, "ops", "incident 43", None, [], None)
+    assert project.run("terraform apply").exit_code == 77
+
+
+def test_a_freeze_until_the_end_of_time_holds(project, applied):
+    freeze(project, "--until", "9999-12-31T23:59:59-12:00")
+    assert project.run("terraform apply").exit_code == 77
+
+
+def test_a_secret_among_a_freezes_commands_is_not_chained(sandbox, project, applied):
+    done = project.kronicle("freeze", "--reason", "leak", "--commands", "npm publish ghp_" + "a1B2" * 9)
+    assert (done.exit_code, chained(sandbox, "gate.%")) == (1, [])

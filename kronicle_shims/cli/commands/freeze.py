@@ -40,6 +40,7 @@ def command(
     end = times.parse_moment(until, ahead=True) if until else None
     with context.open(create=True) as workspace:
         reason = storing.cleared(workspace, "reason", reason, redact=True)
+        phrases = [storing.cleared(workspace, "command", phrase, redact=False) for phrase in phrases]
         freeze = controls.freeze(workspace, context.reader().actor_id, reason, project, phrases, end)
     if as_json:
         emit_json(freeze.as_json())
