@@ -94,7 +94,7 @@ def new_read(
         read.advisory, read.notes = before.advisory, before.notes
         if read.path != before.path and _leads_to(before.path, document):
             read.path = before.path
-    _set_scope(read, document)
+    _set_scope(read, document, before)
     return read
 
 
@@ -148,9 +148,11 @@ def _learn_part(store: Store, item: Shown, before: Read | None, read: Read) -> N
     set_view(read, view, current, markdown)
 
 
-def _set_scope(read: Read, document: Document) -> None:
-    """A file read through a link applies where the link is."""
+def _set_scope(read: Read, document: Document, before: Read | None) -> None:
+    """A file applies where the name that it was read by is. A text relied on in two projects applies everywhere."""
     project = document.project
+    if before and project and not document.on_disk and not project.is_same(before.git_dir, before.origin):
+        return
     if read.path != document.path and not document.described.get("global"):
         project = projects.containing(os.path.dirname(read.path)) or project
     if project:

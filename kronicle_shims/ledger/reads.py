@@ -179,6 +179,14 @@ def change(
         _forget_old(store)
 
 
+def rescope(store: Store, document: Document) -> None:
+    """Everyone's reads of the document apply where it does now."""
+    for read in select(store, "doc_id = ?", (document.doc_id,)):
+        read.root, read.git_dir, read.origin = document.root, document.git_dir, document.origin
+        read.via = SCOPE
+        change(store, read.actor_id, put=[read], active=False)
+
+
 def of_documents(store: Store, actor_id: str, doc_ids: Sequence[str]) -> list[Read]:
     unique, found = list(set(doc_ids)), []
     for start in range(0, len(unique), 500):

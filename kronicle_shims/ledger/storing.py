@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from kronicle_shims.errors import KronicleError, Refused
-from kronicle_shims.ledger import disk, documents, events, knowledge, versions
+from kronicle_shims.ledger import disk, documents, events, knowledge, reads, versions
 from kronicle_shims.ledger.documents import Document
 from kronicle_shims.ledger.projects import Project
 from kronicle_shims.ledger.store import Store
@@ -55,9 +55,11 @@ def put(workspace: Workspace, request: Put, actor: str) -> Stored:
         if previous and _is_repeat(store, request.idempotency_key, previous):
             return Stored(previous, before, 0, 0)
         version = Version(request.slug, title or (previous.title if previous else request.slug), text, {})
-        version.details = _details(request, store)
+        version.details = _details(request, store, previous)
         version.derived_from, version.idempotency_key = request.derived_from, request.idempotency_key
         document = versions.commit(store, previous, version, actor)
+        if previous and previous.root and not document.root:
+            reads.rescope(store, document)
         knowledge.record(store, actor, [knowledge.Shown(document)], via="put")
         head = events.head(store)
     redactions = len(secrets.scan(request.text)) if request.redact_secrets else 0
@@ -96,9 +98,10 @@ def cleared(workspace: Workspace, name: str, text: str, *, redact: bool) -> str:
     return text
 
 
-def _details(request: Put, store: Store) -> dict[str, Any]:
+def _details(request: Put, store: Store, previous: Document | None) -> dict[str, Any]:
+    """A document that applies everywhere goes on doing so, from whichever folder it is put again."""
     details = dict(request.details)
-    if request.project:
+    if request.project and (previous is None or previous.root):
         details["project"] = request.project.as_known_to(store).as_json()
     if request.derived_from:
         details["derived_from"] = request.derived_from

@@ -42,7 +42,7 @@ def track(
         found = previous is not None and previous.on_disk and not own
         document = versions.commit(store, previous, version, DISK if found else actor)
         if previous and previous.described.get("global") != version.details.get("global"):
-            _rescope_reads(store, document)
+            reads.rescope(store, document)
         return document
 
 
@@ -151,14 +151,3 @@ def _details(
     elif project or "project" in before:  # KRONICLE_PROJECT may have named it, and not be set now.
         details["project"] = project.as_json() if project else before["project"]
     return details
-
-
-def _rescope_reads(store: Store, document: Document) -> None:
-    for read in reads.select(store, "doc_id = ?", (document.doc_id,)):
-        read.root, read.git_dir, read.origin, read.via = (
-            document.root,
-            document.git_dir,
-            document.origin,
-            reads.SCOPE,
-        )
-        reads.change(store, read.actor_id, put=[read], active=False)

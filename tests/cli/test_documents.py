@@ -128,3 +128,29 @@ def test_a_kronicle_lite_folder_is_left_alone(project):
     result = project.kronicle("read", "runbook.md", "--data-dir", folder)
     assert (result.exit_code, "kronicle import" in result.stderr) == (2, True)
     assert os.listdir(folder) == ["kronicle.db"]
+
+
+def put(project, text, *flags):
+    project.kronicle("put", "notes", "-", *flags, input=text, KRONICLE_ACTOR="ops").ok()
+
+
+def test_a_stored_document_once_global_binds_its_readers_everywhere(sandbox, project):
+    other = sandbox.project("other")
+    put(project, "one")
+    project.read("notes")
+    put(project, "two", "--global")
+    assert other.pulse().exit_code == 77
+    put(project, "three")
+    project.read("notes", KRONICLE_ACTOR="newcomer")
+    put(project, "four")
+    assert other.pulse(KRONICLE_ACTOR="newcomer").exit_code == 77
+
+
+def test_a_put_from_another_project_does_not_free_the_first_ones_readers(sandbox, project):
+    other = sandbox.project("other")
+    put(project, "one")
+    project.read("notes")
+    put(other, "two")
+    project.read("--pending")
+    put(other, "three")
+    assert project.pulse().exit_code == 77
