@@ -46,7 +46,7 @@ def record(
     store = store_of(workspace, stale)
     with store.writing():
         if stale.cause in (causes.GONE, causes.DERIVED):
-            put, retire = _told(store, stale)
+            put, retire = _told(store, stale, via)
         elif stale.cause == causes.UPSTREAM:
             put, retire = [_upstream_read(store, stale, view)], []
         else:
@@ -83,11 +83,14 @@ def _moved_on(
     return [read], [before]
 
 
-def _told(store: Store, stale: Stale) -> tuple[list[Read], list[Read]]:
-    """The actor has been told that the file is gone, or that a note's sources have changed."""
+def _told(store: Store, stale: Stale, via: str) -> tuple[list[Read], list[Read]]:
+    """The actor has been told that the file is gone, or that a note's sources have changed.
+
+    A waived read is kept, since the file's return with another text is a later change.
+    """
     assert stale.reliance
     before, reader = stale.reliance.read, stale.reader
-    if stale.cause == causes.GONE and not reader.is_stood_in_for:
+    if stale.cause == causes.GONE and via != ACK and not reader.is_stood_in_for:
         return [], [before]
     facet = survey.facet_for(reader, before.facet)
     held = [read for read in reads.of_documents(store, reader.owner, [before.doc_id]) if read.facet == facet]

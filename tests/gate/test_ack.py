@@ -55,3 +55,11 @@ def test_an_empty_actor_does_not_mean_everyone(project):
     project.make_stale()
     assert project.kronicle("shim", "ack", "--operator", "--actor", "").exit_code == 2
     assert project.pulse().exit_code == 77
+
+
+def test_the_waiver_of_a_deletion_does_not_cover_the_files_return_with_another_text(project):
+    project.read("runbook.md")
+    project.run("rm runbook.md && kronicle shim ack --operator && kronicle pulse").ok()
+    project.run("git checkout -q runbook.md && kronicle pulse").ok()
+    project.edit("runbook.md", "prod-a", "prod-b")
+    assert project.pulse().exit_code == 77
