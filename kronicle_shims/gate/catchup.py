@@ -1,7 +1,7 @@
 """`read --pending`: the changed sections as they are now, a page at a time."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from kronicle_shims.gate import advance
 from kronicle_shims.gate import stale as causes
@@ -9,12 +9,14 @@ from kronicle_shims.gate.pending import Pending
 from kronicle_shims.gate.refusal import label
 from kronicle_shims.gate.stale import Stale
 from kronicle_shims.ledger.workspace import Workspace
+from kronicle_shims.text import viewcode
 from kronicle_shims.text.escape import escape_controls
 from kronicle_shims.text.paging import next_page
 from kronicle_shims.text.secrets import mask
 from kronicle_shims.text.view import View
 
 PAGE_BYTES = 7500
+_PAGED = (causes.CHANGED, causes.UNREAD, causes.UPSTREAM)
 _WORTH_STARTING = 1500  # With less room than this, the next document waits for the next call.
 
 
@@ -34,27 +36,30 @@ class CatchUp:
 
     @property
     def text(self) -> str:
-        """What several readers, or several names of one file, have in common comes once."""
-        distinct: dict[tuple[str, str], str] = {}
-        for section in self.sections:
-            distinct.setdefault((section.stale.slug, section.text.partition("\n")[2]), section.text)
-        return "\n".join(distinct.values())
+        return "\n".join(dict.fromkeys(section.text for section in self.sections))
 
 
 def next_reading(pending: Pending, cwd: str, budget: int = PAGE_BYTES) -> CatchUp:
     """Records nothing. Call `record` once the text has been delivered."""
     reading = CatchUp()
     waiting = []
+    paged: dict[tuple[str, str, str], Section] = {}
     for stale in (*pending.stale, *pending.advisory):
-        room = budget - len(reading.text.encode())
         if stale.reader.owner != pending.caller.actor_id:
             continue
-        if reading.sections and room < _WORTH_STARTING:
+        room = budget - len(reading.text.encode())
+        # Several readers, or several names of one file, may be behind on just the same.
+        key = (stale.slug, stale.text, viewcode.encode(stale.view, stale.current))
+        if stale.cause in _PAGED and key in paged:
+            reading.sections.append(replace(paged[key], stale=stale))
+        elif reading.sections and room < _WORTH_STARTING:
             waiting.append(stale)
         else:
             section, remaining = _section(stale, cwd, room)
             reading.sections.append(section)
             reading.remaining += remaining
+            if stale.cause in _PAGED:
+                paged[key] = section
     reading.remaining += len(pending.changes(waiting))
     return reading
 

@@ -154,3 +154,13 @@ def test_a_put_from_another_project_does_not_free_the_first_ones_readers(sandbox
     project.read("--pending")
     put(other, "three")
     assert project.pulse().exit_code == 77
+
+
+def test_a_caller_that_answers_for_several_readers_pages_through_a_change_once(project):
+    project.write("runbook.md", "".join(f"## Step {n}\n\n{'Go to prod-a. ' * 10}\n\n" for n in range(70)))
+    for actor in "abc":
+        project.read("runbook.md", KRONICLE_ACTOR=actor)
+    project.edit("runbook.md", "prod-a", "prod-b")
+    pages = [project.read("--pending", KRONICLE_ACTOR=None).stdout for _ in range(2)]
+    assert ["remain" in page for page in pages] == [True, False]
+    assert project.pulse(KRONICLE_ACTOR=None).exit_code == 0
