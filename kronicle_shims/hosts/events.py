@@ -29,10 +29,11 @@ START, END, BEFORE_TOOL, AFTER_TOOL, LOADED = "start", "end", "before-tool", "af
 class Shown:
     """The agent asked for lines `first` to `last` (None: the end), and got `text` (None: the host does not say).
 
-    With `is_the_file`, the host vouches that `text` is the whole file and nothing else.
+    With `is_the_file`, the host vouches that `text` is the whole file and nothing else. With `is_repeat`, it
+    showed nothing, believing that the agent has those lines already.
     """
 
-    __slots__ = ("first", "is_the_file", "last", "path", "text")
+    __slots__ = ("first", "is_repeat", "is_the_file", "last", "path", "text")
 
     def __init__(
         self,
@@ -42,9 +43,10 @@ class Shown:
         last: int | None = None,
         *,
         is_the_file: bool = False,
+        is_repeat: bool = False,
     ) -> None:
         self.path, self.text, self.first, self.last = path, text, max(first, 1), last
-        self.is_the_file = is_the_file
+        self.is_the_file, self.is_repeat = is_the_file, is_repeat
 
 
 class Replacement:
@@ -83,9 +85,13 @@ class Event:
         self.compacted = False
         self.loaded: list[str] = []  # Instruction files that the host says it loaded.
         self.command = ""  # A shell tool's line, ...
-        self.output = ""  # ... and as much of its output as the model was given.
+        self.output: str | None = (
+            None  # ... and as much of its output as the model was given, if the host says.
+        )
         self.calls_mcp = False
         self.shown: list[Shown] = []
+        self.patterns: list[str] = []  # Globs and folders whose files are in `output`, ...
+        self.excluded: list[str] = []  # ... but for those that match one of these.
         self.edited: list[Edited] = []
         self.deleted: list[str] = []
 
@@ -98,3 +104,13 @@ class Event:
 
 def last_line(first: int, count: int | None) -> int | None:
     return None if count is None else max(first, 1) + count - 1
+
+
+def unnumbered(output: str) -> str:
+    """The output as it is, and again without the line numbers that some read tools put before each line."""
+    bare = []
+    for line in map(str.lstrip, output.split("\n")):
+        rest = line.lstrip("0123456789")
+        if rest != line and rest[:1] in ("", ".", "\t", "\u2192", "|"):
+            bare.append(rest[1:].removeprefix(" " if rest.startswith(".") else ""))
+    return "\n".join((output, *bare))

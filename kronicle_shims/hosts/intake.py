@@ -53,6 +53,7 @@ def _reads_and_edits(workspace: Workspace, actor: str, event: Event, commands: l
         return relevance.is_document(workspace.local, path, event.cwd)
 
     printed = [shown for command in commands for shown in shellreads.shown_by(command, event.output)]
+    printed += shellreads.shown_by_patterns(event)
     shown = [item for item in event.shown + printed if matters(item.path)]
     edited = [edit for edit in event.edited if matters(edit.path)]
     deleted = list(filter(matters, event.deleted))
@@ -81,13 +82,16 @@ def _nested(event: Event) -> list[str]:
 
 
 def _replay(agent: Agent, command: SimpleCommand) -> str:
-    if os.path.basename(command.argv[0]) != "kronicle" or command.argv[1:2] != ["read"] or command.redirected:
+    output = agent.event.output
+    if os.path.basename(command.argv[0]) != "kronicle" or command.argv[1:2] != ["read"]:
+        return ""
+    if command.redirected or (command.piped and output is None):
         return ""
     from kronicle_shims.hosts import replay
 
     actor = command.env.get("KRONICLE_ACTOR") or agent.actor
     with Workspace(agent.data_dir, agent.request().store_url()) as workspace:
-        recorded = replay.record_read(workspace, actor, command.argv[2:], command.cwd, agent.event.output)
-    if recorded and "cannot record this read" in agent.event.output:
+        recorded = replay.record_read(workspace, actor, command, output)
+    if recorded and (output is None or "cannot record this read" in output):
         return "kronicle: that read has now been recorded, from outside the sandbox. Nothing needs mending.\n"
     return ""

@@ -10,9 +10,7 @@ def add_patch(event: Event, patch: str) -> None:
         header, *lines = section.split("\n")
         action, _, name = header.partition(" File: ")
         path = event.path(name.strip())
-        if action == "Add":
-            event.edited.append(Edited(path, content="".join(f"{line[1:]}\n" for line in lines)))
-        elif action == "Update":
+        if action in ("Add", "Update"):
             event.edited.append(Edited(path, _replacements(lines)))
         elif action == "Delete":
             event.deleted.append(path)

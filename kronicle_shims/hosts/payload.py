@@ -4,6 +4,12 @@ from __future__ import annotations
 
 from kronicle_shims import jsonlite
 
+# Where one host or another keeps the text in a tool's result.
+_TEXT_FIELDS = (
+    *("stdout", "output", "llmContent", "textResultForLlm", "text_result_for_llm"),
+    *("file", "content", "text", "result", "stderr"),
+)
+
 
 class Payload:
     __slots__ = ("_fields",)
@@ -21,6 +27,13 @@ class Payload:
     def text(self, *keys: str) -> str:
         """The first of these fields that is a string with something in it."""
         return next((value for key in keys if (value := self.maybe_text(key))), "")
+
+    def output(self, *keys: str) -> str | None:
+        """The text of a tool's result, be that a string, an object or a list of parts. None if it has none."""
+        return _first_text([self._fields.get(key) for key in keys])
+
+    def has_only(self, *keys: str) -> bool:
+        return all(key in keys for key in self._fields)
 
     def number(self, key: str) -> int | None:
         value = self._fields.get(key)
@@ -48,6 +61,19 @@ class Payload:
             except ValueError:
                 pass
         return Payload(value)
+
+
+def _first_text(values: list[object]) -> str | None:
+    texts = [text for text in map(_text_in, values) if text is not None]
+    return next(filter(None, texts), "") if texts else None
+
+
+def _text_in(value: object) -> str | None:
+    if isinstance(value, dict):
+        return _first_text([value.get(key) for key in _TEXT_FIELDS])
+    if isinstance(value, list):
+        return "\n".join(filter(None, map(_text_in, value)))
+    return _clean(value) if isinstance(value, str) else None
 
 
 def _clean(text: str) -> str:

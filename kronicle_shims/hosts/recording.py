@@ -38,6 +38,8 @@ def record_shown(workspace: Workspace, actor: str, shown: Shown, via: str) -> No
         file = OnDisk(workspace, shown.path)
     except Unreadable:
         return
+    if shown.is_repeat and _knows_another_version(workspace, actor, file):
+        return
     output = shown.text and normalise(shown.text)
     if shown.is_the_file and output is not None and "\ufffd" not in output:  # That marks a failed decoding.
         _record_version(workspace, actor, file, output, via)
@@ -72,6 +74,13 @@ def record_deletion(workspace: Workspace, actor: str, path: str) -> None:
         reads.change(
             workspace.local, actor, retire=reads.of_documents(workspace.local, actor, [document.doc_id])
         )
+
+
+def _knows_another_version(workspace: Workspace, actor: str, file: OnDisk) -> bool:
+    store = workspace.local
+    document = documents.by_path(store, file.source.real_path)
+    held = reads.of_documents(store, actor, [document.doc_id]) if document else []
+    return any(documents.text_at(store, read.seq) != file.source.text for read in held)
 
 
 def _record_version(

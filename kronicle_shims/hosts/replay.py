@@ -3,44 +3,59 @@
 import os
 from collections.abc import Sequence
 
-from kronicle_shims import jsonlite
+from kronicle_shims import jsonlite, times
 from kronicle_shims.errors import KronicleError
-from kronicle_shims.gate import catchup
+from kronicle_shims.gate import calls, catchup
 from kronicle_shims.gate.identity import Caller
 from kronicle_shims.gate.pending import Pending, find
+from kronicle_shims.gate.rules.shellwords import SimpleCommand
 from kronicle_shims.gate.scope import Scope
 from kronicle_shims.hosts.coverage import squeezed
-from kronicle_shims.ledger import opening
+from kronicle_shims.ledger import opening, reads
 from kronicle_shims.ledger.workspace import Workspace
 from kronicle_shims.text.decode import normalise
 from kronicle_shims.text.escape import escape_controls
 from kronicle_shims.text.secrets import mask
 
 _VALUED = ("--actor", "--cwd", "--data-dir", "--store")
+_OWN_VIAS, _VIA = ("read", "read --pending"), "read, seen by a hook"
+_LATELY = 10 * times.MINUTE  # How long a tool call is taken to have run, when no hook saw it start.
 
 
-def record_read(workspace: Workspace, actor: str, words: Sequence[str], cwd: str, output: str) -> bool:
+def record_read(workspace: Workspace, actor: str, command: SimpleCommand, output: str | None) -> bool:
     """Works out what the command would print now, and records as much of that as is in `output`."""
-    flags, names = _parse(words)
+    flags, names = _parse(command.argv[2:])
+    if "--help" in flags or (output is None and _has_recorded_itself(workspace, actor, flags)):
+        return False
     actor = flags.get("--actor") or actor
-    cwd = os.path.realpath(os.path.join(cwd, flags.get("--cwd", "")))
-    output = squeezed(normalise(output))
+    cwd = os.path.realpath(os.path.join(command.cwd, flags.get("--cwd", "")))
+    seen = output and squeezed(normalise(output))
 
     def was_shown(text: str) -> bool:
-        return squeezed(text) in output or jsonlite.dumps(text)[1:-1] in output
+        return seen is None or squeezed(text) in seen or jsonlite.dumps(text)[1:-1] in seen
 
     if "--pending" in flags:
         pending = find(workspace, Pending(Caller([actor]), Scope(cwd)))
         sections = [part for part in catchup.next_reading(pending, cwd).sections if was_shown(part.text)]
-        catchup.record(workspace, sections)
+        catchup.record(workspace, sections, _VIA)
         return bool(sections)
     try:
         opened = [opening.open_document(workspace, name, cwd) for name in names]
     except KronicleError:  # The command failed in the same way.
         return False
     opened = [item for item in opened if was_shown(escape_controls(mask(item.text)))]
-    opening.record(workspace, actor, opened, via="read")
+    opening.record(workspace, actor, opened, via=_VIA)
     return bool(opened)
+
+
+def _has_recorded_itself(workspace: Workspace, actor: str, flags: dict[str, str]) -> bool:
+    """Then what it would print now is the next page, which the agent has not seen."""
+    call = calls.latest(workspace.data_dir, actor)
+    since = call.started if call and call.is_running else times.now() - _LATELY
+    own = (since * 1000, flags.get("--actor") or actor, _OWN_VIAS["--pending" in flags])
+    return any(
+        reads.history(store, "read_id >= ? AND actor_id = ? AND via = ?", own) for store in workspace.stores
+    )
 
 
 def _parse(words: Sequence[str]) -> tuple[dict[str, str], list[str]]:

@@ -83,7 +83,7 @@ class Responder:
 
     def _use_store(self, finished: list[SimpleCommand]) -> None:
         event, guard = self.event, self.guard
-        reports = finished or event.shown or event.edited or event.deleted or event.loaded
+        reports = finished or event.shown or event.patterns or event.edited or event.deleted or event.loaded
         records = bool(reports) or event.kind == events.START
         workspace = self.agent.open(create=records)
         if workspace is None:

@@ -10,20 +10,33 @@ from kronicle_shims.hosts.events import Shown
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from kronicle_shims.gate.rules.shellwords import SimpleCommand
+    from kronicle_shims.hosts.events import Event
 
     Range = tuple[int, int | None]
 
 _ALL = (1, None)
 
 
-def shown_by(command: SimpleCommand, output: str) -> list[Shown]:
-    """What was asked for. The output decides how much of it counts."""
+def shown_by(command: SimpleCommand, output: str | None) -> list[Shown]:
+    """What was asked for. The output, if the host gave it, decides how much of that counts."""
     reader = _READERS.get(os.path.basename(command.argv[0]))
     if reader is None or command.piped or command.redirected:
         return []
     ranges, names = reader([word for word in command.argv[1:] if word != "--"])
     paths = [path for name in names for path in _paths(name, command)]
     return [Shown(path, output, first, last) for path in paths for first, last in ranges]
+
+
+def shown_by_patterns(event: Event) -> list[Shown]:
+    """For a tool that prints many files, as `cat` would, and does not say which."""
+    paths = (
+        path
+        for pattern in event.patterns
+        for name in _matching(pattern) or [pattern]
+        for path in globs.named_by(name)
+    )
+    kept = (path for path in paths if not any(globs.matches(pattern, path) for pattern in event.excluded))
+    return [Shown(path, event.output) for path in kept]
 
 
 def _cat(words: list[str]) -> tuple[list[Range], list[str]]:
@@ -68,7 +81,12 @@ def _is_number(word: str) -> bool:
 
 def _paths(name: str, command: SimpleCommand) -> list[str]:
     path = os.path.normpath(os.path.join(command.cwd, os.path.expanduser(name)))
-    return globs.expand(*os.path.split(path)) if command.unexpanded else [path]
+    return _matching(path) if command.unexpanded else [path]
+
+
+def _matching(pattern: str) -> list[str]:
+    drive, rest = os.path.splitdrive(pattern)
+    return globs.expand(drive + os.sep, rest.replace(os.sep, "/").lstrip("/"))
 
 
 _READERS = {"cat": _cat, "head": _head, "sed": _sed}

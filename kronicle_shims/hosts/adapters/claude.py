@@ -16,9 +16,8 @@ _KINDS = {
     "PostToolUse": events.AFTER_TOOL,
     "PostToolUseFailure": events.AFTER_TOOL,
 }
-_PREVIEW = (
-    1000  # Output that was saved to a file is shown up to the last line break in its first 2,000 characters.
-)
+# Output that was saved to a file is shown up to the last line break in its first 2,000 characters.
+_PREVIEW = 1000
 _DEFAULT_LINES = 2000
 
 
@@ -61,13 +60,15 @@ def _add_tool(event: Event, payload: Payload) -> None:
     event.calls_mcp = tool.startswith("mcp__")
     if tool == "Bash":
         event.command = given.text("command")
-        event.output = response.text("stdout") or payload.text("error", "tool_response")
+        event.output = payload.output("tool_response", "error")
         if "persistedOutputPath" in response:
-            event.output = event.output[:_PREVIEW]
+            event.output = (event.output or "")[:_PREVIEW]
+        elif event.name == "PostToolUseFailure" or given.flag("run_in_background"):
+            event.output = event.output or ""
     elif event.name == "PostToolUse":
         path = event.path(given.text("file_path"))
         if tool == "Read":
-            event.shown = _shown(path, given, response)
+            event.shown = _shown(path, given, response, payload.output("tool_response"))
         elif tool == "Write":
             event.edited = [Edited(path, content=given.maybe_text("content"))]
         elif tool in ("Edit", "MultiEdit"):
@@ -79,12 +80,18 @@ def replacement(edit: Payload) -> Replacement:
     return Replacement(edit.text("old_string"), edit.text("new_string"), edit.flag("replace_all"))
 
 
-def _shown(path: str, given: Payload, response: Payload) -> list[Shown]:
-    if response.text("type") not in ("text", ""):  # An image, or "file_unchanged".
+def _shown(path: str, given: Payload, response: Payload, text: str | None) -> list[Shown]:
+    is_repeat = response.text("type") == "file_unchanged"
+    if not is_repeat and response.text("type") not in ("text", ""):  # An image, say.
         return []
     file = response.child("file")
-    text = file.maybe_text("content")
     first = file.number("startLine") or given.number("offset") or 1
-    count = file.number("numLines") or given.number("limit") or (_DEFAULT_LINES if text is None else None)
-    whole = first == 1 and count is not None and count == file.number("totalLines")
-    return [Shown(path, text, first, events.last_line(first, count), is_the_file=whole)]
+    count = file.number("numLines") or given.number("limit")
+    last = events.last_line(first, count or (_DEFAULT_LINES if text is None else None))
+    if text is None or "content" not in file:
+        return [Shown(path, text and events.unnumbered(text), first, last, is_repeat=is_repeat)]
+    if "totalLines" in file:
+        is_all = (count or text.count("\n") + 1) == file.number("totalLines")
+    else:
+        is_all = count is None and text.count("\n") + 1 < _DEFAULT_LINES
+    return [Shown(path, text, first, last, is_the_file=first == 1 and is_all)]

@@ -30,11 +30,11 @@ def parse(payload: Payload) -> Event | None:
     event.reloaded = payload.text("source") == "startup" or name == "SubagentStart"
     event.can_inform = event.kind in (events.BEFORE_TOOL, events.AFTER_TOOL)
     tool, given = payload.text("tool_name"), payload.child("tool_input")
-    output = payload.text("tool_response") or payload.child("tool_response").text("output", "stdout")
     event.calls_mcp = tool.startswith("mcp__")
     if tool == "Bash":
-        event.command, event.output = given.text("command"), output
-    # A patch that the shell tool applied counts too.
-    if event.kind == events.AFTER_TOOL and tool in ("apply_patch", "Bash") and "Success. Updated" in output:
+        event.cwd = event.path(given.text("workdir"))
+        event.command, event.output = given.text("command"), payload.output("tool_response")
+    # A patch that the shell tool applied counts too. Whether it was applied, the disk tells.
+    if event.kind == events.AFTER_TOOL and (tool == "apply_patch" or "apply_patch" in event.command):
         add_patch(event, given.text("command"))
     return event

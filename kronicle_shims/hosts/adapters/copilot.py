@@ -26,7 +26,8 @@ _TELLING_FIELDS = {
 
 def parse(payload: Payload) -> Event | None:
     told = next((name for field, name in _TELLING_FIELDS.items() if field in payload), "")
-    name = payload.text("hook_event_name") or told
+    is_bare = payload.text("sessionId") and payload.has_only("sessionId", "timestamp", "cwd", "initialPrompt")
+    name = payload.text("hook_event_name", "hookEventName") or ("sessionStart" if is_bare else told)
     if name.lower() not in _KINDS:
         return None
     session = payload.text("sessionId", "session_id")
@@ -35,11 +36,12 @@ def parse(payload: Payload) -> Event | None:
     event.can_inform = name.lower() == "posttooluse"
     tool, given = payload.text("toolName", "tool_name").lower(), payload.child("toolArgs", "tool_input")
     result = payload.child("toolResult", "tool_result")
-    output = result.maybe_text("textResultForLlm", "text_result_for_llm")
+    output = payload.output("toolResult", "tool_result", "tool_response")
+    succeeded = event.can_inform and result.text("resultType", "result_type") in ("success", "")
     event.calls_mcp = tool.startswith("kronicle")
     if tool == "bash":
-        event.command, event.output = given.text("command"), output or ""
-    elif event.can_inform and result.text("resultType", "result_type") in ("success", ""):
+        event.command, event.output = given.text("command"), output if succeeded else output or ""
+    elif succeeded:
         _add_file_tool(event, tool, given, output)
         if tool == "apply_patch":
             add_patch(event, given.text("input", "patch") or payload.text("toolArgs", "tool_input"))
@@ -58,16 +60,11 @@ def _add_file_tool(event: Event, tool: str, given: Payload, output: str | None) 
     path = event.path(given.text("path", "file_path"))
     if tool in ("view", "read"):
         first, last = (*(bound for bound in given.items("view_range") if type(bound) is int), 0, 0)[:2]
-        event.shown = [Shown(path, output and _unnumbered(output), first, last if last > 0 else None)]
+        first = first or given.number("offset") or 1
+        end = last if last > 0 else events.last_line(first, given.number("limit"))
+        event.shown = [Shown(path, output and events.unnumbered(output), first, end)]
     elif "file_text" in given or tool == "write":
         event.edited = [Edited(path, content=given.maybe_text("file_text", "content"))]
     elif tool in ("edit", "str_replace_editor"):
         made = Replacement(given.text("old_str", "old_string"), given.text("new_str", "new_string"))
         event.edited = [Edited(path, [made])]
-
-
-def _unnumbered(output: str) -> str:
-    """The output as it is, and again without the "12. " that some versions put before each line."""
-    parts = (line.partition(".") for line in output.split("\n"))
-    bare = (rest.removeprefix(" ") for number, _, rest in parts if number.strip().isdecimal())
-    return "\n".join((output, *bare))

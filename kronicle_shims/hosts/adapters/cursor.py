@@ -32,7 +32,7 @@ def parse(payload: Payload) -> Event | None:
     rules = (item for item in payload.children("attachments") if item.text("type") == "rule")
     event.loaded = [event.path(rule.text("file_path", "filePath")) for rule in rules]
     if name.endswith("ShellExecution"):
-        event.command, event.output = payload.text("command"), payload.text("output")
+        event.command, event.output = payload.text("command"), payload.output("output")
     elif name == "beforeReadFile":
         text = payload.text("content") or None
         event.shown = [Shown(event.path(payload.text("file_path")), text, is_the_file=True)]
@@ -40,7 +40,7 @@ def parse(payload: Payload) -> Event | None:
         made = [replacement(edit) for edit in payload.children("edits")]
         event.edited = [Edited(event.path(payload.text("file_path")), made)]
     else:
-        _add_tool(event, payload.text("tool_name"), given, payload.child("tool_output"))
+        _add_tool(event, payload.text("tool_name"), given, _tool_output(payload))
     return event
 
 
@@ -52,11 +52,20 @@ def inform(event: Event, text: str) -> dict[str, object]:
     return {"additional_context": text}
 
 
-def _add_tool(event: Event, tool: str, given: Payload, output: Payload) -> None:
+def _tool_output(payload: Payload) -> str | None:
+    """It is a string of JSON or, failing that, the text itself."""
+    result = payload.child("tool_output")
+    return (
+        payload.output("tool_output") if result.has_only() else result.output("stdout", "output", "content")
+    )
+
+
+def _add_tool(event: Event, tool: str, given: Payload, output: str | None) -> None:
     event.calls_mcp = tool.startswith("MCP")
     path = event.path(given.text("file_path", "path"))
     if tool == "Shell":
-        event.command, event.output = given.text("command"), output.text("stdout", "output")
+        event.command, event.output = given.text("command"), output
     elif event.kind == events.AFTER_TOOL and tool == "Read":
         first = given.number("offset") or 1
-        event.shown = [Shown(path, None, first, events.last_line(first, given.number("limit")))]
+        last = events.last_line(first, given.number("limit"))
+        event.shown = [Shown(path, output and events.unnumbered(output), first, last)]
