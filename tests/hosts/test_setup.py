@@ -84,7 +84,29 @@ def test_every_way_of_writing_a_toml_table_is_kept(project, text):
     assert settings["mcp_servers"]["kronicle"]["args"] == ["serve"]
     assert "KRONICLE_ACTOR" in settings["mcp_servers"]["kronicle"]["env_vars"]
     project.kronicle("setup", "codex", "--remove").ok()
-    assert config.read_text().replace("  ", " ") == text  # An inline table can be left with a blank more.
+    assert config.read_text() == text
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        (".claude/settings.json", ""),
+        (
+            ".claude/settings.json",
+            '{\r\n  "hooks": {\r\n  },\r\n  "key": "hunter2",\r\n  "sandbox": { }\r\n}',
+        ),
+        (".cursor/hooks.json", '\ufeff{"hooks": {"stop": [{"command": "hunter2"}]}}'),
+        (".codex/config.toml", '\ufeffkey = "hunter2"\r\n\r\n[tui]\r\na = 1\r\n\r\n'),
+        (".codex/config.toml", "# No line break"),
+    ],
+)
+def test_remove_gives_back_the_same_bytes(project, name, text):
+    path = put(project.sandbox, name, text)
+    project.kronicle("setup").ok()
+    assert "\r" not in text or b"\n" not in path.read_bytes().replace(b"\r\n", b"")
+    assert "hunter2" not in (project.sandbox.home / ".config/kronicle/setup.json").read_text()
+    project.kronicle("setup", "--remove").ok()
+    assert path.read_bytes() == text.encode()
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,7 @@ from kronicle_shims.hosts.events import HOSTS
 from kronicle_shims.hosts.loading.folders import down_to, project_root, user_folder
 from kronicle_shims.hosts.loading.host_settings import setting
 from kronicle_shims.hosts.loading.imports import read_text
+from kronicle_shims.hosts.setup import spacing
 from kronicle_shims.hosts.setup.parts import Entries, Part, has_our_hook
 from kronicle_shims.hosts.setup.path import ensure_shims, has_shims, write_path_script
 from kronicle_shims.hosts.setup.wanted import Target, wanted_for
@@ -45,7 +46,8 @@ class _File:
     before: str
     after: str
     kept: list[str]
-    is_set_up: bool
+    is_first_setup: bool = False
+    is_set_up: bool = False
 
 
 def found_hosts(cwd: str) -> list[str]:
@@ -111,7 +113,19 @@ def _plan(host: str, target: Target, planned: dict[str, _File], *, mcp: bool, re
             ) from None
         if planned[path].after != planned[path].before and part.path not in report.changed:
             report.changed.append(part.path)
+    for path, file in planned.items():
+        _keep_spacing(file, [part for part in every if os.path.realpath(part.path) == path], remove=remove)
     return report
+
+
+def _keep_spacing(file: _File, parts: list[Part], *, remove: bool) -> None:
+    if remove:
+        file.after = spacing.restored(file.after, file.kept)
+    elif parts and file.is_first_setup:
+        undone = file.after
+        for part in reversed(parts):
+            undone = part.remove(undone, file.kept)
+        file.kept += spacing.note(file.before, undone)
 
 
 def _edit(file: _File, part: Part, *, remove: bool) -> list[str]:
@@ -129,7 +143,7 @@ def _edit(file: _File, part: Part, *, remove: bool) -> list[str]:
 
 def _open(path: str, parts: list[Part]) -> _File:
     if not os.path.exists(path):
-        return _File("", "", [], False)
+        return _File("", "", [])
     if not os.path.isfile(path):
         raise ValueError("it is not a file")
     with open(path, "rb") as file:
@@ -137,8 +151,8 @@ def _open(path: str, parts: list[Part]) -> _File:
     remembered = _load_kept().get(path)
     if remembered is None and not has_our_hook(text):
         found = [name for part in parts if isinstance(part, Entries) for name in part.already_there(text)]
-        remembered = [_FILE_ITSELF, *found]
-    return _File(text, text, remembered or [], False)
+        return _File(text, text, [_FILE_ITSELF, *found], is_first_setup=True)
+    return _File(text, text, remembered or [])
 
 
 def _kept_file() -> str:
