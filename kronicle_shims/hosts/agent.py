@@ -5,17 +5,16 @@ from __future__ import annotations
 import os
 
 from kronicle_shims import locations, times
-from kronicle_shims.errors import KronicleError, StoreMissing
-from kronicle_shims.gate import identity, settings
+from kronicle_shims.errors import KronicleError, StoreGone, StoreMissing
+from kronicle_shims.gate import identity, presence, settings
 from kronicle_shims.gate.request import DEFAULT_TIMEOUT, HOST, Request
 from kronicle_shims.ledger import actors
-from kronicle_shims.ledger.sqlite import COMMITS
-from kronicle_shims.ledger.workspace import Workspace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from kronicle_shims.gate.rules.shellwords import SimpleCommand
     from kronicle_shims.hosts.events import Event
+    from kronicle_shims.ledger.workspace import Workspace
 
 _AWAKE_FOR = 10 * times.MINUTE
 
@@ -51,19 +50,13 @@ class Agent:
         return request
 
     def open(self, *, create: bool) -> Workspace | None:
-        """The local store alone. `create` makes a first one, but never one in place of a store that is gone."""
+        """The local store alone. None if there has never been one."""
         try:
-            return Workspace(self.data_dir)
+            return presence.open_workspace(self.data_dir, "", self.settings, create=create)
+        except StoreGone:
+            raise
         except StoreMissing:
-            was_there = os.path.exists(os.path.join(self.data_dir, COMMITS))
-            if was_there or self.data_dir == self.settings.data_dir:
-                raise
-        if not create:
             return None
-        from kronicle_shims.ledger import creation
-
-        creation.create(self.data_dir)
-        return Workspace(self.data_dir)
 
     def wake(self, workspace: Workspace) -> None:
         """Keeps it among the live readers, with a write only now and then."""

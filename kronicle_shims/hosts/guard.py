@@ -6,7 +6,6 @@ import os
 
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.gate.rules.table import DEFAULT_TOOLS, tool_name
-from kronicle_shims.ledger.workspace import Workspace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -69,7 +68,8 @@ class Guard:
     def _inherit(self) -> None:
         """For a sub-agent whose start went unreported. What is wrong with the store is for the check to say."""
         try:
-            with Workspace(self.agent.data_dir) as workspace:
-                self.agent.wake(workspace)
+            if workspace := self.agent.open(create=False):
+                with workspace:
+                    self.agent.wake(workspace)
         except KronicleError:
             pass

@@ -5,7 +5,7 @@ import os
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.gate.policy import is_instruction_file
 from kronicle_shims.hosts.events import HOSTS
-from kronicle_shims.hosts.loading.folders import is_inside, project_root
+from kronicle_shims.hosts.loading.folders import project_root
 from kronicle_shims.hosts.loading.launch import launch_of
 from kronicle_shims.hosts.payload import Payload, parse_payload
 from kronicle_shims.ledger import documents, sources, tracking
@@ -21,19 +21,16 @@ def chain_instructions(
     payload = _parse(stdin_payload)
     cwd = os.path.join(cwd, payload.text("cwd"))
     launches = [launch_of(host, cwd) for host in HOSTS]
-    user = [path for launch in launches for path in launch.user]
-    paths = [
-        *(path for launch in launches for path in launch.project),
-        *user,
-        *_named(workspace, payload, cwd),
-    ]
+    root = project_root(cwd)
+    paths = dict.fromkeys(path for launch in launches for path in launch.project)
+    paths |= {path: launch.everywhere(path, root) for launch in launches for path in launch.user}
+    paths |= {path: paths.get(path) for path in _named(workspace, payload, cwd)}
     chained = {}
-    for path in paths:
+    for path, everywhere in paths.items():
         try:
             source = sources.load(path, workspace.key)
         except Unreadable:
             continue
-        everywhere = True if path in user and not is_inside(path, project_root(cwd)) else None
         document = tracking.track(workspace.local, source, actor, kind="instruction", everywhere=everywhere)
         chained[document.doc_id] = document
     return list(chained.values())

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from kronicle_shims import locations
 from kronicle_shims.errors import KronicleError
-from kronicle_shims.gate import identity, settings
+from kronicle_shims.gate import identity, presence, settings
 from kronicle_shims.hosts import sessions
 from kronicle_shims.hosts.events import HOSTS
 from kronicle_shims.hosts.loading.launch import launch_of, launch_of_any
@@ -29,9 +29,9 @@ def run_guarded(argv: Sequence[str], actor: str | None) -> int:
         raise CommandNotFound(f"{argv[0]}: command not found. Check the name and PATH.")
     shim_dir, cwd = locations.shim_dir(), os.getcwd()
     ensure_shims(shim_dir)
-    installed = settings.load(shim_dir)
-    data_dir = locations.data_dir(remembered=installed.data_dir if installed else None)
-    with Workspace(data_dir) as workspace:
+    installed = settings.load(shim_dir) or settings.Settings()
+    data_dir = locations.data_dir(remembered=installed.data_dir)
+    with presence.open_workspace(data_dir, "", installed, create=True) as workspace:
         sessions.record_launch(
             workspace, actor, launch_of(name, cwd) if name in HOSTS else launch_of_any(cwd), cwd
         )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from kronicle_shims import jsonlite, times
 from kronicle_shims.gate import calls
-from kronicle_shims.hosts.loading.folders import is_inside, project_root
+from kronicle_shims.hosts.loading.folders import project_root
 from kronicle_shims.hosts.loading.launch import Launch
 from kronicle_shims.hosts.recording import OnDisk
 from kronicle_shims.ledger import actors, documents, knowledge, reads, tracking
@@ -44,8 +44,7 @@ def record_launch(workspace: Workspace, actor_id: str, launch: Launch, cwd: str)
         reads.change(store, actor_id, retire=gone)
         shown: dict[str, knowledge.Shown] = {}
         for path in (*launch.project, *launch.user, *launch.memory):
-            # A user's own file applies in every project, even if it is kept in a repository of dotfiles.
-            everywhere = True if path in launch.user and not is_inside(path, root) else None
+            everywhere = launch.everywhere(path, root)
             item = _loaded(workspace, actor_id, path, path in launch.memory, everywhere, launch.cut.get(path))
             shown |= {item.document.doc_id: item} if item else {}
         knowledge.record(store, actor_id, list(shown.values()), via="launch")

@@ -147,6 +147,16 @@ def test_hooks_work_before_any_shim_is_installed(project):
     assert agent.is_refused()
 
 
+def test_a_store_that_is_gone_is_not_replaced_by_a_hook_or_by_run(guarded):
+    agent = Claude(guarded).start()
+    for path in guarded.sandbox.data.glob("ledger.sqlite3*"):
+        path.unlink()
+    start = json.dumps(agent.payload("SessionStart", source="startup"))
+    assert "is gone" in guarded.kronicle("hook", "claude", input=start, **agent.env).ok().stderr
+    assert "is gone" in guarded.kronicle("run", "--", "true").stderr
+    assert agent.run("git push").exit_code == 77
+
+
 def test_a_secret_in_a_command_or_a_document_is_not_kept(guarded):
     token = "ghp_" + "a1B2c3" * 6
     guarded.write("docs/keys.md", f"Use {token} here.\n")

@@ -46,6 +46,10 @@ class Launch:
         unloaded = [path for path in alone if os.path.realpath(path) not in loaded]
         return unloaded + [path for path, lines in self.cut.items() if not lines]
 
+    def everywhere(self, path: str, root: str) -> bool | None:
+        """A user's own file applies in every project, even if it is kept in a repository of dotfiles."""
+        return True if path in self.user and not is_inside(path, root) else None
+
 
 def launch_of(host: str, cwd: str) -> Launch:
     return _HOSTS[host](cwd)
