@@ -9,7 +9,6 @@ from kronicle_shims.errors import KronicleError
 from kronicle_shims.gate import freezes
 from kronicle_shims.gate.pending import Pending
 from kronicle_shims.gate.scope import Scope
-from kronicle_shims.gate.stale import Change
 from kronicle_shims.ledger import documents, events
 from kronicle_shims.ledger.documents import Document
 from kronicle_shims.ledger.events import Head
@@ -19,6 +18,7 @@ from kronicle_shims.ledger.store import Store
 from kronicle_shims.memory import (
     advice,
     arguments,
+    behind,
     cursors,
     delta,
     drift,
@@ -35,6 +35,7 @@ from kronicle_shims.memory.delta import Period
 from kronicle_shims.memory.excerpts import DATA_NOTICE, excerpt
 from kronicle_shims.memory.results import SourceDrift
 from kronicle_shims.memory.session import Session
+from kronicle_shims.text.diff import word_diff
 from kronicle_shims.text.secrets import mask
 
 FOCUSES = ("orientation", "recent_changes", "retractions", "pulse")
@@ -154,7 +155,8 @@ def _add_opening(session: Session, survey: _Survey, briefing: Briefing, budget: 
     briefing["pinned_facts"] = budget.take("pinned_facts", pinned, _pinned, share=0.5, least=1)
     held = holding.waiting(workspace.library, survey.scope)
     briefing["held_back"] = budget.take("held_back", held, holding.Held.as_json, share=0.2, least=1)
-    briefing["pending"] = budget.take("pending", changes[:_MOST_PENDING], _pending, share=0.5, least=1)
+    first = behind.entries(workspace, changes, _MOST_PENDING)
+    briefing["pending"] = budget.take("pending", first, _shortened, share=0.5, least=1)
     budget.omit("pending", len(changes) - _MOST_PENDING)
 
 
@@ -256,10 +258,10 @@ def _pinned(pair: tuple[Store, Document]) -> PinnedFact:
     }
 
 
-def _pending(change: Change) -> dict[str, Any]:
-    texts = {"old_text": change.old_text, "new_text": change.new_text}
-    short = {name: text and excerpt(text) for name, text in texts.items()}
-    return {**change.as_json(), **short, "diff": change.diff(400), "resolve": "kronicle read --pending"}
+def _shortened(entry: dict[str, Any]) -> dict[str, Any]:
+    old, new = entry["old_text"], entry["new_text"]
+    diff = word_diff(old or "", new or "", 400)
+    return {**entry, "old_text": old and excerpt(old), "new_text": new and excerpt(new), "diff": diff}
 
 
 def _recent(document: Document) -> RecentDocument:

@@ -9,7 +9,8 @@ from kronicle_shims.ledger import documents, events, opening
 from kronicle_shims.ledger.documents import Document
 from kronicle_shims.ledger.opening import Opened
 from kronicle_shims.ledger.store import Store
-from kronicle_shims.memory import arguments, cursors, factbook, listing, ondisk
+from kronicle_shims.ledger.workspace import Workspace
+from kronicle_shims.memory import arguments, behind, cursors, factbook, listing, ondisk
 from kronicle_shims.memory.results import BlocksPage, Listed, PendingReport, Reading
 from kronicle_shims.memory.session import Served, Session
 from kronicle_shims.text.secrets import mask
@@ -73,14 +74,18 @@ def find_pending(session: Session, scope: Scope) -> Pending:
 def pending(session: Session) -> PendingReport:
     found = find_pending(session, session.scope)
     upkeep.after_check(session.workspace, found, patient=True)
+    return pending_report(session.workspace, found)
+
+
+def pending_report(workspace: Workspace, found: Pending) -> PendingReport:
     changes = found.changes()
     return {
-        "actor_id": session.actor,
-        "head": cursors.shown_head(events.head(session.workspace.local)),
+        "actor_id": found.caller.actor_id,
+        "head": cursors.shown_head(events.head(workspace.local)),
         "pending_count": len(changes),
         "pending_hidden": len(found.changes(found.elsewhere)),
-        "pending": [change.as_json() for change in changes[:MOST_LISTED]],
-        "warnings": [change.as_json() for change in found.changes(found.advisory)[:MOST_LISTED]],
+        "pending": behind.entries(workspace, changes, MOST_LISTED),
+        "warnings": behind.entries(workspace, found.changes(found.advisory), MOST_LISTED),
         "freezes": [freeze.as_json() for freeze in freezes.blocking(found)],
         "notices": notices(found),
     }

@@ -20,6 +20,11 @@ class SourceRef(TypedDict):
     content_hash: str
 
 
+class NoteRef(TypedDict):
+    doc_slug: str
+    block_id: str
+
+
 class Advisory(TypedDict):
     advisory: bool
     events_since_last_orient: int | None

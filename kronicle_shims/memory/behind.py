@@ -1,0 +1,124 @@
+"""What is pending, with the blocks and events that it concerns. The gate compares texts, and needs none of them."""
+
+from dataclasses import dataclass
+from functools import cache, cached_property
+from typing import Any
+
+from kronicle_shims import times
+from kronicle_shims.gate import lineage
+from kronicle_shims.gate.stale import DERIVED, Change
+from kronicle_shims.ledger import blocks
+from kronicle_shims.ledger.blocks import BlockRow
+from kronicle_shims.ledger.reads import Reliance
+from kronicle_shims.ledger.workspace import Workspace
+from kronicle_shims.memory import derived
+from kronicle_shims.text.blocks import source as written
+
+_RESOLVE = "kronicle read --pending"
+_MOST_NOTES = 5
+
+
+@dataclass
+class _Place:
+    """Each is None where the chain has no such thing: for added or removed text, or a change only on disk."""
+
+    read: BlockRow | None = None
+    current: BlockRow | None = None
+    seq: int | None = None
+
+
+def entries(workspace: Workspace, changes: list[Change], limit: int) -> list[dict[str, Any]]:
+    """Removals first, then in the order of the chain."""
+    history = cache(lambda stale: _History(workspace, stale.reliance))
+    placed = [
+        (each, history(each.stale).place(each) if each.stale.reliance else _Place()) for each in changes
+    ]
+    placed.sort(key=lambda pair: (not pair[0].is_removal, pair[1].seq is None, pair[1].seq or 0))
+    notes = derived.by_source(workspace) if changes else {}
+    return [
+        {
+            **change.as_json(),
+            "seq": place.seq,
+            "read": {
+                **_named(place.read),
+                "head_seq": history(change.stale).head_seq if change.stale.reliance else None,
+            },
+            "current": _named(place.current) if place.current else None,
+            "derived_notes": notes.get(place.read.block_id, [])[:_MOST_NOTES] if place.read else [],
+            "resolve": _RESOLVE,
+        }
+        for change, place in placed[:limit]
+    ]
+
+
+class _History:
+    """Every block that a document has had, for one read of it."""
+
+    def __init__(self, workspace: Workspace, reliance: Reliance) -> None:
+        self.workspace, self.reliance = workspace, reliance
+
+    def place(self, change: Change) -> _Place:
+        if change.what == DERIVED:
+            return self._derived.get((change.heading_path, change.old_text), _Place())
+        read, current = self._read(change), self._current(change)
+        if change.what == "missing":
+            return _Place(read, None, self._missing_at())
+        seq = read.ended_seq if read else current.seq if current else None
+        return _Place(read, current, seq)
+
+    @cached_property
+    def head_seq(self) -> int:
+        """Where the chain stood at the read."""
+        store, read = self.reliance.store, self.reliance.read
+        newest = "SELECT seq FROM events WHERE seq > ? AND occurred_at <= ? ORDER BY seq DESC LIMIT 1"
+        return int((store.one(newest, (read.seq, times.iso(read.at))) or (read.seq,))[0])
+
+    def _read(self, change: Change) -> BlockRow | None:
+        revision, path = (
+            self.reliance.version.payload["revision"],
+            change.old_heading_path or change.heading_path,
+        )
+        known = (row for row in self._by_text.get(change.old_text, ()) if row.revision <= revision)
+        return max(
+            known, key=lambda row: (row.block.path == path, row.status != blocks.LIVE, row.seq), default=None
+        )
+
+    def _current(self, change: Change) -> BlockRow | None:
+        live = (row for row in self._by_text.get(change.new_text, ()) if row.status == blocks.LIVE)
+        here = (row for row in live if row.block.path == change.heading_path)
+        return max(here, key=lambda row: row.seq, default=None)
+
+    def _missing_at(self) -> int | None:
+        doc_id = self.reliance.document.doc_id
+        newest = (
+            "SELECT max(seq) FROM events WHERE seq > ? AND event_type = 'document.missing' AND body LIKE ?"
+        )
+        seq: int | None = self.reliance.store.query(newest, (self.reliance.read.seq, f"%{doc_id}%"))[0][0]
+        return seq
+
+    @cached_property
+    def _rows(self) -> list[BlockRow]:
+        return blocks.select(self.reliance.store, "doc_id = ?", (self.reliance.document.doc_id,))
+
+    @cached_property
+    def _by_text(self) -> dict[str | None, list[BlockRow]]:
+        """A heading whose level changed is shown as it is written."""
+        found: dict[str | None, list[BlockRow]] = {}
+        for row in self._rows:
+            for text in {row.content, written(row.block)}:
+                found.setdefault(text, []).append(row)
+        return found
+
+    @cached_property
+    def _derived(self) -> dict[tuple[tuple[str, ...], str | None], _Place]:
+        """What was read is the note, and what is current is its source."""
+        return {
+            (note.block.path, changed.source.content): _Place(note, changed.current, changed.source.ended_seq)
+            for note in self._rows
+            if note.status == blocks.LIVE
+            for changed in lineage.changed_sources(self.workspace, note)
+        }
+
+
+def _named(row: BlockRow | None) -> dict[str, str | None]:
+    return {"block_id": row.block_id if row else None, "content_hash": row.content_hash if row else None}

@@ -1,0 +1,45 @@
+from kronicle_shims.memory import editing, reading
+from kronicle_shims.memory.orient import orient
+
+
+def named(block):
+    return {"block_id": block["block_id"], "content_hash": block["content_hash"]}
+
+
+def test_a_pending_change_names_the_block_that_was_read_and_the_current_one(alice, bob):
+    put = bob.put()
+    target, paging = put["blocks"][2], put["blocks"][4]
+    head = bob.put("note", "Start with prod-a.", derived_from=[named(target)])
+    alice.recall("prod-a first"), alice.recall("engineer")
+    new = editing.supersede_block(bob.session, target["block_id"], "Deploys go to prod-b.", "moved")
+    removed = editing.tombstone_block(bob.session, paging["block_id"], "gone")
+    for listed in (reading.pending(alice.session), orient(alice.session)):
+        removal, change = listed["pending"]
+        assert (removal["seq"], removal["current"]) == (removed["head"]["seq"], None)
+        assert change["read"] == {**named(target), "head_seq": head["head"]["seq"]}
+        assert change["current"] == {"block_id": new["new_block_id"], "content_hash": new["content_hash"]}
+        assert (change["seq"], change["resolve"]) == (new["head"]["seq"], "kronicle read --pending")
+        assert change["derived_notes"] == [{"doc_slug": "note", "block_id": head["blocks"][0]["block_id"]}]
+
+
+def test_changes_on_disk_are_named_too(alice, project):
+    alice.track()
+    project.edit("runbook.md", "## Rollback", "No deploys today.\n\n### Rollback")
+    changes = reading.pending(alice.session)["pending"]
+    assert all(change["seq"] and change["current"] for change in changes)
+    assert [change["seq"] for change in changes] == sorted(change["seq"] for change in changes)
+    assert all((change["read"]["block_id"] is None) == (change["change"] == "added") for change in changes)
+    (project.path / "runbook.md").unlink()
+    report = reading.pending(alice.session)
+    assert {(each["change"], each["seq"]) for each in report["pending"]} == {
+        ("missing", report["head"]["seq"])
+    }
+
+
+def test_a_stale_note_is_what_was_read_and_its_source_is_what_is_current(alice, bob):
+    source = bob.put()["blocks"][2]
+    [note] = alice.put("note", "Start with prod-a.", derived_from=[named(source)])["blocks"]
+    new = editing.supersede_block(bob.session, source["block_id"], "Deploys go to prod-b.", "moved")
+    [change] = reading.pending(alice.session)["pending"]
+    assert (change["kind"], change["read"]["block_id"]) == ("derived", note["block_id"])
+    assert change["current"]["block_id"] == new["new_block_id"]
