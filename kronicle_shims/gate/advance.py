@@ -90,7 +90,7 @@ def _told(store: Store, stale: Stale, via: str) -> tuple[list[Read], list[Read]]
     """
     assert stale.reliance
     before, reader = stale.reliance.read, stale.reader
-    if stale.cause == causes.GONE and via != ACK and not reader.is_stood_in_for:
+    if stale.cause == causes.GONE and via != ACK and before.is_own and not reader.is_stood_in_for:
         return [], [before]
     facet = survey.facet_for(reader, before.facet)
     held = [read for read in reads.of_documents(store, reader.owner, [before.doc_id]) if read.facet == facet]

@@ -121,8 +121,8 @@ def _subject(probe: Probe) -> str:
 def _is_overtaken(probe: Probe) -> bool:
     """The worktree is gone, and the actor has since read the whole of the file that takes its place."""
     read = probe.reliance.read
-    return probe.path != read.path and any(
-        other.read.path == probe.path and other.read.read_id > read.read_id and not other.read.view
+    return (probe.path != read.path and not probe.problem) and any(
+        other.read.path == probe.path and other.read.read_id > read.read_id and other.read.is_whole
         for other in probe.reader.relied
     )
 
@@ -134,7 +134,8 @@ def _stands_in(mine: Probe, theirs: Probe, scope: Scope) -> bool:
         return False
     if not own.is_own:
         return own.facet == facet_for(theirs.reader, other.facet) and own.read_id > other.read_id
-    return not own.view and (mine.unchanged or own.read_id > other.read_id)
+    # A read of a file that is gone is about to be retired, and would then answer for nothing.
+    return not own.view and (mine.unchanged or (own.read_id > other.read_id and not mine.problem))
 
 
 def facet_for(reader: Reader, facet: str) -> str:

@@ -227,3 +227,19 @@ def test_a_bare_repository_is_a_project_with_its_worktrees(sandbox, project, app
     assert refused.exit_code == 77
     sandbox.run(advice(refused)).ok()
     sandbox.run(push).ok()
+
+
+@pytest.mark.parametrize("names", ["runbook.md", "--pending"])
+def test_a_caller_without_identity_is_told_once_that_a_file_is_gone(project, applied, names):
+    project.make_stale()
+    project.read(names, KRONICLE_ACTOR=None)
+    project.run("rm runbook.md").ok()
+    project.run(advice(project.run("terraform apply", KRONICLE_ACTOR=None)), KRONICLE_ACTOR=None).ok()
+    project.run("terraform apply", KRONICLE_ACTOR=None).ok()
+
+
+def test_so_is_one_that_first_read_it_in_a_worktree_that_is_gone(project, applied):
+    project.run("git worktree add -q ../tree && kronicle read ../tree/runbook.md").ok()
+    project.run("git worktree remove ../tree && kronicle read runbook.md && rm runbook.md").ok()
+    project.run(advice(project.run("terraform apply"))).ok()
+    project.run("terraform apply").ok()
