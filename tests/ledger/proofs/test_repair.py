@@ -129,3 +129,28 @@ def test_a_reader_of_a_lost_version_must_read_again(used):
     used.kronicle("rebuild", "--accept-loss", "--operator").ok()
     assert verdicts(used) == ["pending", "pending"]
     assert used.kronicle("verify-chain", "--json").ok().json["checkpoints"] == []
+
+
+def test_a_store_from_a_newer_kronicle_is_left_alone(used):
+    sql(used.sandbox, "PRAGMA user_version = 99")
+    assert "Upgrade kronicle" in used.kronicle("rebuild", "--accept-loss", "--operator").stderr
+    assert sql(used.sandbox, "PRAGMA user_version") == [(99,)]
+
+
+@pytest.mark.parametrize("name", ["ledger.sqlite3-wal", "redaction.key"])
+def test_putting_a_lost_file_back_is_enough(used, name):
+    with connect(used.sandbox) as holder:  # It keeps the next write in the -wal file.
+        holder.execute("SELECT * FROM head").fetchall()
+        used.read("runbook.md", KRONICLE_ACTOR="agent-c")
+        copy = shutil.copytree(used.sandbox.data, used.sandbox.root / "copy")
+    (copy / name).rename(used.path / name)
+    assert verdicts(used, KRONICLE_DATA_DIR=copy) == ["store-damaged"] * 2
+    (used.path / name).rename(copy / name)
+    assert verdicts(used, KRONICLE_DATA_DIR=copy) == ["pending", "clear"]
+
+
+def test_an_export_takes_the_place_of_a_store_that_is_gone(used):
+    used.run(f"kronicle export --with-reads --out all.jsonl && rm {used.sandbox.data}/ledger.sqlite3").ok()
+    assert verdicts(used) == ["store-gone"] * 2
+    used.kronicle("import", "--in", "all.jsonl").ok()
+    assert verdicts(used) == ["pending", "clear"]
