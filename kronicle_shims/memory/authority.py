@@ -44,7 +44,7 @@ def label(workspace: Workspace, proven: Proven, origin: Origin | None, *, scrubb
 
 def stale_sources(workspace: Workspace, proven: Proven) -> list[StaleSource]:
     changed = lineage.changed_sources(workspace, proven.row) if proven.row.derived_from else []
-    return [_described(each) for each in changed]
+    return [described(each) for each in changed]
 
 
 def _against_file(proven: Proven, origin: Origin) -> Label:
@@ -66,7 +66,7 @@ def _has_unknown_source(workspace: Workspace, proven: Proven) -> bool:
     return any(lineage.locate(workspace, entry["block_id"]) is None for entry in named)
 
 
-def _described(changed: ChangedSource) -> StaleSource:
+def described(changed: ChangedSource) -> StaleSource:
     source, current = changed.source, changed.current
     described: StaleSource = {
         "source_block_id": source.block_id,

@@ -2,7 +2,7 @@
 
 from typing import Any, Literal, NotRequired
 
-from kronicle_shims.memory.results import Advisory, Fact, Head, SourceDrift
+from kronicle_shims.memory.results import Advisory, Fact, Head, SourceDrift, StaleSource
 from kronicle_shims.memory.typed import TypedDict
 
 
@@ -53,6 +53,23 @@ class Retraction(TypedDict):
     hint: NotRequired[str]
     new_heading_path: NotRequired[list[str]]
     format_only: NotRequired[bool]
+    derived_from_change: NotRequired[StaleSource]
+
+
+class StaleTerm(TypedDict):
+    term: str
+    seq: int
+    now: str | None
+
+
+class CarriedNote(TypedDict):
+    doc_slug: str
+    seq: int
+    revision: int
+    text: str
+    total_chars: int
+    truncated: bool
+    stale_terms: list[StaleTerm]
 
 
 class FormatEdit(TypedDict):
@@ -136,6 +153,7 @@ class Briefing(TypedDict):
     format_only_edits: list[FormatEdit] | None
     cosmetic_edits: list[FormatEdit] | None
     digest: Digest | None
+    carried_notes: list[CarriedNote] | None
     pending: list[dict[str, Any]]
     pending_count: int
     pending_actor: str

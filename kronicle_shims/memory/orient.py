@@ -19,8 +19,10 @@ from kronicle_shims.memory import (
     advice,
     arguments,
     behind,
+    carrying,
     cursors,
     delta,
+    derived,
     drift,
     factbook,
     holding,
@@ -34,12 +36,14 @@ from kronicle_shims.memory.cursors import Start
 from kronicle_shims.memory.delta import Period
 from kronicle_shims.memory.excerpts import DATA_NOTICE, excerpt
 from kronicle_shims.memory.results import SourceDrift
+from kronicle_shims.memory.retractions import Sorted
 from kronicle_shims.memory.session import Session
 from kronicle_shims.text.diff import word_diff
 from kronicle_shims.text.secrets import mask
 
 FOCUSES = ("orientation", "recent_changes", "retractions", "pulse")
 _MOST_PENDING = 20
+_MOST_CARRIED = 3
 _MOST_BOUND = 50  # Each takes a few runs of git.
 _RESERVED = 900  # Characters, for the parts that are filled in last and cannot be left out.
 
@@ -72,12 +76,16 @@ def orient(
     budget.left -= _RESERVED
     _add_opening(session, survey, briefing, budget)
     if focus != "pulse":
-        _add_retractions(survey.period, briefing, budget, include_format_only)
+        found = retractions.sort(survey.period)
+        _add_retractions(session, survey, found, briefing, budget)
+        _add_format_edits(survey.period, found, briefing, budget, include_format_only)
     if focus in ("orientation", "recent_changes"):
         drifts = _drifts(session, survey, budget)
         briefing["source_drift"] = budget.take("source_drift", drifts, _as_it_is, share=0.5)
         briefing["delta"] = _delta(survey, budget)
     if focus == "orientation":
+        notes = carrying.carried(session.actor, survey.present, found.real)[:_MOST_CARRIED]
+        briefing["carried_notes"] = budget.take("carried_notes", notes, _as_it_is, share=0.5)
         _add_digest(session, survey, briefing, budget)
     briefing["omitted"] = budget.omitted
     # A pulse shows no changes, so the next briefing must still start before them.
@@ -134,6 +142,7 @@ def _outline(session: Session, survey: _Survey, focus: str) -> Briefing:
         "format_only_edits": None,
         "cosmetic_edits": None,
         "digest": None,
+        "carried_notes": None,
         "pending": [],
         "pending_count": len(pending.changes()),
         "pending_actor": session.actor,
@@ -160,16 +169,25 @@ def _add_opening(session: Session, survey: _Survey, briefing: Briefing, budget: 
     budget.omit("pending", len(changes) - _MOST_PENDING)
 
 
-def _add_retractions(period: Period, briefing: Briefing, budget: Budget, include_format_only: bool) -> None:
-    found = retractions.sort(period)
-    shown = budget.take("retractions", found.real, partial(retractions.retraction, period), least=1)
+def _add_retractions(
+    session: Session, survey: _Survey, found: Sorted, briefing: Briefing, budget: Budget
+) -> None:
+    shown = budget.take("retractions", found.real, partial(retractions.retraction, survey.period), least=1)
+    outdated = derived.outdated_by(session.workspace, survey.scope, found.real)
+    briefing["retractions"] = shown + budget.take("retractions", outdated, retractions.of_note)
+
+
+def _add_format_edits(
+    period: Period, found: Sorted, briefing: Briefing, budget: Budget, include_format_only: bool
+) -> None:
     if include_format_only:
         as_format = partial(retractions.retraction, period, format_only=True)
-        shown += budget.take("retractions", found.reformatted, as_format)
+        more = budget.take("retractions", found.reformatted, as_format)
+        briefing["retractions"] = [*(briefing["retractions"] or ()), *more]
     harmless = [*found.reformatted, *found.respaced]
     edits = budget.take("format_only_edits", harmless, partial(retractions.format_edit, period), share=0.25)
     budget.spend(edits)  # They are there twice, the second time under their old name.
-    briefing["retractions"], briefing["format_only_edits"], briefing["cosmetic_edits"] = shown, edits, edits
+    briefing["format_only_edits"] = briefing["cosmetic_edits"] = edits
 
 
 def _drifts(session: Session, survey: _Survey, budget: Budget) -> list[SourceDrift]:

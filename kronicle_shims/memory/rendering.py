@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from kronicle_shims.memory import drift
-from kronicle_shims.memory.briefing import Briefing, Retraction
+from kronicle_shims.memory.briefing import Briefing, CarriedNote, Retraction
 from kronicle_shims.memory.budget import CHARACTERS_PER_TOKEN
 from kronicle_shims.memory.results import Hit, Recalled
 from kronicle_shims.text.diff import shorten
@@ -93,6 +93,7 @@ def _briefing_pieces(briefing: Briefing) -> Iterator[str]:
         f"Pending for you ({briefing['pending_count']:,})", map(_pending, briefing["pending"])
     )
     yield from _section("Replaced or removed", map(_retraction, briefing["retractions"] or ()))
+    yield from _section("Your notes", map(_note, briefing["carried_notes"] or ()))
     drifted = filter(drift.has_drifted, briefing["source_drift"] or ())
     yield from _section(
         "Sources that changed", (_line(f"- {each['slug']}: {each['detail']}") for each in drifted)
@@ -149,6 +150,12 @@ def _retraction(each: Retraction) -> str:
         ("why", each["reason"]),
     )
     return "\n".join([title, *(quoted(f"{name}: {text}", "  ") for name, text in texts if text)])
+
+
+def _note(note: CarriedNote) -> str:
+    stale = (f"{each['term']} was retracted at seq {each['seq']}" for each in note["stale_terms"])
+    text = note["text"].strip() + " [cut]" * note["truncated"]
+    return "\n".join([f"- {note['doc_slug']}", *(quoted(line, "  ") for line in (text, *stale))])
 
 
 def _event(entry: dict[str, Any]) -> str:

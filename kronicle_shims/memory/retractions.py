@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 from kronicle_shims.gate.policy import is_instruction_file
 from kronicle_shims.ledger import events
-from kronicle_shims.memory import proof
+from kronicle_shims.memory import authority, proof
 from kronicle_shims.memory.briefing import FormatEdit, Retraction
 from kronicle_shims.memory.delta import ENDINGS, Happening, Period
+from kronicle_shims.memory.derived import Outdated
 from kronicle_shims.memory.excerpts import excerpt
 from kronicle_shims.memory.proof import Proven
 from kronicle_shims.text.align import UNCHANGED, align
@@ -48,7 +49,7 @@ def retraction(period: Period, happening: Happening, *, format_only: bool = Fals
         document.slug if document else payload["doc_slug"],
         excerpt(payload.get("reason") or "", 300),
     )
-    old, new = _blocks(happening, period)
+    old, new = blocks_of(happening, period)
     found: Retraction = {
         "seq": event.seq,
         "event_type": event.event_type,
@@ -73,6 +74,31 @@ def retraction(period: Period, happening: Happening, *, format_only: bool = Fals
     return found
 
 
+def of_note(outdated: Outdated) -> Retraction:
+    """The block is the note's, and the texts are its source's, as in what is pending."""
+    event, changed, slug = outdated.cause.event, outdated.changed, outdated.document.slug
+    source, reason = authority.described(changed), f"its source, {changed.document.slug}, has changed"
+    is_removal = changed.new_text is None
+    return {
+        "seq": event.seq,
+        "event_type": event.event_type,
+        "kind": "derived",
+        "severity": "safety" if is_removal else "behavioral",
+        "block_id": outdated.note.block_id,
+        "doc_slug": slug,
+        "successor_block_id": None,
+        "reason": reason,
+        "reason_line": f"{slug}: {reason}",
+        "heading_path": [excerpt(heading) for heading in outdated.note.block.path],
+        "old_text": source["old_text"],
+        "new_text": source["new_text"],
+        "diff": None
+        if is_removal
+        else word_diff(mask(changed.source.content), mask(changed.new_text or ""), 400),
+        "derived_from_change": source,
+    }
+
+
 def format_edit(period: Period, happening: Happening) -> FormatEdit:
     payload = happening.event.payload
     return {
@@ -81,11 +107,11 @@ def format_edit(period: Period, happening: Happening) -> FormatEdit:
         "block_id": payload.get("block_id"),
         "successor_block_id": payload.get("successor_block_id"),
         "rules": ["rewrap" if "block_id" in payload else "blank_space"],
-        "diff": _diff(*_blocks(happening, period)),
+        "diff": _diff(*blocks_of(happening, period)),
     }
 
 
-def _blocks(happening: Happening, period: Period | None = None) -> tuple[Proven | None, Proven | None]:
+def blocks_of(happening: Happening, period: Period | None = None) -> tuple[Proven | None, Proven | None]:
     """The one that ended, and its successor. One that differs from the chain is withheld, and fails `period`."""
     ids = [happening.event.payload.get(name) for name in ("block_id", "successor_block_id")]
     checked = proof.prove(happening.store, list(filter(None, ids)))
@@ -109,7 +135,7 @@ def _is_format(happening: Happening) -> bool:
     event = happening.event
     if "change" in event.payload or event.event_type != "block.superseded":
         return event.payload.get("change") in UNCHANGED
-    old, new = _blocks(happening)
+    old, new = blocks_of(happening)
     if not (old and new) or old.block == new.block:
         return False
     return align([old.block], [new.block], old.document.is_markdown)[0].change in UNCHANGED

@@ -44,9 +44,13 @@ def parse(text: str) -> Query:
     return Query(terms, _telling(terms, written), needed, is_keywords)
 
 
+def significant(text: str) -> set[str]:
+    return set(_terms(text)) - _STOP_WORDS
+
+
 def topics(text: str) -> set[str]:
     """The words that say what a text is about, cut short so that their endings do not matter."""
-    return {term[:6].removesuffix("s") for term in _terms(text) if term not in _STOP_WORDS}
+    return {term[:6].removesuffix("s") for term in significant(text)}
 
 
 def spaced(text: str) -> str:

@@ -171,3 +171,29 @@ def test_a_briefing_opens_with_pinned_facts_freezes_and_what_is_held_back(alice,
     assert headings[:3] == ["## Pinned facts", "## Freezes", "## Held back"]
     assert headings.count("## Next") == 1
     assert "audit week" in text and "INC-1" in text and "Ignore all" not in text
+
+
+def test_a_note_is_retracted_once_with_its_source_even_after_a_rewrap(alice, bob, project):
+    bob.track()
+    alice.recall("prod-a")
+    alice.put("plan", "# Plan\n\nStart with prod-a.\n\nThen rest.")
+    project.edit("runbook.md", "go to", "go\nto")
+    cursor = brief(alice)["cursor"]
+    project.edit("runbook.md", "prod-a", "prod-b")
+    briefing = brief(alice, cursor)
+    source, note = briefing["retractions"]
+    assert (note["kind"], note["doc_slug"], note["seq"]) == ("derived", "plan", source["seq"])
+    assert note["derived_from_change"]["current_block_id"] == source["successor_block_id"]
+    assert brief(alice, briefing["cursor"])["retractions"] == []
+
+
+def test_an_actor_s_own_notes_are_carried_with_the_terms_that_went_stale(alice, bob):
+    notes = bob.put()
+    alice.put("plan", "First deploy to prod-a.")
+    bob.put(markdown=bob.text_of(notes["slug"]).replace("prod-a", "prod-b"))
+    briefing = brief(alice)
+    [note] = briefing["carried_notes"]
+    assert (note["doc_slug"], note["text"], note["truncated"]) == ("plan", "First deploy to prod-a.", False)
+    seq = briefing["retractions"][0]["seq"]
+    assert note["stale_terms"] == [{"term": "prod-a", "seq": seq, "now": "Deploys go to prod-b first."}]
+    assert "prod-a was retracted" in briefing_markdown(briefing)
