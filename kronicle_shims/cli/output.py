@@ -52,7 +52,8 @@ def table(title: str, *columns: str) -> Table:
     from rich.table import Column, Table
 
     folding = (Column(name, overflow="fold") for name in columns)
-    return Table(*folding, title=title, title_justify="left", title_style="bold", box=box.SIMPLE_HEAD)
+    heading = cell(title, "bold")
+    return Table(*folding, title=heading, title_justify="left", min_width=len(heading), box=box.SIMPLE_HEAD)
 
 
 def cell(text: object, style: str = "") -> Text:
