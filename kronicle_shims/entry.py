@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import sys
 
 
@@ -28,6 +29,7 @@ def launched(shim_dir: str) -> None:
     launch.py check shim|pre-push TOOL ARG...    exits 76 (run) or 77 (refused); anything else is a fault
     launch.py hook HOST                          the host's JSON is on stdin
     """
+    gc.disable()  # The process ends in milliseconds, and collecting would take one of them.
     name, subject, *argv = sys.argv[1:]
     if name == "hook":
         from kronicle_shims.hosts import hook
