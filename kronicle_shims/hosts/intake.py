@@ -32,6 +32,15 @@ def take(workspace: Workspace, agent: Agent, commands: list[SimpleCommand]) -> s
     return "".join({_replay(agent, command) for command in commands})
 
 
+def prepare(workspace: Workspace, agent: Agent, commands: list[SimpleCommand]) -> None:
+    """Before a shell line runs."""
+    for path in {shown.path for command in commands for shown in shellreads.shown_by(command, None)}:
+        if relevance.is_document(workspace.local, path, agent.event.cwd):
+            from kronicle_shims.hosts import recording
+
+            recording.chain(workspace, agent.actor, path)
+
+
 def _start_or_end(workspace: Workspace, agent: Agent) -> None:
     from kronicle_shims.hosts import sessions
     from kronicle_shims.hosts.loading.launch import launch_of

@@ -19,12 +19,14 @@ if TYPE_CHECKING:
     from kronicle_shims.hosts.events import Edited, Replacement, Shown
     from kronicle_shims.ledger.workspace import Workspace
 
+_EDIT = "edit"
+
 
 class OnDisk:
-    """A file as it is now. `text` still has its secrets, as the agent saw them. Raises Unreadable."""
+    """A file as it is now, or when it held `data`. `text` still has its secrets. Raises Unreadable."""
 
-    def __init__(self, workspace: Workspace, path: str) -> None:
-        data = read_bytes(path)
+    def __init__(self, workspace: Workspace, path: str, data: bytes | None = None) -> None:
+        data = read_bytes(path) if data is None else data
         self.source = Source(path, data, workspace.key)
         self.text = as_text(path, data)
 
@@ -43,11 +45,23 @@ def record_shown(workspace: Workspace, actor: str, shown: Shown, via: str) -> No
     output = shown.text and normalise(shown.text)
     if shown.is_the_file and output is not None and "\ufffd" not in output:  # That marks a failed decoding.
         _record_version(workspace, actor, file, output, via)
-    elif (ordinals := file.ordinals(shown.first, shown.last, output)) != []:
-        with workspace.local.writing():
-            document = tracking.track(workspace.local, file.source, actor)
-            read = knowledge.Shown(document, file.source, ordinals=ordinals)
-            knowledge.record(workspace.local, actor, [read], via=via)
+    elif output and (earlier := _printed_before_a_change(workspace, file, shown, output)):
+        ordinals = earlier.ordinals(shown.first, shown.last, None)
+        _record_source(workspace, actor, file, earlier.source, via, ordinals=ordinals)
+    else:
+        ordinals = file.ordinals(shown.first, shown.last, output)
+        _record_source(workspace, actor, file, file.source, via, ordinals=ordinals)
+
+
+def chain(workspace: Workspace, actor: str, path: str) -> None:
+    """For a file that is about to be printed. By the end of a long shell line, it may have another text."""
+    try:
+        source = OnDisk(workspace, path).source
+    except Unreadable:
+        return
+    known = documents.by_path(workspace.local, source.real_path)
+    if not (known and tracking.holds(known, source)):
+        tracking.track(workspace.local, source, actor)
 
 
 def record_edit(workspace: Workspace, actor: str, edit: Edited) -> None:
@@ -57,14 +71,14 @@ def record_edit(workspace: Workspace, actor: str, edit: Edited) -> None:
     except Unreadable:
         return
     if edit.content is not None:
-        _record_version(workspace, actor, file, normalise(edit.content), "edit", own=True)
+        _record_version(workspace, actor, file, normalise(edit.content), _EDIT)
         return
     for before in _possible_befores(workspace, file, edit):
         after = _replaced(before, edit.replacements)
         # Only the host's own account is believed where the disk does not bear it out.
         if after is not None and (edit.before is not None or _is_text_of(file, after, workspace.key)):
             edited_from = redact(before, workspace.key) if before.strip() else None
-            _record_version(workspace, actor, file, after, "edit", own=True, edited_from=edited_from)
+            _record_version(workspace, actor, file, after, _EDIT, edited_from=edited_from)
             return
 
 
@@ -83,23 +97,48 @@ def _knows_another_version(workspace: Workspace, actor: str, file: OnDisk) -> bo
     return any(documents.text_at(store, read.seq) != file.source.text for read in held)
 
 
+def _printed_before_a_change(workspace: Workspace, file: OnDisk, shown: Shown, output: str) -> OnDisk | None:
+    """The version that was last chained, if `output` has all those lines of it, and they are not the file's now."""
+    known = documents.by_path(workspace.local, file.source.real_path)
+    if known is None or (text := documents.text_at(workspace.local, known.seq)) == file.source.text:
+        return None
+    then, now = (
+        coverage.squeezed("\n".join(version.split("\n")[shown.first - 1 : shown.last])) + "\n"
+        for version in (text, file.source.text)
+    )
+    output = coverage.squeezed(redact(output, workspace.key)) + "\n"
+    if then.strip() and then in output and not (now in output and then in now):
+        return OnDisk(workspace, shown.path, text.encode())
+    return None
+
+
 def _record_version(
+    workspace: Workspace, actor: str, file: OnDisk, text: str, via: str, *, edited_from: str | None = None
+) -> None:
+    source = file.source
+    if not _is_text_of(file, text, workspace.key):
+        source = Source(source.path, text.encode(errors="replace"), workspace.key)
+    _record_source(workspace, actor, file, source, via, edited_from=edited_from)
+
+
+def _record_source(
     workspace: Workspace,
     actor: str,
     file: OnDisk,
-    text: str,
+    source: Source,
     via: str,
     *,
-    own: bool = False,
+    ordinals: list[int] | None = None,
     edited_from: str | None = None,
 ) -> None:
-    """If the file has changed since the agent had `text`, both versions are chained and the change is pending."""
-    store, source = workspace.local, file.source
-    if not _is_text_of(file, text, workspace.key):
-        source = Source(source.path, text.encode(errors="replace"), workspace.key)
+    """If the file has changed since the agent had `source`, both versions are chained and the change is pending."""
+    if ordinals == []:
+        return
+    store = workspace.local
     with store.writing():
-        document = tracking.track(store, source, actor, own=own)
-        knowledge.record(store, actor, [knowledge.Shown(document, source, edited_from=edited_from)], via=via)
+        document = tracking.track(store, source, actor, own=via == _EDIT)
+        read = knowledge.Shown(document, source, ordinals=ordinals, edited_from=edited_from)
+        knowledge.record(store, actor, [read], via=via)
         if source is not file.source:
             tracking.track(store, file.source, actor)
 

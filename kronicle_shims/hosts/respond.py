@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from kronicle_shims.gate.rules.shellwords import SimpleCommand
     from kronicle_shims.hosts.events import Event
 
+_PRINTERS = ("cat", "head", "sed")
+
 
 class Answer:
     """`refusal` stops the tool call. `context` is for the model. `fault` is what went wrong, for the log."""
@@ -42,7 +44,7 @@ class Responder:
                 self._before_tool(commands)
             elif self.event.kind == events.START:
                 _put_on_claudes_path(self.agent.shim_dir)
-            self._use_store(commands if self.event.kind == events.AFTER_TOOL else [])
+            self._use_store(commands)
         except Exception as error:
             fault = error
         if self.event.kind != events.END:
@@ -60,14 +62,18 @@ class Responder:
     def _commands(self) -> list[SimpleCommand]:
         """The shell line's commands, if any of them can matter."""
         event = self.event
-        words = self.guard.tools if event.kind == events.BEFORE_TOOL else ("cat", "head", "sed")
-        if not any(word in event.command for word in (*words, "kronicle")):
+        words = self.guard.tools if event.kind == events.BEFORE_TOOL else _PRINTERS
+        if not (self._will_print_markdown() or any(word in event.command for word in (*words, "kronicle"))):
             return []
         from kronicle_shims.gate.rules.shellwords import simple_commands
 
         # After the tool, Claude reports the folder that the line left its shell in.
         moved = event.host == "claude" and event.kind == events.AFTER_TOOL and "cd" in event.command
         return simple_commands(event.command, self.call.cwd if moved and self.call.is_running else event.cwd)
+
+    def _will_print_markdown(self) -> bool:
+        line = self.event.command if self.event.kind == events.BEFORE_TOOL else ""
+        return ".md" in line and any(word in line for word in _PRINTERS)
 
     def _before_tool(self, commands: list[SimpleCommand]) -> None:
         checked = list(filter(self.guard.is_about, commands))
@@ -81,8 +87,9 @@ class Responder:
             self.call.tools = [calls.MCP] if self.event.calls_mcp else tools
             self.call.cwd, self.call.started = self.event.cwd, times.now()
 
-    def _use_store(self, finished: list[SimpleCommand]) -> None:
+    def _use_store(self, commands: list[SimpleCommand]) -> None:
         event, guard = self.event, self.guard
+        finished = commands if event.kind == events.AFTER_TOOL else []
         reports = finished or event.shown or event.patterns or event.edited or event.deleted or event.loaded
         records = bool(reports) or event.kind == events.START
         workspace = self.agent.open(create=records)
@@ -95,6 +102,10 @@ class Responder:
                 from kronicle_shims.hosts import intake
 
                 self.context += intake.take(workspace, self.agent, finished)
+            elif self._will_print_markdown() and not guard.refusal:
+                from kronicle_shims.hosts import intake
+
+                intake.prepare(workspace, self.agent, commands)
             if guard.has_shown_changes:
                 notice.news(workspace, self.agent.request(), self.call)  # Only to note them as told.
             elif event.can_inform and not guard.refusal:

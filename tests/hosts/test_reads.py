@@ -70,6 +70,20 @@ def test_a_change_between_a_first_read_and_its_hook_is_pending(guarded):
     assert agent.is_refused()
 
 
+@pytest.mark.parametrize("line", ["cat docs/deploy.md", "head -n 5 docs/deploy.md"])
+@pytest.mark.parametrize("text", [RUNBOOK.replace("prod-a", "prod-b"), "# Deploy\n"])
+def test_a_change_while_the_rest_of_the_line_runs_is_pending(guarded, line, text):
+    agent = Codex(guarded).start()
+    agent.before(f"{line} && make test")
+    output = agent.run(line).stdout
+    guarded.write("docs/deploy.md", text)
+    agent.after(f"{line} && make test", output + "All passed.\n")
+    assert agent.is_refused()
+    agent.shell(line)
+    agent.shell("kronicle read --pending")
+    assert not agent.is_refused()
+
+
 def test_a_paragraph_removed_after_cat_ran_stays_pending(guarded):
     agent = Codex(guarded).start()
     agent.read("docs/deploy.md")
