@@ -78,11 +78,7 @@ def identify(
         return Caller(named, explicit=True)
     if actor := actor_in(env):
         return Caller([actor])
-    sessions = {
-        host: f"{host}:{session}"
-        for host, variables in SESSION_VARIABLES.items()
-        if (session := next(filter(None, map(env.get, variables)), ""))
-    }
+    sessions = {host: f"{host}:{session}" for host in SESSION_VARIABLES if (session := session_in(env, host))}
     hosts = [host for host, markers in MARKERS.items() if any(env.get(marker) for marker in markers)]
     seen = _seen_by_hooks(data_dir, env, sessions, hosts, tool) if data_dir else []
     if len(seen) > 1:
@@ -94,6 +90,10 @@ def identify(
 
 def actor_in(env: Mapping[str, str]) -> str:
     return env.get("KRONICLE_ACTOR", "").strip() or env.get("KRONICLE_LITE_ACTOR", "").strip()
+
+
+def session_in(env: Mapping[str, str], host: str) -> str:
+    return next(filter(None, map(env.get, SESSION_VARIABLES[host])), "")
 
 
 def _seen_by_hooks(

@@ -28,9 +28,10 @@ class Agent:
         self.data_dir = locations.data_dir(remembered=self.settings.data_dir)
         # The agent's shell inherits KRONICLE_ACTOR, so that comes first here too.
         self.named = identity.actor_in(os.environ)
-        if not (self.named or event.session):
+        session = event.session or identity.session_in(os.environ, event.host)
+        if not (self.named or session):
             raise KronicleError("the payload has no session id. Upgrade the host, or set KRONICLE_ACTOR.")
-        self.actor = identity.valid_actor(self.named or f"{event.host}:{event.session}")
+        self.actor = identity.valid_actor(self.named or f"{event.host}:{session}")
         self.parent = f"{event.host}:{event.parent}" if event.parent and not self.named else ""
 
     @property

@@ -79,7 +79,9 @@ class Event:
         self.name = name  # The host's own name for the event.
         self.session = session
         self.parent = ""  # For a sub-agent, the session that started it.
-        self.cwd = os.path.abspath(cwd)
+        # Without one: the project that the host names to its hooks, or else the folder that it ran them in.
+        self.cwd = os.path.abspath(cwd or os.environ.get(f"{host.upper()}_PROJECT_DIR", ""))
+        self.has_cwd = bool(cwd)
         self.can_inform = False
         self.reloaded = False  # The host has just put the current text of its files in the model's context.
         self.compacted = False

@@ -68,8 +68,16 @@ class Responder:
         from kronicle_shims.gate.rules.shellwords import simple_commands
 
         # After the tool, Claude reports the folder that the line left its shell in.
-        moved = event.host == "claude" and event.kind == events.AFTER_TOOL and "cd" in event.command
-        return simple_commands(event.command, self.call.cwd if moved and self.call.is_running else event.cwd)
+        moved = event.host == "claude" and "cd" in event.command
+        if event.kind == events.BEFORE_TOOL or (event.has_cwd and not moved):
+            return simple_commands(event.command, event.cwd)
+        if self.call.is_running:
+            return simple_commands(event.command, self.call.cwd)
+        commands = simple_commands(event.command, event.cwd)
+        if moved and commands and not os.path.isdir(commands[-1].cwd):  # No hook saw where it began.
+            descent = commands[-1].cwd.removeprefix(event.cwd)
+            return simple_commands(event.command, event.cwd.removesuffix(descent))
+        return commands
 
     def _will_print_markdown(self) -> bool:
         line = self.event.command if self.event.kind == events.BEFORE_TOOL else ""

@@ -118,6 +118,29 @@ def test_an_edit_without_a_result_is_the_agents_own(guarded, kind, event):
     assert not agent.is_refused()
 
 
+def test_without_a_cwd_or_a_session_id_the_hooks_environment_has_them(guarded):
+    guarded.write("GEMINI.md", "One.\n")
+    start = json.dumps({"hook_event_name": "SessionStart", "cwd": ""})
+    env = {"KRONICLE_ACTOR": None, "GEMINI_SESSION_ID": "s1", "GEMINI_PROJECT_DIR": guarded.path}
+    guarded.sandbox.run("kronicle hook gemini", input=start, **env).ok()
+    guarded.write("GEMINI.md", "Two.\n")
+    assert Gemini(guarded).is_refused()
+
+
+def test_a_line_whose_end_has_no_cwd_is_read_from_where_it_began(guarded):
+    agent = Cursor(guarded).start()
+    agent.hook("beforeShellExecution", command="cat deploy.md", cwd=agent.path("docs"))
+    agent.hook("afterShellExecution", command="cat deploy.md", output=RUNBOOK)
+    assert relied_on(agent) == ALL
+
+
+@pytest.mark.parametrize("cwd", ["", "docs"])
+def test_a_line_with_a_cd_is_followed_though_no_hook_saw_it_begin(guarded, cwd):
+    agent = Claude(guarded)
+    send(agent, bash("cd docs && cat deploy.md", cwd=agent.path(cwd)))
+    assert relied_on(agent) == ALL
+
+
 def test_a_patch_that_failed_is_no_edit(guarded):
     agent = Codex(guarded).start()
     agent.after(f"*** Begin Patch\n*** Add File: {DOC}\n+Mine.\n*** End Patch", "Failed.", "apply_patch")

@@ -26,8 +26,9 @@ def parse(payload: Payload) -> Event | None:
         return None
     given = payload.child("tool_input")
     root = next(iter(payload.texts("workspace_roots")), "")
-    cwd = given.text("working_directory", "cwd") or payload.text("cwd") or root
-    event = Event("cursor", _KINDS[name], name, payload.text("conversation_id", "session_id"), cwd)
+    cwd = given.text("working_directory", "cwd") or payload.text("cwd")
+    event = Event("cursor", _KINDS[name], name, payload.text("conversation_id", "session_id"), cwd or root)
+    event.has_cwd = bool(cwd)
     event.can_inform = name == "postToolUse"
     rules = (item for item in payload.children("attachments") if item.text("type") == "rule")
     event.loaded = [event.path(rule.text("file_path", "filePath")) for rule in rules]
