@@ -108,6 +108,9 @@ def _seen_by_hooks(
     if "codex" in sessions and calls.latest(data_dir, thread):
         sessions = {**sessions, "codex": thread}
     unnamed = [host for host in marked if host not in sessions]
+    unnamed += [
+        host for host in sessions if _may_differ(host, env) and not calls.latest(data_dir, sessions[host])
+    ]
     found = [call for host in unnamed for call in calls.of_actors(data_dir, f"{host}:")]
     for session in sessions.values():
         family = calls.of_actors(data_dir, session)
@@ -117,6 +120,11 @@ def _seen_by_hooks(
     running = [call.actor for call in calls.running(near or found, tool)]
     # A command left in the background is part of no call.
     return running or [call.actor for call in near or found if call.actor in sessions.values()][:1]
+
+
+def _may_differ(host: str, env: Mapping[str, str]) -> bool:
+    """Whether the host might give its shell another id than its hooks, as an older Codex does a sub-agent's."""
+    return host in ("cursor", "copilot") or (host == "codex" and not env.get("CODEX_SESSION_ID"))
 
 
 def valid_actor(name: str) -> str:

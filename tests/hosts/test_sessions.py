@@ -8,7 +8,7 @@ from kronicle_shims.gate import calls, identity
 from kronicle_shims.hosts import health
 from kronicle_shims.hosts.loading.launch import launch_of
 from kronicle_shims.ledger.workspace import Workspace
-from tests.support.host_payloads import AGENTS, Claude, Codex, Gemini
+from tests.support.host_payloads import AGENTS, Claude, Codex, Copilot, Cursor, Gemini
 
 
 def gone_stale(kind, project, **options):
@@ -152,6 +152,22 @@ def test_a_shell_that_could_be_either_window_answers_for_both(guarded):
         agent.before("sh release.sh")
     assert new.run("git push").exit_code == 77
     new.shell("git push").ok()
+
+
+@pytest.mark.parametrize(
+    ("kind", "env"),
+    [
+        (Cursor, {"CURSOR_CONVERSATION_ID": "other"}),
+        (Copilot, {"COPILOT_AGENT_SESSION_ID": "other"}),
+        (Codex, {"CODEX_THREAD_ID": "other", "CODEX_SESSION_ID": None}),
+    ],
+)
+def test_a_shell_whose_id_no_hook_has_heard_is_the_agent_whose_call_is_running(guarded, kind, env):
+    agent = gone_stale(kind, guarded)
+    agent.before("sh release.sh")
+    assert agent.run("git push", **env).exit_code == 77
+    kind(guarded, session="other").start()
+    agent.run("git push", **env).ok()
 
 
 def test_an_ended_session_blocks_nobody_until_it_is_resumed(guarded):
