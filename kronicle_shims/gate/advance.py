@@ -35,8 +35,7 @@ def chain_found(workspace: Workspace, found: list[Stale], caller_id: str) -> Non
             document = documents.by_path(workspace.local, stale.source.real_path)
             still_there = reads.select(workspace.local, "read_id = ?", (before.read_id,))
             if still_there and document and tracking.holds(document, stale.source):
-                view = views.learn(stale.view, stale.current, set(), stale.markdown)
-                record(workspace, stale, view, UNCHANGED)
+                _follow(workspace, stale)
 
 
 def record(
@@ -48,6 +47,8 @@ def record(
         if stale.cause in (causes.GONE, causes.DERIVED):
             put, retire = _told(store, stale, via)
         elif stale.cause == causes.UPSTREAM:
+            if stale.merged:
+                _follow(workspace, stale.merged)
             put, retire = [_upstream_read(store, stale, view)], []
         else:
             put, retire = _moved_on(store, stale, view, via, document)
@@ -58,6 +59,12 @@ def record(
 
 def store_of(workspace: Workspace, stale: Stale) -> Store:
     return stale.reliance.store if stale.reliance else workspace.local
+
+
+def _follow(workspace: Workspace, harmless: Stale) -> None:
+    record(
+        workspace, harmless, views.learn(harmless.view, harmless.current, set(), harmless.markdown), UNCHANGED
+    )
 
 
 def _moved_on(

@@ -52,9 +52,10 @@ class Stale:
         self.view = views.empty_view()
         self.current: list[Block] = []
         self.changes: list[Change] = []
-        self.marks: list[
-            str
-        ] = []  # What to remember once it has been shown: a blob's id, or sources' states.
+        # What to remember once it has been shown: a blob's id, or sources' states.
+        self.marks: list[str] = []
+        # The checkout's copy, where it may be harmless only by the upstream text that this one replaces.
+        self.merged: Stale | None = None
 
     def compare(self, view: View, text: str, markdown: bool) -> None:
         self.view, self.text, self.markdown = view, text, markdown

@@ -144,6 +144,25 @@ def test_being_shown_upstreams_change_to_a_part_does_not_cover_the_rest(sandbox,
     assert project.pending(KRONICLE_ACTOR="b") == []
 
 
+@pytest.mark.parametrize("edit", [("prod-a", "prod-b"), ("first.\n", "first.\n\nSkip the canary.\n")])
+def test_the_revert_of_an_upstream_text_that_was_shown_is_a_change(project, teammate, edit):
+    teammate(*edit)
+    project.run("git fetch -q && kronicle read --pending").ok()
+    teammate(*reversed(edit))
+    project.run("git fetch -q").ok()
+    assert [item["cause"] for item in project.pending()] == ["upstream"]
+    project.read("--pending")
+    assert project.pulse().exit_code == 0
+
+
+def test_a_text_that_was_shown_and_merged_stays_known_after_the_next_one(project, teammate):
+    teammate("prod-a", "prod-b")
+    project.run("git fetch -q && kronicle read --pending && git merge -q origin/main").ok()
+    teammate("prod-b", "prod-c")
+    project.run("git fetch -q && kronicle read --pending").ok()
+    assert project.pulse().exit_code == 0
+
+
 def test_fetching_is_opt_in_waits_its_interval_and_moves_no_ref(project, teammate):
     project.kronicle("shim", "install", "--fetch", "5m").ok()
     teammate("prod-a", "prod-b")

@@ -63,16 +63,15 @@ class _Known:
             known = {"commit": commit, "root": root, "changed": changed, "files": {}}
         self.fields: dict[str, Any] = {**known, "head": head}
 
-    def blobs(self, path: str) -> list[str]:
-        return list(self.fields["changed"].get(path, ()))
+    def has_changed(self, path: str) -> bool:
+        return path in self.fields["changed"]
 
     def file(self, path: str) -> dict[str, str]:
         fields = self.fields
         if path not in fields["files"]:
-            found = _git().describe(
-                fields["root"], fields["commit"], path, self.blobs(path), self.workspace.key
-            )
-            fields["files"][path], self.is_new = found, True
+            place = (fields["root"], fields["commit"], path)
+            fields["files"][path] = _git().describe(*place, fields["changed"].get(path), self.workspace.key)
+            self.is_new = True
         return dict(fields["files"][path])
 
     def save(self) -> None:
@@ -81,19 +80,23 @@ class _Known:
 
 
 def _add_file(pending: Pending, copy: Copy, known: _Known, age: str) -> None:
-    blobs = known.blobs(copy.inner_path)
-    if not blobs:
-        return
-    mark = f"blob {blobs[1]}"
     readers = {copy.reader, pending.readers[0]} if copy.reader.is_stood_in_for else {copy.reader}
     shown = [item for reader in readers if (item := reader.upstream.get(copy.slug + UPSTREAM_SUFFIX))]
+    # What the reader was last shown there may since have been reverted.
+    may_be_reverted = any(copy.was_read_before(item.read) for item in shown) and not any(
+        stale.reliance is copy.reliance for stale in pending.stale
+    )
+    if not (known.has_changed(copy.inner_path) or may_be_reverted):
+        return
+    file = known.file(copy.inner_path)
+    mark = f"blob {file['blob']}"
     if any(item.read.settled == mark and copy.is_covered_by(item.read) for item in shown):
         return
     from kronicle_shims.gate.upstream import compare  # Only once a document has changed there.
 
-    file = known.file(copy.inner_path)
     stale = compare.behind(copy, file["base"], file["now"], shown)
     stale.marks = [mark]
+    stale.merged = next((item for item in pending.harmless if item.reliance is copy.reliance), None)
     stale.note = f"on {known.policy.upstream}, by {file['author']} in {file['commit']}; {age}"
     if stale.changes:
         (pending.advisory if stale.is_advisory else pending.stale).append(stale)

@@ -10,6 +10,8 @@ from kronicle_shims.text.blocks import split
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from kronicle_shims.gate.upstream.copies import Copy
     from kronicle_shims.ledger.reads import Reliance
     from kronicle_shims.text.blocks import Block
@@ -27,14 +29,15 @@ def behind(copy: Copy, base_text: str, text: str, shown: list[Reliance]) -> Stal
     else:
         assert copy.unread
         own, markdown = views.whole_view(copy.unread.current), copy.unread.markdown
-    current = split(text, markdown)
+    base, current = split(base_text, markdown), split(text, markdown)
     last = max(shown, key=lambda item: item.read.read_id, default=None)
     if last and copy.is_covered_by(last.read):
         start = examine.view_of(last)
     else:
-        start = _as_far_as_known(own, split(base_text, markdown), markdown)
+        start = _as_far_as_known(own, base, markdown)
         start = _with_own_edits(start, examine.view_of(last), current, markdown) if last else start
-    stale.compare(_with_own_edits(start, own, current, markdown), text, markdown)
+    since = base if last and copy.was_read_before(last.read) else None
+    stale.compare(_with_own_edits(start, own, current, markdown, since), text, markdown)
     return stale
 
 
@@ -46,15 +49,21 @@ def _as_far_as_known(own: View, base: list[Block], markdown: bool) -> View:
     return views.View(base, seen, own.whole)
 
 
-def _with_own_edits(start: View, own: View, current: list[Block], markdown: bool) -> View:
-    if own.whole and not views.changes(own, current, markdown):
+def _with_own_edits(
+    start: View, own: View, current: list[Block], markdown: bool, since: list[Block] | None = None
+) -> View:
+    """With `since`, only what `own` has changed in those blocks counts: the rest has been overtaken."""
+    if since is None and own.whole and not views.changes(own, current, markdown):
         return own
     has = {_identity(block) for block, seen in zip(own.blocks, own.seen, strict=True) if seen}
+    has -= set(map(_identity, since or ()))
     edits = views.changes(start, current, markdown)
+    removed = [edit.old for edit in edits if edit.old is not None and edit.new is None]
     dropped = {
-        edit.old
-        for edit in edits
-        if edit.old is not None and edit.new is None and not _has_any_form(own, start.blocks[edit.old])
+        index
+        for index in removed
+        if not _has_any_form(own.blocks, start.blocks[index])
+        and (since is None or _has_any_form(since, start.blocks[index]))
     }
     known = {
         edit.new
@@ -66,9 +75,9 @@ def _with_own_edits(start: View, own: View, current: list[Block], markdown: bool
     return views.learn(without, current, known, markdown)
 
 
-def _has_any_form(own: View, block: Block) -> bool:
+def _has_any_form(blocks: Sequence[Block], block: Block) -> bool:
     words = block.content.split()
-    return any(other.content.split() == words for other in own.blocks if other.kind == block.kind)
+    return any(other.content.split() == words for other in blocks if other.kind == block.kind)
 
 
 def _identity(block: Block) -> tuple[object, ...]:

@@ -26,7 +26,10 @@ class Copy:
 
     def is_covered_by(self, shown: Read) -> bool:
         """A reader of a part is shown upstream's changes to that part alone, and may read more afterwards."""
-        return shown.is_whole or bool(self.reliance and self.reliance.read.read_id < shown.read_id)
+        return shown.is_whole or self.was_read_before(shown)
+
+    def was_read_before(self, shown: Read) -> bool:
+        return bool(self.reliance and self.reliance.read.read_id < shown.read_id)
 
 
 def relied_on(pending: Pending, project: Project) -> list[Copy]:
@@ -45,4 +48,5 @@ def relied_on(pending: Pending, project: Project) -> list[Copy]:
             inner_path = relative(stale.source.real_path, project.root)
             found.append(Copy(stale.reader, stale.path, stale.slug, project.root, inner_path))
             found[-1].unread = stale
-    return found
+    # Copies of one file share one read of its upstream text, which the last of them sets.
+    return sorted(found, key=lambda copy: not copy.reliance or copy.reliance.read.is_whole)

@@ -13,10 +13,7 @@ from kronicle_shims.text.secrets import redact
 
 
 def commit_of(project: Project, name: str) -> str:
-    try:
-        return git(project.root, "rev-parse", "--verify", "--end-of-options", f"{name}^{{commit}}")
-    except GitFailed:
-        return ""
+    return _object(project.root, f"{name}^{{commit}}")
 
 
 def has_fetched_anything(project: Project) -> bool:
@@ -41,8 +38,9 @@ def changed_files(
     return checkout.root, dict(zip(fields[1::2], blobs, strict=False))
 
 
-def describe(root: str, upstream: str, path: str, blobs: list[str], key: bytes) -> dict[str, Any]:
-    """Both texts, redacted, and the last commit that touched the file."""
+def describe(root: str, upstream: str, path: str, blobs: list[str] | None, key: bytes) -> dict[str, Any]:
+    """Both texts, redacted, and the last commit that touched the file. No `blobs`: it is as at the merge base."""
+    blobs = blobs or [_object(root, f"{upstream}:{path}")] * 2
     last = (
         "--literal-pathspecs",
         "log",
@@ -55,7 +53,7 @@ def describe(root: str, upstream: str, path: str, blobs: list[str], key: bytes) 
     )
     commit, _, author = git(root, *last).partition("\0")
     base, now = (_text(root, blob, key) for blob in blobs)
-    return {"base": base, "now": now, "commit": commit, "author": author}
+    return {"base": base, "now": now, "blob": blobs[1], "commit": commit, "author": author}
 
 
 def fetch(project: Project, name: str, known: str, budget: float) -> str:
@@ -88,6 +86,13 @@ def fetch(project: Project, name: str, known: str, budget: float) -> str:
             timeout=deadline - time.monotonic(),
         )
     return commit
+
+
+def _object(root: str, name: str) -> str:
+    try:
+        return git(root, "rev-parse", "--verify", "--end-of-options", name)
+    except GitFailed:
+        return ""
 
 
 def _merge_base(project: Project, head: str, upstream: str) -> str:
