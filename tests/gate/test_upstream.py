@@ -163,6 +163,16 @@ def test_a_text_that_was_shown_and_merged_stays_known_after_the_next_one(project
     assert project.pulse().exit_code == 0
 
 
+def test_a_reading_that_uncovers_an_upstream_change_says_that_more_remains(project, teammate):
+    project.write("other.md", "Another text.\n")
+    project.run("ln -s other.md link.md && kronicle read link.md", KRONICLE_ACTOR="b").ok()
+    teammate("prod-a", "prod-b")
+    project.run("git fetch -q && ln -sf runbook.md link.md").ok()
+    pages = [project.read("--pending", KRONICLE_ACTOR="b").stdout for _ in range(2)]
+    assert ["1 more change remains" in page for page in pages] == [True, False]
+    assert project.pulse(KRONICLE_ACTOR="b").exit_code == 0
+
+
 def test_fetching_is_opt_in_waits_its_interval_and_moves_no_ref(project, teammate):
     project.kronicle("shim", "install", "--fetch", "5m").ok()
     teammate("prod-a", "prod-b")

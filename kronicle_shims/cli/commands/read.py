@@ -5,6 +5,7 @@ from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import count, emit_json, say, warn
 from kronicle_shims.cli.recording import Recording
 from kronicle_shims.gate import catchup
+from kronicle_shims.gate.pending import Pending, find
 from kronicle_shims.gate.refusal import shown_path
 from kronicle_shims.ledger import opening
 from kronicle_shims.text.secrets import mask
@@ -57,6 +58,10 @@ def _read_pending(context: Context, as_json: bool) -> None:
         if reading.sections:
             with Recording():
                 catchup.record(workspace, reading.sections)
+            if not (reading.remaining or as_json):
+                # Catching up can uncover more, as when a link now leads to a file that changed upstream.
+                later = find(workspace, Pending(caller, pending.scope), partial=True)
+                _say_remaining(len(later.changes()))
 
 
 def _show(actor: str, reading: catchup.CatchUp, as_json: bool) -> None:
@@ -64,9 +69,12 @@ def _show(actor: str, reading: catchup.CatchUp, as_json: bool) -> None:
         emit_json({"actor_id": actor, "text": reading.text, "remaining": reading.remaining})
     elif not reading.sections:
         say("Nothing is pending.")
-    elif reading.remaining:
-        click.echo(reading.text)
-        remain = "remains" if reading.remaining == 1 else "remain"
-        say(f"{count(reading.remaining, 'more change')} {remain}. Run the same command again.")
     else:
-        click.echo(reading.text, nl=False)
+        click.echo(reading.text, nl=bool(reading.remaining))
+        _say_remaining(reading.remaining)
+
+
+def _say_remaining(number: int) -> None:
+    if number:
+        verb = "remains" if number == 1 else "remain"
+        say(f"{count(number, 'more change')} {verb}. Run the same command again.")
