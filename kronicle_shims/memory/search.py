@@ -114,12 +114,15 @@ def _attempts(query: Query) -> Iterator[tuple[Mode, str, list[str]]]:
     if phrases:
         yield "all_terms", "", [" ".join(phrases)]
     if len(phrases) > 1:
-        # A telling term is counted so often that it is enough alone.
-        counted = phrases + [phrase(term) for term in query.telling] * (query.needed - 1)
-        each = " UNION ALL ".join(["SELECT rowid AS id FROM words WHERE words MATCH ?"] * len(counted))
-        strong = f"+e.id IN (SELECT id FROM ({each}) GROUP BY id HAVING count(*) >= {query.needed})"
-        condition = f"NOT d.is_fact OR {strong}" if query.is_keywords else strong
-        yield "any_term", f" AND ({condition})", [" OR ".join(phrases), *counted]
+        having = "FROM words WHERE words MATCH ?"
+        each = " UNION ALL ".join(
+            f"SELECT rowid AS id, {weight} AS w {having}" for weight in query.weights.values()
+        )
+        condition = f"+e.id IN (SELECT id FROM ({each}) GROUP BY id HAVING sum(w) >= {query.needed})"
+        telling = [" OR ".join(map(phrase, query.telling))] if query.telling else []
+        if telling:
+            condition = f"NOT d.is_fact AND +e.id IN (SELECT rowid {having}) OR {condition}"
+        yield "any_term", f" AND ({condition})", [" OR ".join(phrases), *telling, *phrases]
 
 
 def _projects(index: sqlite3.Connection, stores: dict[str, Store], scope: Scope) -> tuple[str, str]:

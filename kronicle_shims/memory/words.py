@@ -14,6 +14,17 @@ _STOP_WORDS = frozenset(
     those to too us use used uses using ve very want was wasn we were what when where whether which while who whom
     whose why will with would you your yours""".split()  # noqa: SIM905
 )
+# These say what is asked about a subject, and are no subject: "which Python version?", "how long are logs kept?"
+_ASPECTS = frozenset(
+    """address amount answer available big called charge come config configuration configured correct count current
+    date day decide decided decision default exactly far find frequency frequently go going good handle happen
+    help host hosted hour info information keep kept kind large last latest listen live located location long look
+    main maintain maintainer make mean minute name named new next normally number often old owned owner own place
+    point policy port prefer preference preferred procedure process put read region remember remind responsible
+    retained retention right rule run running say schedule see set setting size status step still store stored
+    supposed take thing time today type url usual usually value version way week work write""".split()  # noqa: SIM905
+)
+_SUBJECT = 100  # More than any number of aspects, which weigh 1.
 # These scripts have no blanks between words, so each character is indexed as one.
 _UNSPACED = re.compile("([\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff])")
 _JOINERS = "-_./"
@@ -24,24 +35,28 @@ _TERM = re.compile(r"[^\s\-_./]+(?:[\-_./][^\s\-_./]+)*")
 class Query:
     """A term is a word, or words that were written as one (`db-2`) and must stay together.
 
-    `telling` are the terms that are enough alone. Otherwise a match needs `needed` of them.
-    A bare list of keywords asks for any of them.
+    A match needs terms that weigh `needed` together. Outside facts, one of the `telling` terms is enough too.
     """
 
-    terms: list[str]
+    weights: dict[str, int]
     telling: list[str]
     needed: int
-    is_keywords: bool
+
+    @property
+    def terms(self) -> list[str]:
+        return list(self.weights)
 
 
 def parse(text: str) -> Query:
     written = _terms(text)
     terms = list(dict.fromkeys(term for term in written if term not in _STOP_WORDS))[:MOST_TERMS]
     if not terms:
-        return Query([" ".join(written[:MOST_TERMS])] if written else [], [], 1, False)
+        return Query({" ".join(written[:MOST_TERMS]): 1} if written else {}, [], 1)
     is_keywords = "?" not in text and _STOP_WORDS.isdisjoint(written)
-    needed = 2 if len(terms) <= 4 else 3
-    return Query(terms, _telling(terms, written), needed, is_keywords)
+    subjects = [term for term in terms if _ASPECTS.isdisjoint(_singulars(term))] or terms
+    weights = {term: _SUBJECT if term in subjects else 1 for term in terms}
+    needed = _SUBJECT * (1 if len(subjects) <= 4 else 2) + (len(subjects) > 1)
+    return Query(weights, terms if is_keywords else _telling(terms, written), needed)
 
 
 def significant(text: str) -> set[str]:
@@ -69,6 +84,10 @@ def _terms(text: str) -> list[str]:
         for character in unicodedata.normalize("NFKC", text).lower()
     )
     return [term for term in _TERM.findall(plain) if any(map(str.isalnum, term))]
+
+
+def _singulars(term: str) -> tuple[str, ...]:
+    return term, term.removesuffix("s"), term.removesuffix("es")
 
 
 def _telling(terms: list[str], written: list[str]) -> list[str]:

@@ -145,6 +145,12 @@ def test_a_fact_cannot_be_rewritten_without_a_source(alice):
         ("chocolate cake recipe database", []),
         ("what is it?", []),
         ("db-9", []),
+        ("which version is the database running?", ["db"]),
+        ("how long do I have to roll back?", ["rollback"]),
+        ("how do I roll a cigarette?", []),
+        ("how many hours in a year?", []),
+        ("is the team in Lisbon?", []),
+        ("football team", []),
     ],
 )
 def test_an_unrelated_question_gets_nothing(alice, question, keys):
