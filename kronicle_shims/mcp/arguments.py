@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import AliasChoices, BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field
 
 from kronicle_shims.memory.results import Claim, SourceRef
 
@@ -33,9 +33,8 @@ class GetSystemState(Arguments):
     budget_tokens: int = Field(3000, ge=200, le=64_000)
     response_format: Literal["markdown", "json"] = "markdown"
     all_projects: bool = False
-    include_format_only: bool = Field(
-        False, validation_alias=AliasChoices("include_format_only", "include_cosmetic")
-    )
+    include_format_only: bool = False
+    include_cosmetic: bool = Field(False, description="The old name of include_format_only.")
 
 
 class Recall(Arguments):

@@ -13,8 +13,26 @@ from mcp.server import Server
 from mcp.server.stdio import stdio_server
 from mcp.shared.message import SessionMessage
 from pydantic import ValidationError
+from pydantic_core import to_json
+
+from kronicle_shims.mcp.presenting import MAX_REQUEST_BYTES
 
 _LAST_ANSWERS_SECONDS = 60
+_VERSION_KEY = "io.modelcontextprotocol/protocolVersion"  # A request that has this needs no handshake.
+
+
+class _Door:
+    """The SDK has no limit on size, and gives a request before the handshake another code than kronicle-lite's."""
+
+    is_greeted = False
+
+    def check(self, request: types.JSONRPCRequest) -> types.ErrorData | None:
+        if len(to_json(request.params)) > MAX_REQUEST_BYTES:
+            return _invalid(f"A request is at most {MAX_REQUEST_BYTES >> 20} MiB")
+        meta = (request.params or {}).get("_meta")
+        self.is_greeted |= request.method == "initialize" or (isinstance(meta, dict) and _VERSION_KEY in meta)
+        is_early = not self.is_greeted and request.method.startswith(("tools/", "resources/"))
+        return _invalid("Send initialize first") if is_early else None
 
 
 def serve(server: Server[Any]) -> None:
@@ -29,14 +47,22 @@ async def _serve(server: Server[Any]) -> None:
     answers, from_server = anyio.create_memory_object_stream[SessionMessage]()
     unanswered: set[str] = set()
 
+    door = _Door()
+
+    async def refuse(request_id: types.RequestId | None, error: types.ErrorData | None) -> None:
+        if error:
+            await stdout.send(SessionMessage(types.JSONRPCError(jsonrpc="2.0", id=request_id, error=error)))
+
     async def carry_in() -> None:
         async with to_server:
             async for item in stdin:
-                if isinstance(item, SessionMessage):
+                if not isinstance(item, SessionMessage):
+                    await refuse(None, _unanswered_error(item))
+                elif isinstance(item.message, types.JSONRPCRequest) and (error := door.check(item.message)):
+                    await refuse(item.message.id, error)
+                else:
                     _note(item.message, unanswered)
                     await to_server.send(item)
-                elif error := _unanswered_error(item):
-                    await stdout.send(SessionMessage(types.JSONRPCError(jsonrpc="2.0", id=None, error=error)))
             with anyio.move_on_after(_LAST_ANSWERS_SECONDS):
                 while unanswered:
                     await anyio.sleep(0.01)
@@ -71,7 +97,11 @@ def _unanswered_error(error: Exception) -> types.ErrorData | None:
         return types.ErrorData(code=types.PARSE_ERROR, message="Parse error") if is_garbage else None
     if isinstance(first["input"], dict):
         return None
-    return types.ErrorData(code=types.INVALID_REQUEST, message="Send one JSON object a line, and no batches")
+    return _invalid("Send one JSON object a line, and no batches")
+
+
+def _invalid(message: str) -> types.ErrorData:
+    return types.ErrorData(code=types.INVALID_REQUEST, message=message)
 
 
 def _is_not_json(line: str) -> bool:

@@ -70,7 +70,8 @@ def _tool(
 def get_system_state(session: Session, access: Access, given: arguments.GetSystemState) -> Answer:
     """What changed since your cursor, what is pending for you, pinned facts and freezes. Call it when you start
     or resume work, and keep the cursor. It clears nothing."""
-    briefing = orient.orient(session, **given.for_library("response_format"))
+    given.include_format_only |= given.include_cosmetic
+    briefing = orient.orient(session, **given.for_library("response_format", "include_cosmetic"))
     if given.response_format == "json":
         return briefing
     return Worded(briefing, rendering.briefing_markdown(briefing, given.budget_tokens))

@@ -15,7 +15,7 @@ APPLY = ("--", "terraform", "apply")
 # Each tool's arguments beside actor_id, with * for required; then its hints.
 CATALOG = {
     "get_system_state": (
-        "since_cursor focus budget_tokens response_format all_projects include_format_only",
+        "since_cursor focus budget_tokens response_format all_projects include_format_only include_cosmetic",
         "read",
     ),
     "audit_assumptions": ("claims*", "read"),
@@ -231,6 +231,19 @@ def test_every_line_is_answered_even_when_stdin_ends_at_once(project):
     )
     found = [(answer["id"], answer.get("error", {}).get("code")) for answer in answers]
     assert found == [(None, -32700), (None, -32600), (2, None), (3, None)]
+
+
+def test_an_early_an_oversize_and_an_unknown_version_of_a_request_have_their_codes(project):
+    def codes(*lines):
+        answers = project.kronicle("serve", input="\n".join(lines) + "\n").ok().stdout.splitlines()
+        return {answer["id"]: answer.get("error", {}).get("code") for answer in map(json.loads, answers)}
+
+    huge = {"name": "recall", "arguments": {"query": "x" * 17_000_000}}
+    lines = [message("ping"), message("tools/list", id=2), message("initialize", HELLO, 3)]
+    assert codes(*lines, message("tools/call", huge, 4)) == {1: None, 2: -32600, 3: None, 4: -32600}
+    meta = {"protocolVersion": "2099-01-01", "clientCapabilities": {}}
+    future = {"_meta": {f"io.modelcontextprotocol/{name}": value for name, value in meta.items()}}
+    assert codes(message("tools/list", future)) == {1: -32022}
 
 
 def test_an_interrupt_ends_the_server(serve):
