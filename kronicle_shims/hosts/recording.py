@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from kronicle_shims.hosts import coverage
+from kronicle_shims.hosts import coverage, replacing
 from kronicle_shims.ledger import documents, knowledge, reads, tracking
 from kronicle_shims.ledger.disk import Unreadable, read_bytes
 from kronicle_shims.ledger.sources import Source, as_text
@@ -14,9 +14,7 @@ from kronicle_shims.text.secrets import redact
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from kronicle_shims.hosts.events import Edited, Replacement, Shown
+    from kronicle_shims.hosts.events import Edited, Shown
     from kronicle_shims.ledger.workspace import Workspace
 
 _EDIT = "edit"
@@ -40,7 +38,7 @@ def record_shown(workspace: Workspace, actor: str, shown: Shown, via: str) -> No
         file = OnDisk(workspace, shown.path)
     except Unreadable:
         return
-    if shown.is_repeat and _knows_another_version(workspace, actor, file):
+    if shown.is_repeat and set(_versions_read(workspace, actor, file)) - {file.source.text}:
         return
     output = shown.text and normalise(shown.text)
     if shown.is_the_file and output is not None and "\ufffd" not in output:  # That marks a failed decoding.
@@ -73,8 +71,8 @@ def record_edit(workspace: Workspace, actor: str, edit: Edited) -> None:
     if edit.content is not None:
         _record_version(workspace, actor, file, normalise(edit.content), _EDIT)
         return
-    for before in _possible_befores(workspace, file, edit):
-        after = _replaced(before, edit.replacements)
+    for before in _possible_befores(workspace, actor, file, edit):
+        after = replacing.applied(before, edit.replacements)
         # Only the host's own account is believed where the disk does not bear it out.
         if after is not None and (edit.before is not None or _is_text_of(file, after, workspace.key)):
             edited_from = redact(before, workspace.key) if before.strip() else None
@@ -90,11 +88,11 @@ def record_deletion(workspace: Workspace, actor: str, path: str) -> None:
         )
 
 
-def _knows_another_version(workspace: Workspace, actor: str, file: OnDisk) -> bool:
+def _versions_read(workspace: Workspace, actor: str, file: OnDisk) -> list[str]:
     store = workspace.local
     document = documents.by_path(store, file.source.real_path)
     held = reads.of_documents(store, actor, [document.doc_id]) if document else []
-    return any(documents.text_at(store, read.seq) != file.source.text for read in held)
+    return [documents.text_at(store, read.seq) for read in held]
 
 
 def _printed_before_a_change(workspace: Workspace, file: OnDisk, shown: Shown, output: str) -> OnDisk | None:
@@ -147,24 +145,11 @@ def _is_text_of(file: OnDisk, text: str, key: bytes) -> bool:
     return coverage.squeezed(redact(text, key)) == coverage.squeezed(file.source.text)
 
 
-def _possible_befores(workspace: Workspace, file: OnDisk, edit: Edited) -> list[str]:
+def _possible_befores(workspace: Workspace, actor: str, file: OnDisk, edit: Edited) -> list[str]:
     if edit.before is not None:
         return [normalise(edit.before)]
     known = documents.by_path(workspace.local, file.source.real_path)
-    found = [documents.text_at(workspace.local, known.seq)] if known else []
-    undone: str | None = file.text.removesuffix("\n") + "\n"
-    for made in reversed(edit.replacements):
-        new = normalise(made.new)
-        undone = undone.replace(new, normalise(made.old)) if undone and undone.count(new) == 1 else None
-    return found if undone is None else [*found, undone]
-
-
-def _replaced(text: str, replacements: Sequence[Replacement]) -> str | None:
-    """A replacement of nothing adds to the end."""
-    text += "\n" if text and not text.endswith("\n") else ""
-    for made in replacements:
-        old, new = normalise(made.old), normalise(made.new)
-        if old not in text:
-            return None
-        text = text.replace(old, new, -1 if made.everywhere else 1) if old else text + new
-    return text
+    chained = [documents.text_at(workspace.local, known.seq)] if known else []
+    read = _versions_read(workspace, actor, file)
+    undone = replacing.undone(file.text, edit.replacements, guide=next(iter(read + chained), ""))
+    return chained + ([] if undone is None else [undone]) + read

@@ -141,6 +141,17 @@ def test_a_line_with_a_cd_is_followed_though_no_hook_saw_it_begin(guarded, cwd):
     assert relied_on(agent) == ALL
 
 
+@pytest.mark.parametrize(("old", "new"), [("Deploys go to prod-a first.\n\n", ""), ("prod-a", "deploy")])
+def test_an_edit_that_is_hard_to_place_is_still_told_from_anothers(guarded, old, new):
+    agent = Claude(guarded).start()
+    agent.read(DOC)
+    guarded.edit(DOC, "undo", "revert")
+    guarded.edit(DOC, old, new)
+    send(agent, tool("Edit", {"file_path": DOC, "old_string": old, "new_string": new}))
+    refusal = agent.run("git push").stderr
+    assert "1 thing" in refusal and "revert" in refusal
+
+
 def test_a_patch_that_failed_is_no_edit(guarded):
     agent = Codex(guarded).start()
     agent.after(f"*** Begin Patch\n*** Add File: {DOC}\n+Mine.\n*** End Patch", "Failed.", "apply_patch")
