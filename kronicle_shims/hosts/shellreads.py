@@ -80,6 +80,8 @@ def _is_number(word: str) -> bool:
 
 
 def _paths(name: str, command: SimpleCommand) -> list[str]:
+    for variable, value in (("PWD", command.cwd), ("HOME", "~")) if command.unexpanded else ():
+        name = name.replace(f"${variable}/", f"{value}/").replace(f"${{{variable}}}/", f"{value}/")
     path = os.path.normpath(os.path.join(command.cwd, os.path.expanduser(name)))
     return _matching(path) if command.unexpanded else [path]
 

@@ -24,6 +24,8 @@ def stale(guarded):
     [
         ("cat docs/deploy.md", True),
         ("cd docs && cat -- ../runbook.md *.md 2>/dev/null", True),
+        ('cat "$PWD/docs/deploy.md"', True),
+        ("cat ${HOME}/../repo/docs/deploy.md", True),
         ("head -n 5 docs/deploy.md", True),
         ("sed -n -e '1p;4,6p' docs/deploy.md", True),
         ("head -4 docs/deploy.md", False),
