@@ -82,6 +82,7 @@ class Event:
         # Without one: the project that the host names to its hooks, or else the folder that it ran them in.
         self.cwd = os.path.abspath(cwd or os.environ.get(f"{host.upper()}_PROJECT_DIR", ""))
         self.has_cwd = bool(cwd)
+        self.other_roots: list[str] = []  # Further projects that are open in the same window.
         self.can_inform = False
         self.reloaded = False  # The host has just put the current text of its files in the model's context.
         self.compacted = False

@@ -54,7 +54,7 @@ def _start_or_end(workspace: Workspace, agent: Agent) -> None:
     elif event.reloaded or not known.expects:
         # By the time of a compaction the shell may have moved, and the host's instructions have not.
         cwd = (known.note(sessions.LAUNCHED_IN) if event.compacted else None) or event.cwd
-        sessions.record_launch(workspace, actor, launch_of(event.host, cwd), cwd)
+        sessions.record_launch(workspace, actor, launch_of(event.host, cwd, event.other_roots), cwd)
 
 
 def _reads_and_edits(workspace: Workspace, actor: str, event: Event, commands: list[SimpleCommand]) -> None:

@@ -81,6 +81,15 @@ def test_what_codex_leaves_out_is_not_relied_on(guarded):
     assert agent.is_refused()
 
 
+def test_every_project_in_a_cursor_window_has_its_instructions_loaded(guarded):
+    other = guarded.sandbox.project("other")
+    other.write("AGENTS.md", "One.\n")
+    agent = Cursor(guarded).start(workspace_roots=[str(guarded.path), str(other.path)])
+    other.write("AGENTS.md", "Two.\n")
+    assert not agent.is_refused()
+    assert agent.refusal(agent.before("git -C ../other push"))
+
+
 def test_a_link_and_its_target_are_one_document(guarded):
     guarded.write("AGENTS.md", "One.\n")
     (guarded.path / "CLAUDE.md").symlink_to("AGENTS.md")

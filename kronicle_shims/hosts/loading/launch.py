@@ -51,8 +51,12 @@ class Launch:
         return True if path in self.user and not is_inside(path, root) else None
 
 
-def launch_of(host: str, cwd: str) -> Launch:
-    return _HOSTS[host](cwd)
+def launch_of(host: str, cwd: str, other_roots: Iterable[str] = ()) -> Launch:
+    launch = _HOSTS[host](cwd)
+    for other in map(_HOSTS[host], other_roots):
+        launch.project += other.project
+        launch.places += other.places
+    return launch
 
 
 def launch_of_any(cwd: str) -> Launch:
