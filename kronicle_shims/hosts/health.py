@@ -58,7 +58,12 @@ def _reads(workspace: Workspace, caller: Caller) -> Finding:
     number = 0
     for store in workspace.stores:
         with store.reading():
-            number += sum(len(reader.relied) for reader in survey.readers(store, Caller(caller.actor_ids)))
+            number += sum(
+                len(reader.relied)
+                for reader in survey.readers(
+                    store, Caller(caller.actor_ids, list(filter(None, caller.could_be)))
+                )
+            )
     if number:
         return Finding("reads", OK, f"Documents that {caller.actor_id} has read: {number}.")
     fix = "Run `kronicle setup` and start a new session, or read a document with `kronicle read PATH`."
@@ -100,8 +105,13 @@ def _hook_layer(workspace: Workspace, caller: Caller, host: str, cwd: str) -> Fi
             f"Does not apply: this is no agent's shell. Hosts set up: {', '.join(ready) or 'none'}.{last}"
         )
         return Finding("host-hook-layer", OK, message)
-    if call := calls.latest(workspace.data_dir, caller.actor_id):
-        return Finding("host-hook-layer", OK, f"Live: a {host} hook last fired {times.ago(call.heard)}.")
+    # A shell without an id could be any of that host's sessions.
+    own = calls.of_actors(workspace.data_dir, f"{host}:" if caller.is_anonymous else caller.actor_id)
+    heard = max(
+        (call.heard for call in own if caller.is_anonymous or call.actor == caller.actor_id), default=0
+    )
+    if heard:
+        return Finding("host-hook-layer", OK, f"Live: a {host} hook last fired {times.ago(heard)}.")
     if not hook_files(host, cwd):
         return Finding(
             "host-hook-layer",

@@ -248,6 +248,11 @@ def test_health_says_which_layers_are_live(guarded, monkeypatch):
     }
 
 
+def test_doctor_in_a_shell_without_an_id_reports_on_the_sessions_that_it_could_be(guarded):
+    report = gone_stale(Gemini, guarded).run("kronicle doctor").stdout
+    assert "a gemini hook last fired" in report and "No reads recorded" not in report
+
+
 def test_put_from_instructions_tracks_files_and_clears_nobody(guarded):
     agent = gone_stale(Claude, guarded)
     guarded.write("app/CLAUDE.md", "Nested.\n")
