@@ -9,6 +9,7 @@ from kronicle_shims import times
 from kronicle_shims.errors import KronicleError, StoreBusy, StoreDamaged, StoreGone, StoreMissing, StoreTooNew
 from kronicle_shims.gate import presence
 from kronicle_shims.gate.command import Command
+from kronicle_shims.gate.identity import Caller
 from kronicle_shims.gate.pending import Pending, find
 from kronicle_shims.gate.request import DEFAULT_TIMEOUT, PRE_PUSH
 from kronicle_shims.gate.scope import Scope
@@ -113,10 +114,16 @@ class Check:
         command = Command(request.argv, request.folder(), request.env, settings.world)
         if not command.kind.world and request.layer != PRE_PUSH:
             return Verdict(ALLOW, LOCAL)
-        pending = Pending(request.caller(), Scope(command.kind.target, command.kind.git_dir), command)
+        try:
+            caller, bad_name = request.caller(), None
+        except KronicleError as error:  # A freeze binds whoever it is.
+            caller, bad_name = Caller(["unknown"]), error
+        pending = Pending(caller, Scope(command.kind.target, command.kind.git_dir), command)
         pending.fetch_seconds, pending.fetch_budget = settings.fetch_seconds, self.timeout / 2
         self.pending = pending
         workspace = self._find(pending)
+        if bad_name:
+            raise bad_name
         if pending.policy_error:
             verdict = Verdict(decide(blocked=True, mode=settings.mode), BAD_POLICY, pending.policy_error)
         else:

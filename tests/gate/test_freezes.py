@@ -136,3 +136,9 @@ def test_a_freeze_until_the_end_of_time_holds(project, applied):
 def test_a_secret_among_a_freezes_commands_is_not_chained(sandbox, project, applied):
     done = project.kronicle("freeze", "--reason", "leak", "--commands", "npm publish ghp_" + "a1B2" * 9)
     assert (done.exit_code, chained(sandbox, "gate.%")) == (1, [])
+
+
+def test_a_freeze_binds_a_caller_whose_name_is_not_valid(project, applied):
+    assert "NOT checked" in project.run("terraform apply", KRONICLE_ACTOR="a\tb").ok().stderr
+    freeze(project)
+    assert project.run("terraform apply", KRONICLE_ACTOR="a\tb").exit_code == 77
