@@ -114,8 +114,8 @@ def _notices(check: Check, verdict: Verdict) -> list[str]:
         notices.append(
             f"NOT guarded: {verdict.detail or f'{pending.caller.actor_id} has no recorded reads. {fix}'}"
         )
-    if pending.advisory:
-        names = _some([label(stale, cwd) for stale in pending.advisory])
+    if unsaid := pending.advisory + (pending.stale if verdict.reason == pulse.BAD_POLICY else []):
+        names = _some([label(stale, cwd) for stale in unsaid])
         notices.append(f"warning: {names} changed since you read it. See `kronicle read --pending`.")
     if pending.elsewhere:
         names = _some([label(stale, cwd) for stale in pending.elsewhere])

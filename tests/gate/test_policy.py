@@ -94,6 +94,12 @@ def test_a_required_document_that_cannot_be_read_refuses(project, harm):
     assert (refused.exit_code, "document[1].path" in refused.stderr) == (77, True)
 
 
+def test_a_mistake_does_not_hide_a_change_in_warn_mode(project):
+    project.make_stale()
+    project.write(".kronicle.toml", "typo = 1\n")
+    assert "runbook.md changed" in project.pulse("--mode", "warn").ok().stderr
+
+
 def test_a_mistake_in_another_commands_table_does_not_spoil_the_advice(project):
     missing = '[[document]]\npath = "typo.md"\ncommands = ["helm"]\nrequired = true\n'
     project.write(".kronicle.toml", missing + NARROW + "required = true\n")
