@@ -100,10 +100,15 @@ def _add_store(status: Status, context: Context, workspace: Workspace) -> None:
 
 def _add_decisions(status: Status, workspace: Workspace | None) -> None:
     shared = workspace.library if workspace else None
-    status.decisions = decisions.recent(status.data_dir, shared, limit=_LAST_DECISIONS)
-    if status.everything:
-        day = decisions.recent(status.data_dir, shared, since=times.iso(times.now() - times.DAY))
-        status.refusals = [decision for decision in day if decision.decision == pulse.DENY]
+    try:
+        status.decisions = decisions.recent(status.data_dir, shared, limit=_LAST_DECISIONS)
+        since = times.iso(times.now() - times.DAY)
+        day = decisions.recent(status.data_dir, shared, since=since) if status.everything else []
+    except OSError as error:
+        problem = (f"cannot read {error.filename}: {error.strerror}.", "kronicle doctor")
+        status.problems += [] if problem in status.problems else [problem]
+        return
+    status.refusals = [decision for decision in day if decision.decision == pulse.DENY]
 
 
 def _actor_json(standing: Standing) -> dict[str, object]:

@@ -54,6 +54,9 @@ class Decision:
         return dict(vars(self))
 
 
+_BLANK = vars(Decision())
+
+
 def record(data_dir: str, decision: Decision) -> None:
     """Raises OSError where the folder is read-only or gone."""
     folder = os.path.join(data_dir, FOLDER)
@@ -138,10 +141,18 @@ def _parse(lines: list[str]) -> list[Decision]:
     found = []
     for line in lines:
         try:
-            found.append(Decision(**jsonlite.loads(line)))
+            decision = Decision(**jsonlite.loads(line))
         except (ValueError, TypeError):
             continue
+        found += [decision] if _is_well_formed(decision) else []
     return found
+
+
+def _is_well_formed(decision: Decision) -> bool:
+    return all(
+        isinstance(getattr(decision, name), (int, float, type(None)) if blank is None else type(blank))
+        for name, blank in _BLANK.items()
+    )
 
 
 def _unchecked(folder: str) -> list[Decision]:

@@ -82,3 +82,14 @@ def test_the_log_has_every_decision_with_its_duration(project):
         ("allow", "clear"),
     ]
     assert all(item["duration_ms"] > 0 and item["command"] == "git push" for item in logged)
+
+
+def test_a_spoilt_log_does_not_take_the_page_away(sandbox, project):
+    project.kronicle("shim", "install").ok()
+    project.pulse().ok()
+    [day] = (sandbox.data / "decisions").glob("*.jsonl")
+    day.write_text(day.read_text() + '\n{"at": 5}\n{"duration_ms": "x"}\n[1]')
+    assert len(project.kronicle("shim", "log", "--json").ok().json["decisions"]) == 1
+    day.unlink()
+    day.mkdir()
+    assert f"cannot read {day}" in project.kronicle("shim", "status").ok().stdout
