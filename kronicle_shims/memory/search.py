@@ -22,6 +22,8 @@ _MATCHING = (
     "FROM words CROSS JOIN entries e ON e.id = words.rowid CROSS JOIN documents d ON d.id = e.document "
     "WHERE words MATCH ?"
 )
+# FTS5 sorts by `rank` itself, so that only the best matches are joined.
+_RANKED = "rank MATCH 'bm25(1.0, 0.3)'"
 
 
 @dataclass
@@ -98,8 +100,8 @@ def _find(index: indexfile.Index, search: Search) -> Found:
             where += " AND d.doc_id NOT IN (SELECT value FROM json_each(?))"
             parameters.append(jsonlite.dumps(list(search.skipped_doc_ids)))
         rows = index.connection.execute(
-            f"SELECT d.store, e.block_id, bm25(words, 1.0, 0.3) AS score {where} AND d.project IN ({here}) "
-            f"ORDER BY {'e.live DESC, ' * search.include_ended}score LIMIT {search.limit}",
+            f"SELECT d.store, e.block_id, rank {where} AND d.project IN ({here}) AND {_RANKED} "
+            f"ORDER BY {'e.live DESC, ' * search.include_ended}rank LIMIT {search.limit}",
             parameters,
         ).fetchall()
         if rows:
