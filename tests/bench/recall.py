@@ -3,10 +3,13 @@
 import contextlib
 import random
 import sqlite3
+import subprocess
+import sys
 import time
 
 from kronicle_shims.ledger import storing
 from kronicle_shims.ledger.workspace import Workspace
+from tests.bench import idle_server
 from tests.bench.stores import WORDS, guarded, prose
 from tests.bench.timing import Timed, compare
 from tests.support import mcp
@@ -20,26 +23,40 @@ def run(root):
     with Workspace(str(project.sandbox.data)) as workspace, workspace.local.writing():
         for number in range(DOCUMENTS):
             storing.put(workspace, storing.Put(f"doc-{number}", prose(number, PARAGRAPHS)), "writer")
-    with mcp.over_stdio(project) as client:
-
-        def call(tool, **arguments):
-            start = time.perf_counter()
-            client.send(mcp.message("tools/call", {"name": tool, "arguments": arguments}))
-            reply = client.process.stdout.readline()
-            assert '"isError":true' not in reply, reply
-            return (time.perf_counter() - start) * 1000
-
-        call("recall", query="first")
+    with mcp.over_stdio(project) as client, idle() as nothing:
+        timed(client, "recall", query="first")
         with contextlib.closing(sqlite3.connect(project.sandbox.data / "search.sqlite3")) as index:
             queries = random.Random(0).sample(WORDS, 200)
-            for work in ("12 hits that are new to the actor", "hits that it has read"):
+            for work, recalls_before in (
+                ("12 hits that are new to the actor", 0),
+                ("hits that it has read", 2),
+            ):
                 ours, baseline = Timed(), Timed()
                 for query in queries:
-                    for _ in range(0 if work.startswith("12") else 2):  # Until the best are all read.
-                        call("recall", query=query)
-                    ours.samples.append(call("recall", query=query))
+                    asked = {"query": query, "actor_id": f"agent-{query}"}
+                    for _ in range(recalls_before):  # Until the best are all read.
+                        timed(client, "recall", **asked)
+                    ours.samples.append(timed(client, "recall", **asked))
                     start = time.perf_counter()
                     index.execute(BARE_QUERY, (query,)).fetchall()
                     searched = (time.perf_counter() - start) * 1000
-                    baseline.samples.append(searched + call("anchor_status"))
+                    baseline.samples.append(searched + timed(nothing, "nothing"))
                 compare(f"A recall over 100,000 blocks: {work}", ours, "FTS5 and an empty call", baseline, 3)
+
+
+def timed(client, tool, **arguments):
+    start = time.perf_counter()
+    client.send(mcp.message("tools/call", {"name": tool, "arguments": arguments}))
+    reply = client.process.stdout.readline()
+    elapsed = (time.perf_counter() - start) * 1000
+    assert '"structuredContent"' in reply, reply
+    return elapsed
+
+
+@contextlib.contextmanager
+def idle():
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-P", idle_server.__file__], text=True, **pipes) as process:
+        client = mcp.StdioClient(process)
+        client.ask("initialize", **mcp.HELLO)
+        yield client
