@@ -7,7 +7,7 @@ from kronicle_shims import jsonlite
 # Where one host or another keeps the text in a tool's result.
 _TEXT_FIELDS = (
     *("stdout", "output", "llmContent", "textResultForLlm", "text_result_for_llm"),
-    *("file", "content", "text", "result", "stderr"),
+    *("file", "content", "text", "result"),
 )
 
 

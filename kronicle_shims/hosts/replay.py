@@ -25,7 +25,7 @@ _LATELY = 10 * times.MINUTE  # How long a tool call is taken to have run, when n
 def record_read(workspace: Workspace, actor: str, command: SimpleCommand, output: str | None) -> bool:
     """Works out what the command would print now, and records as much of that as is in `output`."""
     flags, names = _parse(command.argv[2:])
-    if "--help" in flags or (output is None and _has_recorded_itself(workspace, actor, flags)):
+    if "--help" in flags or (output is None and _is_recorded(workspace, actor, flags)):
         return False
     actor = flags.get("--actor") or actor
     cwd = os.path.realpath(os.path.join(command.cwd, flags.get("--cwd", "")))
@@ -48,9 +48,11 @@ def record_read(workspace: Workspace, actor: str, command: SimpleCommand, output
     return bool(opened)
 
 
-def _has_recorded_itself(workspace: Workspace, actor: str, flags: dict[str, str]) -> bool:
+def _is_recorded(workspace: Workspace, actor: str, flags: dict[str, str]) -> bool:
     """Then what it would print now is the next page, which the agent has not seen."""
     call = calls.latest(workspace.data_dir, actor)
+    if call and not call.is_running and "kronicle" in call.tools:  # Another hook has reported this very call.
+        return True
     since = call.started if call and call.is_running else times.now() - _LATELY
     own = (since * 1000, flags.get("--actor") or actor, _OWN_VIAS["--pending" in flags])
     return any(

@@ -11,6 +11,7 @@ from tests.support.sandbox import RUNBOOK
 DOC = "docs/deploy.md"
 TOP = "".join(RUNBOOK.splitlines(keepends=True)[:5])
 NUMBERED = "".join(f"{number:6}\u2192{line}\n" for number, line in enumerate(TOP.splitlines(), 1))
+TWO_PAGES = "".join(f"\nStep {number}{' and so on' * 10}.\n" for number in range(100))
 ALL, TARGET, NONE = {"Target", "Rollback"}, {"Target"}, set()
 
 
@@ -152,6 +153,16 @@ def test_an_edit_that_is_hard_to_place_is_still_told_from_anothers(guarded, old,
     assert "1 thing" in refusal and "revert" in refusal
 
 
+def test_a_read_that_is_reported_twice_is_recorded_once(guarded):
+    agent, line = Cursor(guarded).start(), "kronicle read --pending"
+    agent.read(DOC)
+    guarded.write(DOC, RUNBOOK + TWO_PAGES)
+    agent.before(line)
+    agent.hook("afterShellExecution", command=line)
+    send(agent, tool("Shell", {"command": line}))
+    assert agent.is_refused()
+
+
 def test_a_patch_that_failed_is_no_edit(guarded):
     agent = Codex(guarded).start()
     agent.after(f"*** Begin Patch\n*** Add File: {DOC}\n+Mine.\n*** End Patch", "Failed.", "apply_patch")
@@ -172,7 +183,7 @@ def test_a_start_without_a_source_counts_the_first_time_only(guarded, kind):
 def test_a_read_whose_output_is_not_given_is_recorded_a_page_at_a_time(guarded, read_only):
     agent, line = Claude(guarded).start(), "kronicle read --pending"
     agent.read(DOC)
-    guarded.write(DOC, RUNBOOK + "".join(f"\nStep {number}{' and so on' * 10}.\n" for number in range(100)))
+    guarded.write(DOC, RUNBOOK + TWO_PAGES)
     script = 'mount --bind "$0" "$0" && mount -o remount,bind,ro "$0" && ' + line
     sandboxed = [need("unshare"), "--map-root-user", "--mount", "sh", "-c", script, guarded.sandbox.data]
     for is_last in (False, True):

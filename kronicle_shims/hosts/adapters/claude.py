@@ -61,6 +61,8 @@ def _add_tool(event: Event, payload: Payload) -> None:
     if tool == "Bash":
         event.command = given.text("command")
         event.output = payload.output("tool_response", "error")
+        if event.output and (errors := response.text("stderr")):
+            event.output += f"\n{errors}"
         if "persistedOutputPath" in response:
             event.output = (event.output or "")[:_PREVIEW]
         elif event.name == "PostToolUseFailure" or given.flag("run_in_background"):
