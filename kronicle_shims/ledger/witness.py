@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from kronicle_shims.errors import StoreDamaged, StoreMissing
+from kronicle_shims.errors import StoreDamaged, StoreGone
 from kronicle_shims.files import write_atomic
 from kronicle_shims.ledger.hashing import sha256
 
@@ -46,9 +46,8 @@ class Witness:
             except OSError:  # The file is a lower bound, and the old one still holds.
                 pass
 
-    def _gone(self) -> StoreMissing:
-        return StoreMissing(
+    def _gone(self) -> StoreGone:
+        return StoreGone(
             f"the store at {self.name} is gone. An operator can restore it from a backup, "
-            f"or start afresh by deleting {self.path}.",
-            code="store_gone",
+            f"or start afresh by deleting {self.path}."
         )
