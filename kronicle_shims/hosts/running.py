@@ -21,11 +21,17 @@ class CommandNotFound(KronicleError):
     exit_code = 127
 
 
+class CommandNotRunnable(KronicleError):
+    exit_code = 126
+
+
 def run_guarded(argv: Sequence[str], actor: str | None) -> int:
     """The command's exit code or, if a signal ended it, minus that signal."""
     name = os.path.basename(argv[0]).removesuffix("-agent")
     actor = identity.valid_actor(f"run:{os.urandom(6).hex()}" if actor is None else actor)
-    if not (shutil.which(argv[0]) or os.path.exists(argv[0])):
+    if not shutil.which(argv[0]):
+        if os.path.dirname(argv[0]) and os.path.exists(argv[0]):
+            raise CommandNotRunnable(f"{argv[0]}: cannot be run. Name an executable file.")
         raise CommandNotFound(f"{argv[0]}: command not found. Check the name and PATH.")
     shim_dir, cwd = locations.shim_dir(), os.getcwd()
     ensure_shims(shim_dir)

@@ -1,6 +1,8 @@
 import signal
 import subprocess
 
+import pytest
+
 from tests.support.sandbox import KRONICLE
 
 
@@ -22,8 +24,11 @@ def test_each_run_is_a_new_actor_unless_it_is_named(project):
     assert len({*names, "agent-a\n"}) == 4 and names[2] == "b\n"
 
 
-def test_a_missing_command_exits_127(project):
-    assert project.kronicle("run", "--", "no-such-agent").exit_code == 127
+@pytest.mark.parametrize(
+    ("name", "code"), [("no-such-agent", 127), ("runbook.md", 127), ("./runbook.md", 126)]
+)
+def test_a_command_that_cannot_start_exits_as_in_a_shell(project, name, code):
+    assert project.kronicle("run", "--", name).exit_code == code
 
 
 def test_a_signal_reaches_the_agent_and_its_death_reaches_the_caller(project):
