@@ -162,6 +162,12 @@ def test_the_users_own_values_are_neither_replaced_nor_removed(project):
     assert config.read_text() == text
 
 
+def test_setup_says_so_where_the_user_has_switched_hooks_off(project):
+    put(project.sandbox, ".claude/settings.json", '{"disableAllHooks": true}')
+    put(project.sandbox, ".codex/config.toml", "[features]\nhooks = false\n")
+    assert project.kronicle("setup").ok().stdout.count("switches all hooks off") == 2
+
+
 def test_moving_the_shims_replaces_the_hooks(project):
     project.kronicle("setup", "claude").ok()
     project.kronicle("shim", "install", "--dir", project.sandbox.root / "it's new").ok()

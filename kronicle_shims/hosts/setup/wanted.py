@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from kronicle_shims.gate.calls import HOST_PID
 from kronicle_shims.hosts.loading.folders import claude_state_file, down_to, is_inside, user_folder
-from kronicle_shims.hosts.loading.host_settings import names
+from kronicle_shims.hosts.loading.host_settings import names, setting
 from kronicle_shims.hosts.loading.imports import read_text
 from kronicle_shims.hosts.setup.parts import Entries, Entry, Line, Part, WholeFile
 from kronicle_shims.hosts.setup.path import path_script
@@ -97,7 +97,9 @@ def _claude(target: Target) -> Wanted:
         Entry(("sandbox", "filesystem", "denyWrite"), target.shim_dir, listed=True),
     ]
     servers = os.path.join(target.project, ".mcp.json") if target.project else claude_state_file()
-    return Wanted([Entries(target.file("claude", "settings.json"), entries)], [_server(servers, target)])
+    settings = target.file("claude", "settings.json")
+    steps = _switched_off(settings, ("disableAllHooks",), True)
+    return Wanted([Entries(settings, entries)], [_server(servers, target)], steps)
 
 
 def _codex(target: Target) -> Wanted:
@@ -115,6 +117,7 @@ def _codex(target: Target) -> Wanted:
             f"Start Codex, {'trust this project, ' if target.project else ''}open /hooks and trust the new hooks."
         ],
     )
+    wanted.steps += _switched_off(config, ("features", "hooks"), False)
     _let_sandbox_write(wanted, target, "codex", "config.toml", ("sandbox_workspace_write", "writable_roots"))
     # A literal PATH here would cost the agent the user's virtualenv. Without SHLVL, bash takes the socket on
     # its stdin for a remote login, and ignores BASH_ENV.
@@ -221,6 +224,12 @@ def _let_sandbox_write(wanted: Wanted, target: Target, host: str, name: str, key
     wanted.steps += (
         [f"Add {target.data_dir} to your own `{'.'.join(keys)}`."] if hides else _exposed_shims(target)
     )
+
+
+def _switched_off(path: str, keys: tuple[str, ...], off: bool) -> list[str]:
+    if setting(path, *keys) is not off:
+        return []
+    return [f"`{'.'.join(keys)}` in {path} switches all hooks off. No read counts until you remove it."]
 
 
 def _exposed_shims(target: Target) -> list[str]:
