@@ -53,7 +53,7 @@ def verify(path: str, as_json: bool) -> None:
 @data_dir_option
 @json_option
 def restore(path: str, data_dir: str | None, as_json: bool) -> None:
-    """Restore a backup into a data folder that has no store. Nothing is ever overwritten."""
+    """Restore a backup into a data folder that has no store, or an unused one. Nothing is ever overwritten."""
     folder, passphrase = locations.data_dir(data_dir), _passphrase(confirm=False)
     with progress_bar("Restoring") as progress:
         contents = backups.restore(path, passphrase, folder, progress)

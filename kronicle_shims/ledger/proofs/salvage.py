@@ -33,11 +33,11 @@ def copy(data_dir: str) -> Iterator[tuple[str, list[str]]]:
             tempfile.TemporaryDirectory(prefix=creation.STAGING, dir=data_dir) as new,
         ):
             creation.create(new)
-            version = _version(old)
+            version = data_version(old)
             with suppress(FileNotFoundError):
                 shutil.copy(os.path.join(data_dir, COMMITS), new)
             yield new, _copy_tables(old, os.path.join(new, DATABASE))
-            _swap(os.path.join(new, DATABASE), path, old, version)
+            swap(os.path.join(new, DATABASE), path, old, version)
             files.write_atomic(os.path.join(data_dir, COMMITS), Path(new, COMMITS).read_bytes())
     except (sqlite3.DatabaseError, UnicodeDecodeError, MemoryError) as error:
         raise Refused(f"cannot rebuild the store at {data_dir}: {error}. {NO_WAY_BACK}") from None
@@ -65,17 +65,20 @@ def _copy_tables(old: sqlite3.Connection, path: str) -> list[str]:
     return lost
 
 
-def _swap(source: str, path: str, old: sqlite3.Connection, version: int) -> None:
-    """Through SQLite, not by renaming, so that a process that has the store open sees the new pages."""
+def swap(source: str, path: str, old: sqlite3.Connection, version: int) -> None:
+    """Through SQLite, not by renaming, so that a process that has the store open sees the new pages.
+
+    `version` is the `data_version` of `old`, a connection to `path`, from before its content was judged.
+    """
 
     def require_unchanged(_status: int, remaining: int, total: int) -> None:
         # Copying the first page took the write lock, so nothing can be written from here on.
-        if remaining == total - 1 and _version(old) != version:
-            raise StoreBusy("the store was written to while it was being rebuilt. Try again.")
+        if remaining == total - 1 and data_version(old) != version:
+            raise StoreBusy("the store was written to meanwhile, and was left alone. Try again.")
 
     with closing(_connect(source)) as new, closing(_connect(path)) as target:
         new.backup(target, pages=1, progress=require_unchanged)
 
 
-def _version(connection: sqlite3.Connection) -> int:
+def data_version(connection: sqlite3.Connection) -> int:
     return int(connection.execute("PRAGMA data_version").fetchall()[0][0])

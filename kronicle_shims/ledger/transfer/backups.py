@@ -13,13 +13,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
+from kronicle_shims import files
 from kronicle_shims.errors import KronicleError, Refused, StoreDamaged
 from kronicle_shims.ledger import creation, decisions, events
 from kronicle_shims.ledger.events import Head
 from kronicle_shims.ledger.keys import SIGNING_KEY
-from kronicle_shims.ledger.proofs import verification
+from kronicle_shims.ledger.proofs import readers, salvage, verification
 from kronicle_shims.ledger.proofs.progress import Progress
-from kronicle_shims.ledger.sqlite import DATABASE
+from kronicle_shims.ledger.sqlite import COMMITS, DATABASE, SqliteStore
 from kronicle_shims.ledger.transfer import cipher, placing
 from kronicle_shims.ledger.workspace import REDACTION_KEY, Workspace, redaction_key
 
@@ -60,13 +61,48 @@ def verify(path: str, passphrase: str, progress: Progress) -> Contents:
 
 def restore(path: str, passphrase: str, data_dir: str, progress: Progress) -> Contents:
     """The settings are returned, and not put in place."""
+    if os.path.lexists(os.path.join(data_dir, DATABASE)):
+        return _restore_into_unused(path, passphrase, data_dir, progress)
     with placing.staging(data_dir) as folder:
         contents = _unpacked(path, passphrase, folder, progress)
-        for key, there in ((Path(folder, name), Path(data_dir, name)) for name in _KEYS):
-            if key.exists() and there.exists() and there.read_bytes() != key.read_bytes():
-                raise Refused(f"{there} is not the backup's, and is never overwritten. Move it away first.")
+        for key in _other_keys(folder, data_dir):
+            raise Refused(f"{key} is not the backup's, and is never overwritten. Move it away first.")
         placing.install(folder, data_dir)
     return contents
+
+
+def _restore_into_unused(path: str, passphrase: str, data_dir: str, progress: Progress) -> Contents:
+    """`shim install` makes an empty store, which holds nothing to overwrite. Its keys are set aside."""
+    try:
+        store = SqliteStore(data_dir, read_only=True)
+    except StoreDamaged:
+        raise placing.occupied(data_dir) from None
+    with closing(store), tempfile.TemporaryDirectory(prefix=creation.STAGING, dir=data_dir) as folder:
+        version = salvage.data_version(store.connection)
+        if not _is_unused(store):
+            raise placing.occupied(data_dir)
+        contents = _unpacked(path, passphrase, folder, progress)
+        files.remove(os.path.join(data_dir, COMMITS))
+        salvage.swap(os.path.join(folder, DATABASE), store.path, store.connection, version)
+        for key in _other_keys(folder, data_dir):
+            key.rename(f"{key}.replaced")
+        placing.add_beside(folder, data_dir)
+    return contents
+
+
+def _is_unused(store: SqliteStore) -> bool:
+    try:
+        return not events.head(store).seq and not readers.actor_ids(store)
+    except StoreDamaged:
+        return False
+
+
+def _other_keys(folder: str, data_dir: str) -> list[Path]:
+    """Those of `data_dir` that stand in the way of the ones in `folder`."""
+    pairs = ((Path(folder, name), Path(data_dir, name)) for name in _KEYS)
+    return [
+        old for new, old in pairs if new.exists() and old.exists() and old.read_bytes() != new.read_bytes()
+    ]
 
 
 def _roomy(data_dir: str) -> str | None:

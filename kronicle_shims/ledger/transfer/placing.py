@@ -68,23 +68,39 @@ def install(staged: str, data_dir: str) -> None:
     if set(os.listdir(data_dir)) <= {"shims", os.path.basename(staged)}:
         os.chmod(data_dir, 0o700)
     files.remove(os.path.join(data_dir, COMMITS))  # It counted the commits of a database that is gone.
-    found = [path.relative_to(staged) for path in sorted(Path(staged).rglob("*"))]
-    last = [Path(DATABASE), Path(COMMITS)]
-    for name in [name for name in found if name not in last] + [name for name in last if name in found]:
-        source, target = staged / name, data_dir / name
-        if source.is_dir():
-            target.mkdir(0o700, exist_ok=True)
-        elif not creation.link_once(str(source), str(target)) and name == Path(DATABASE):
-            _require_vacancy(data_dir)
-        files.hand_to_folder_owner(str(target))
+    add_beside(staged, data_dir)
+    if not _add(Path(staged, DATABASE), Path(data_dir, DATABASE)):
+        raise occupied(data_dir)
+    if Path(staged, COMMITS).exists():
+        _add(Path(staged, COMMITS), Path(data_dir, COMMITS))
+
+
+def add_beside(staged: str, data_dir: str) -> None:
+    """Everything but the database and what describes it."""
+    for path in sorted(Path(staged).rglob("*")):
+        if not path.name.startswith((DATABASE, COMMITS)):
+            _add(path, data_dir / path.relative_to(staged))
+
+
+def occupied(data_dir: str) -> Refused:
+    return Refused(
+        f"{data_dir} already holds a store, which is never overwritten. "
+        f"Name another --data-dir, or move {DATABASE}* out of it first.",
+        code="store_exists",
+    )
+
+
+def _add(source: Path, target: Path) -> bool:
+    if source.is_dir():
+        target.mkdir(0o700, exist_ok=True)
+    elif not creation.link_once(str(source), str(target)):
+        return False
+    files.hand_to_folder_owner(str(target))
+    return True
 
 
 def _require_vacancy(data_dir: str) -> None:
     if os.path.lexists(os.path.join(data_dir, DATABASE)):
-        raise Refused(
-            f"{data_dir} already holds a store, which is never overwritten. "
-            f"Name another --data-dir, or move {DATABASE}* out of it first.",
-            code="store_exists",
-        )
+        raise occupied(data_dir)
     creation.refuse_foreign_folder(data_dir)
     creation.refuse_orphaned_wal(data_dir)

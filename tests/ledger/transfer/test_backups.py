@@ -115,3 +115,25 @@ def test_a_damaged_store_does_not_replace_a_good_backup(used, backup):
 def test_without_a_terminal_or_the_variable_it_says_which_to_set(used):
     result = used.kronicle("backup", "create", "--out", "b", KRONICLE_BACKUP_PASSPHRASE=None)
     assert result.exit_code == 2 and "KRONICLE_BACKUP_PASSPHRASE" in result.stderr
+
+
+def test_a_restore_fills_the_empty_store_that_an_install_made(used, backup, tmp_path):
+    new = Project(Sandbox(tmp_path / "new"), used.path)
+    new.sandbox.fake("terraform")
+    new.run("kronicle shim install && terraform apply").ok()
+    key = new.sandbox.data / "redaction.key"
+    own = key.read_bytes()
+    assert new.kronicle("backup", "restore", backup, KRONICLE_BACKUP_PASSPHRASE="wrong").exit_code == 1
+    assert key.read_bytes() == own
+    new.kronicle("backup", "restore", backup, KRONICLE_BACKUP_PASSPHRASE=PASSPHRASE).ok()
+    assert new.run("terraform apply").exit_code == 77 and verdicts(new) == ["pending", "clear"]
+    assert key.read_bytes() == (used.sandbox.data / key.name).read_bytes()
+    assert key.with_name("redaction.key.replaced").read_bytes() == own
+    new.kronicle("doctor", "--full").ok()
+
+
+def test_a_restore_leaves_a_store_that_was_used_as_it_is(used, backup):
+    before = stored_bytes(used.sandbox)
+    result = used.kronicle("backup", "restore", backup)
+    assert result.exit_code == 1 and "never overwritten" in result.stderr
+    assert stored_bytes(used.sandbox) == before
