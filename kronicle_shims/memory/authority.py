@@ -3,9 +3,12 @@
 from dataclasses import dataclass, field
 
 from kronicle_shims import jsonlite
+from kronicle_shims.errors import StoreDamaged
 from kronicle_shims.gate import lineage
 from kronicle_shims.gate.lineage import ChangedSource
+from kronicle_shims.ledger.blocks import BlockRow
 from kronicle_shims.ledger.workspace import Workspace
+from kronicle_shims.memory import proof
 from kronicle_shims.memory.drift import Origin
 from kronicle_shims.memory.excerpts import excerpt
 from kronicle_shims.memory.proof import Proven
@@ -28,8 +31,11 @@ def label(workspace: Workspace, proven: Proven, origin: Origin | None, *, scrubb
     """`scrubbed` says that a secret was taken out of the text, which is then not the file's."""
     if not proven.is_live:
         return Label("never_act", proven.row.status)
-    if stale := stale_sources(workspace, proven):
-        return Label("never_act", "stale_derived", stale_sources=stale)
+    try:
+        if stale := stale_sources(workspace, proven):
+            return Label("never_act", "stale_derived", stale_sources=stale)
+    except StoreDamaged:
+        return Label("never_act", "integrity_failed")
     found = _against_file(proven, origin) if origin else Label("inspect_only", "no_source")
     if found.authority == "never_act":
         return found
@@ -43,8 +49,21 @@ def label(workspace: Workspace, proven: Proven, origin: Origin | None, *, scrubb
 
 
 def stale_sources(workspace: Workspace, proven: Proven) -> list[StaleSource]:
-    changed = lineage.changed_sources(workspace, proven.row) if proven.row.derived_from else []
-    return [described(each) for each in changed]
+    return (
+        [described(each) for each in changed_sources(workspace, proven.row)]
+        if proven.row.derived_from
+        else []
+    )
+
+
+def changed_sources(workspace: Workspace, note: BlockRow) -> list[ChangedSource]:
+    """Their texts are going to be shown, so their rows are checked. Raises StoreDamaged."""
+    with proof.using_unchecked_rows(workspace.library):
+        changed = lineage.changed_sources(workspace, note)
+    for row in (row for each in changed for row in (each.source, each.current) if row):
+        if not isinstance(proof.locate(workspace, row.block_id), Proven):
+            raise workspace.library.damaged(f"block {row.block_id} does not match the chain")
+    return changed
 
 
 def _against_file(proven: Proven, origin: Origin) -> Label:

@@ -9,9 +9,10 @@ from kronicle_shims.gate import lineage
 from kronicle_shims.gate.stale import DERIVED, Change
 from kronicle_shims.ledger import blocks
 from kronicle_shims.ledger.blocks import BlockRow
+from kronicle_shims.ledger.hashing import content_hash
 from kronicle_shims.ledger.reads import Reliance
 from kronicle_shims.ledger.workspace import Workspace
-from kronicle_shims.memory import derived
+from kronicle_shims.memory import derived, proof
 from kronicle_shims.text.blocks import source as written
 
 _RESOLVE = "kronicle read --pending"
@@ -29,12 +30,17 @@ class _Place:
 
 def entries(workspace: Workspace, changes: list[Change], limit: int) -> list[dict[str, Any]]:
     """Removals first, then in the order of the chain."""
+    with proof.using_unchecked_rows(workspace.library):
+        return _entries(workspace, changes, limit) if changes else []
+
+
+def _entries(workspace: Workspace, changes: list[Change], limit: int) -> list[dict[str, Any]]:
     history = cache(lambda stale: _History(workspace, stale.reliance))
     placed = [
         (each, history(each.stale).place(each) if each.stale.reliance else _Place()) for each in changes
     ]
     placed.sort(key=lambda pair: (not pair[0].is_removal, pair[1].seq is None, pair[1].seq or 0))
-    notes = derived.by_source(workspace) if changes else {}
+    notes = derived.by_source(workspace)
     return [
         {
             **change.as_json(),
@@ -121,4 +127,6 @@ class _History:
 
 
 def _named(row: BlockRow | None) -> dict[str, str | None]:
-    return {"block_id": row.block_id if row else None, "content_hash": row.content_hash if row else None}
+    if row is None:
+        return {"block_id": None, "content_hash": None}
+    return {"block_id": row.block_id, "content_hash": content_hash(row.content)}

@@ -11,6 +11,7 @@ from kronicle_shims.ledger import blocks, documents
 from kronicle_shims.ledger.blocks import BlockRow
 from kronicle_shims.ledger.documents import Document
 from kronicle_shims.ledger.workspace import Workspace
+from kronicle_shims.memory import authority
 from kronicle_shims.memory.delta import Happening
 from kronicle_shims.memory.results import NoteRef
 
@@ -30,7 +31,7 @@ def outdated_by(workspace: Workspace, scope: Scope, ended: list[Happening]) -> l
     causes = {_subject(happening): happening for happening in ended}
     found: dict[tuple[str, str], Outdated] = {}
     for document, note in _notes(workspace) if causes else ():
-        for changed in lineage.changed_sources(workspace, note) if scope.covers(document.project) else ():
+        for changed in authority.changed_sources(workspace, note) if scope.covers(document.project) else ():
             if cause := next(filter(None, map(causes.get, _line(workspace, changed.source))), None):
                 key = (document.doc_id, changed.source.block_id)
                 found.setdefault(key, Outdated(document, note, changed, cause))

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from kronicle_shims import times
-from kronicle_shims.errors import KronicleError
+from kronicle_shims.errors import KronicleError, StoreDamaged
 from kronicle_shims.gate import freezes
 from kronicle_shims.gate.pending import Pending
 from kronicle_shims.gate.scope import Scope
@@ -27,6 +27,7 @@ from kronicle_shims.memory import (
     factbook,
     holding,
     ondisk,
+    proof,
     reading,
     retractions,
 )
@@ -173,8 +174,13 @@ def _add_retractions(
     session: Session, survey: _Survey, found: Sorted, briefing: Briefing, budget: Budget
 ) -> None:
     shown = budget.take("retractions", found.real, partial(retractions.retraction, survey.period), least=1)
-    outdated = derived.outdated_by(session.workspace, survey.scope, found.real)
-    briefing["retractions"] = shown + budget.take("retractions", outdated, retractions.of_note)
+    try:
+        with proof.using_unchecked_rows(session.workspace.library):
+            outdated = derived.outdated_by(session.workspace, survey.scope, found.real)
+            shown += budget.take("retractions", outdated, retractions.of_note)
+    except StoreDamaged:
+        survey.period.fail(proof.ROW_DIFFERS, None)
+    briefing["retractions"] = shown
 
 
 def _add_format_edits(

@@ -1,6 +1,7 @@
 """Checking rows of the blocks table against the chain. Nothing is served from a row that was not checked."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from kronicle_shims import jsonlite
@@ -86,6 +87,15 @@ def succession(first: Proven) -> list[Proven]:
         if line[-1].row.seq <= line[-2].row.seq:
             raise first.store.damaged(f"block {successor} replaces a newer one")
     return line
+
+
+@contextmanager
+def using_unchecked_rows(store: Store) -> Iterator[None]:
+    """A column that was edited can hold anything."""
+    try:
+        yield
+    except (ValueError, TypeError, LookupError, AttributeError) as error:
+        raise store.damaged("a block's row does not match the chain") from error
 
 
 def _prove(store: Store, row: BlockRow, created: Event, document: Document | None) -> Proven | Unproven:

@@ -1,5 +1,8 @@
+import pytest
+
 from kronicle_shims.memory import editing, reading
 from kronicle_shims.memory.orient import orient
+from kronicle_shims.memory.verify import verify
 
 
 def named(block):
@@ -43,3 +46,17 @@ def test_a_stale_note_is_what_was_read_and_its_source_is_what_is_current(alice, 
     [change] = reading.pending(alice.session)["pending"]
     assert (change["kind"], change["read"]["block_id"]) == ("derived", note["block_id"])
     assert change["current"]["block_id"] == new["new_block_id"]
+
+
+@pytest.mark.parametrize("column", ["content", "heading_path", "doc_id"])
+def test_a_source_that_was_edited_by_hand_is_not_shown_through_its_note(alice, bob, by_hand, column):
+    source = bob.put()["blocks"][2]
+    bob.put("note", "Start slowly.", derived_from=[named(source)])
+    editing.supersede_block(bob.session, source["block_id"], "Deploys go to prod-b.", "moved")
+    by_hand(f"UPDATE blocks SET {column} = 'forged' WHERE block_id = ?", source["block_id"])
+    briefing = orient(alice.session)
+    assert not briefing["integrity"]["ok"]
+    hit = alice.hit("slowly")
+    assert (hit["authority"], hit["authority_reason"]) == ("never_act", "integrity_failed")
+    assert verify(alice.session, receipt_id=hit["receipt_id"])["status"] == "UNVERIFIED"
+    assert "forged" not in str([hit, briefing])
