@@ -2,7 +2,7 @@
 
 from typing import Any, Literal, NotRequired
 
-from kronicle_shims.memory.results import Advisory, Fact, Head, SourceDrift, StaleSource
+from kronicle_shims.memory.results import Advisory, Fact, Head, RecentDocument, SourceDrift, StaleSource
 from kronicle_shims.memory.typed import TypedDict
 
 
@@ -98,13 +98,6 @@ class Delta(TypedDict):
     by_type: dict[str, int]
     entries: list[dict[str, Any]]
     coverage: Coverage
-
-
-class RecentDocument(TypedDict):
-    slug: str
-    title: str
-    revision: int
-    updated_at: str
 
 
 class Digest(TypedDict):

@@ -3,12 +3,11 @@
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from kronicle_shims.ledger import events
 from kronicle_shims.ledger.events import Head
 from kronicle_shims.ledger.keys import Signer
 from kronicle_shims.ledger.store import Store
 from kronicle_shims.ledger.workspace import Workspace
-from kronicle_shims.memory import authority, drift, factbook, receipts
+from kronicle_shims.memory import authority, drift, factbook, layouts, receipts
 from kronicle_shims.memory.attention import Seen
 from kronicle_shims.memory.drift import Origin
 from kronicle_shims.memory.proof import Proven
@@ -88,8 +87,8 @@ class Presenter:
 def _fact_then(proven: Proven) -> Fact:
     """A value that was replaced is cited with the source that it had."""
     fact = proven.document.described["fact"]
-    if not proven.is_live:
-        its_put = "SELECT max(seq) FROM events WHERE version_of = ? AND seq < ?"
-        seq = proven.store.query(its_put, (proven.row.doc_id, proven.row.seq))[0][0]
-        fact = events.get(proven.store, seq).payload.get("fact", fact)
+    if not proven.is_live and (
+        put := layouts.version_before(proven.store, proven.row.doc_id, proven.row.seq)
+    ):
+        fact = put.payload.get("fact", fact)
     return factbook.shown(fact)

@@ -31,12 +31,12 @@ from kronicle_shims.memory import (
     reading,
     retractions,
 )
-from kronicle_shims.memory.briefing import Briefing, Delta, PinnedFact, RecentDocument
+from kronicle_shims.memory.briefing import Briefing, Delta, PinnedFact
 from kronicle_shims.memory.budget import CHARACTERS_PER_TOKEN, Budget, size
 from kronicle_shims.memory.cursors import Start
 from kronicle_shims.memory.delta import Period
 from kronicle_shims.memory.excerpts import DATA_NOTICE, excerpt
-from kronicle_shims.memory.results import SourceDrift
+from kronicle_shims.memory.results import RecentDocument, SourceDrift
 from kronicle_shims.memory.retractions import Sorted
 from kronicle_shims.memory.session import Session
 from kronicle_shims.text.diff import word_diff

@@ -280,11 +280,14 @@ class Tombstoned(Written):
     doc_slug: str
 
 
-class Listed(TypedDict):
+class RecentDocument(TypedDict):
     slug: str
     title: str
     revision: int
     updated_at: str
+
+
+class Listed(RecentDocument):
     uri: str
 
 

@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 
 from kronicle_shims.gate.policy import is_instruction_file
-from kronicle_shims.ledger import events
-from kronicle_shims.memory import authority, proof
+from kronicle_shims.memory import authority, layouts, proof
 from kronicle_shims.memory.briefing import FormatEdit, Retraction
 from kronicle_shims.memory.delta import ENDINGS, Happening, Period
 from kronicle_shims.memory.derived import Outdated
@@ -147,6 +146,5 @@ def _revision(happening: Happening) -> tuple[object, object]:
 
 def _has_other_text(put: Happening) -> bool:
     payload = put.event.payload
-    before = "SELECT max(seq) FROM events WHERE version_of = ? AND seq < ?"
-    seq = put.store.query(before, (payload["doc_id"], put.event.seq))[0][0]
-    return bool(seq) and events.get(put.store, seq).payload["markdown_hash"] != payload["markdown_hash"]
+    before = layouts.version_before(put.store, payload["doc_id"], put.event.seq)
+    return before is not None and before.payload["markdown_hash"] != payload["markdown_hash"]
