@@ -68,6 +68,7 @@ def restore(path: str, passphrase: str, data_dir: str, progress: Progress) -> Co
         for key in _other_keys(folder, data_dir):
             raise Refused(f"{key} is not the backup's, and is never overwritten. Move it away first.")
         placing.install(folder, data_dir)
+        _merge_decisions(folder, data_dir)
     return contents
 
 
@@ -87,7 +88,16 @@ def _restore_into_unused(path: str, passphrase: str, data_dir: str, progress: Pr
         for key in _other_keys(folder, data_dir):
             key.rename(f"{key}.replaced")
         placing.add_beside(folder, data_dir)
+        _merge_decisions(folder, data_dir)
     return contents
+
+
+def _merge_decisions(folder: str, data_dir: str) -> None:
+    """A day's file that was already there has kept the backup's out."""
+    known = {(decision.at, decision.id) for decision in decisions.newest_first(data_dir)}
+    for decision in decisions.newest_first(folder):
+        if (decision.at, decision.id) not in known:
+            decisions.record(data_dir, decision)
 
 
 def _is_unused(store: SqliteStore) -> bool:
