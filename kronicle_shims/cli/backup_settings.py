@@ -1,4 +1,4 @@
-"""The settings that a backup carries beside the store: the user's config, and what `shim install` was told."""
+"""The settings that a backup carries beside the store: the user's config, and what the installs noted."""
 
 import json
 import os
@@ -9,12 +9,13 @@ from kronicle_shims import locations
 from kronicle_shims.files import write_atomic
 from kronicle_shims.gate.settings import settings_file
 
-CONFIG, SHIMS = "config.json", "shims.json"
+SHIMS = "shims.json"
+NAMES = ("config.json", "setup.json", SHIMS)  # In this order: the config says where the shims are.
 ASIDE = "restored-settings"
 
 
 def collect() -> dict[str, bytes]:
-    paths = {name: Path(_path(name)) for name in (CONFIG, SHIMS)}
+    paths = {name: Path(_path(name)) for name in NAMES}
     return {name: path.read_bytes() for name, path in paths.items() if path.is_file()}
 
 
@@ -22,9 +23,7 @@ def put_back(settings: Mapping[str, bytes], data_dir: str) -> list[str]:
     """Returns the paths written. Settings go aside where they would replace others, or redirect the user."""
     written = []
     is_own_store = data_dir == locations.data_dir(locations.read_config().get("data_dir") or _default_dir())
-    for name in (
-        name for name in (CONFIG, SHIMS) if name in settings
-    ):  # The config says where the shims are.
+    for name in (name for name in NAMES if name in settings):
         path, data = _path(name), settings[name]
         if os.path.isfile(path) and Path(path).read_bytes() == data:
             continue
@@ -45,7 +44,9 @@ def put_back(settings: Mapping[str, bytes], data_dir: str) -> list[str]:
 
 
 def _path(name: str) -> str:
-    return locations.config_file() if name == CONFIG else settings_file(locations.shim_dir())
+    if name == SHIMS:
+        return settings_file(locations.shim_dir())
+    return os.path.join(locations.user_folders()["config"], name)
 
 
 def _default_dir() -> str:

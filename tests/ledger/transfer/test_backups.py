@@ -5,6 +5,7 @@ import os
 import pytest
 
 from kronicle_shims.errors import Refused
+from kronicle_shims.ledger import decisions
 from kronicle_shims.ledger.transfer import cipher
 from kronicle_shims.mcp import tokens
 from tests.support.database import sql, stored_bytes
@@ -137,3 +138,28 @@ def test_a_restore_leaves_a_store_that_was_used_as_it_is(used, backup):
     result = used.kronicle("backup", "restore", backup)
     assert result.exit_code == 1 and "never overwritten" in result.stderr
     assert stored_bytes(used.sandbox) == before
+
+
+def test_every_file_that_a_busy_install_writes_is_backed_up_or_can_be_lost(used):
+    home = used.sandbox.home
+    (home / ".claude").mkdir()
+    (home / ".claude/settings.json").write_text('{"hooks": {}}')
+    used.kronicle("shim", "install", "--data-dir", used.sandbox.data).ok()
+    used.run("kronicle setup claude && kronicle checkpoint && kronicle recall deploys").ok()
+    tokens.create_first(str(used.sandbox.data))
+    used.pulse()
+    made = used.kronicle("backup", "create", "--out", "b", "--json").ok().json
+    written = {path.name for path in used.sandbox.data.iterdir()}
+    kept = {name.partition("/")[0] for name in made["files"]}
+    assert written - kept <= {"commits", "cache", "calls", "search.sqlite3", "shims"}
+    assert {path.name for path in (home / ".config/kronicle").iterdir()} == {"config.json", "setup.json"}
+    assert made["settings"] == ["config.json", "setup.json", "shims.json"]
+
+
+def test_a_restore_keeps_both_sides_decisions_of_the_same_day(used, tmp_path):
+    used.pulse()
+    used.kronicle("backup", "create", "--out", "b").ok()
+    new = Project(Sandbox(tmp_path / "new"), used.path)
+    new.run("kronicle shim install && kronicle pulse").ok()
+    new.kronicle("backup", "restore", "b", KRONICLE_BACKUP_PASSPHRASE=PASSPHRASE).ok()
+    assert [each.decision for each in decisions.recent(str(new.sandbox.data))] == ["allow", "deny"]
