@@ -28,8 +28,8 @@ from kronicle_shims.shims.sh import quote_path
 
 FAIL = "fail"
 _QUICK_EVENTS = 20_000
-_REBUILD = "Run `kronicle rebuild`."
 _ACCEPT = "Restore a backup, or run `kronicle rebuild --accept-loss`."
+_REBUILD = "Run `kronicle rebuild`. If it names a loss, restore a backup or add `--accept-loss`."
 
 
 def examine(context: Context, *, full: bool, progress: Progress) -> list[Finding]:
@@ -112,25 +112,33 @@ def _store(store: Store, prefix: str, full: bool, progress: Progress) -> Iterato
         file_problems = (
             result.file_problems if result.replay else verification.file_problems(store, quick=True)
         )
+    fix = _fix(store, result)
     if not store.shared:
-        yield _finding("sqlite", file_problems, f"{DATABASE} passes SQLite's own check.", _REBUILD)
-    yield _chain(prefix + "chain", store, result)
+        yield _finding("sqlite", file_problems, f"{DATABASE} passes SQLite's own check.", fix)
+    yield _chain(prefix + "chain", store, result, fix)
     if result.replay:
         problems = result.replay.differences.lines()
-        yield _finding(prefix + "tables", problems, "Documents and blocks match the chain.", _REBUILD)
-    yield _finding(prefix + "read-digests", read_problems, "Each actor's reads add up.", _REBUILD)
+        yield _finding(prefix + "tables", problems, "Documents and blocks match the chain.", fix)
+    yield _finding(prefix + "read-digests", read_problems, "Each actor's reads add up.", fix)
     valid = sum(judged.reason == checkpoints.VALID for judged in result.checkpoints)
     fine = f"{valid} of {count(len(result.checkpoints), 'checkpoint')} checked in full."
-    yield _finding(prefix + "checkpoints", list(map(str, result.failed_checkpoints)), fine, _ACCEPT)
+    yield _finding(prefix + "checkpoints", list(map(str, result.failed_checkpoints)), fine, fix)
 
 
-def _chain(check: str, store: Store, result: Verification) -> Finding:
+def _fix(store: Store, result: Verification) -> str:
+    """One for all of a store's findings: a rebuild mends nothing while the chain is broken."""
+    mismatch = result.first_mismatch
+    if mismatch and mismatch.kind != links.HEAD_MISMATCH:
+        return "Restore the database from a dump." if store.shared else NO_WAY_BACK
+    return _REBUILD
+
+
+def _chain(check: str, store: Store, result: Verification, fix: str) -> Finding:
     mismatch = result.first_mismatch
     if mismatch is None:
         rest = "" if result.from_seq == 1 else " `--full` checks the older ones, and the tables."
         return Finding(check, OK, f"Verified {count(result.events_checked, 'event')} in {store.name}.{rest}")
-    fix = "Restore the database from a dump." if store.shared else NO_WAY_BACK
-    return Finding(check, FAIL, f"{mismatch}.", _REBUILD if mismatch.kind == links.HEAD_MISMATCH else fix)
+    return Finding(check, FAIL, f"{mismatch}.", fix)
 
 
 def _finding(check: str, problems: list[str], fine: str, fix: str) -> Finding:

@@ -86,3 +86,11 @@ def test_the_old_events_of_a_long_chain_are_checked_only_with_full(used, monkeyp
         for full in (False, True)
     )
     assert (quick.status, full.status) == ("ok", "fail") and "--full" in quick.message
+
+
+def test_a_fix_is_one_that_works_for_the_worst_of_the_damage(used):
+    sql(used.sandbox, "DELETE FROM events WHERE seq = 10")
+    assert all("--accept-loss" in finding["fix"] for finding in flagged(used).values())
+    sql(used.sandbox, "DELETE FROM events WHERE seq = 1")
+    found = flagged(used)
+    assert len(found) > 1 and all("backup restore" in finding["fix"] for finding in found.values())
