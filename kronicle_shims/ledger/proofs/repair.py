@@ -5,9 +5,9 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, field
 
 from kronicle_shims.errors import Refused, StoreDamaged
-from kronicle_shims.ledger import chain, creation
+from kronicle_shims.ledger import chain, creation, keys
 from kronicle_shims.ledger.events import Head
-from kronicle_shims.ledger.proofs import links, mending, readers, salvage, verification
+from kronicle_shims.ledger.proofs import checkpoints, links, mending, readers, salvage, verification
 from kronicle_shims.ledger.proofs.progress import Progress, silent
 from kronicle_shims.ledger.proofs.replay import Replay
 from kronicle_shims.ledger.proofs.verification import Verification
@@ -66,6 +66,7 @@ class Repair:
 
     def _store(self, store: Store, result: Rebuilt) -> Rebuilt:
         with store.writing(), closing(Replay()) as replay:
+            result.mended += self._remember_own_key(store)
             found = verification.examine(store, replay, progress=self.progress)
             if found.first_mismatch and not found.replay:
                 raise links.ChainBroken(store, found.first_mismatch)
@@ -82,6 +83,16 @@ class Repair:
                     mending.demand_rereading(store, str(actor_id), reads, self._key())
             readers.require_whole(store)
         return result
+
+    def _remember_own_key(self, store: Store) -> list[str]:
+        """The checkpoints that it signed are no loss while the key itself is here."""
+        with suppress(Refused):  # Damage to the key or the tables is reported in its own place.
+            own = keys.existing_signer(self.data_dir)
+            signers = {checkpoint.key_id for checkpoint in checkpoints.load(store)}
+            if own and own.key_id in signers and not keys.remembered(store, own.key_id):
+                keys.remember(store, own.public_key_pem)
+                return [f"the public key {own.key_id}"]
+        return []
 
     def _accept(self, store: Store, found: Verification, result: Rebuilt) -> None:
         if not self.operator:

@@ -1,3 +1,4 @@
+import os
 import shutil
 
 import pytest
@@ -154,3 +155,26 @@ def test_an_export_takes_the_place_of_a_store_that_is_gone(used):
     assert verdicts(used) == ["store-gone"] * 2
     used.kronicle("import", "--in", "all.jsonl").ok()
     assert verdicts(used) == ["pending", "clear"]
+
+
+def test_a_lost_public_key_is_derived_again_from_the_signing_key(used):
+    used.kronicle("checkpoint").ok()
+    sql(used.sandbox, "DELETE FROM meta WHERE name LIKE 'public_key:%'")
+    assert used.kronicle("verify-chain").exit_code == 1
+    used.kronicle("rebuild").ok()
+    assert used.kronicle("verify-chain", "--json").ok().json["checkpoints"][0]["ok"]
+
+
+def test_a_truncated_file_is_mended_if_the_cut_took_nothing_that_matters(used):
+    database = used.sandbox.data / "ledger.sqlite3"
+    sql(used.sandbox, "CREATE TABLE padding AS SELECT zeroblob(20000)")
+    os.truncate(database, database.stat().st_size - 8192)
+    assert verdicts(used) == ["store-damaged"] * 2
+    used.kronicle("rebuild").ok()
+    used.kronicle("verify-chain").ok()
+    assert verdicts(used) == ["pending", "clear"]
+
+    [(page,)] = sql(used.sandbox, "SELECT rootpage FROM sqlite_master WHERE name = 'events'")
+    os.truncate(database, (page - 1) * 4096)
+    assert used.kronicle("rebuild").exit_code == 1
+    assert verdicts(used) == ["store-damaged"] * 2
