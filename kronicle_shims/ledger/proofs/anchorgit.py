@@ -5,6 +5,7 @@ import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from urllib.parse import unquote
 
 from kronicle_shims import times
 from kronicle_shims.errors import KronicleError
@@ -84,8 +85,10 @@ def locate(remote: str, cwd: str) -> str:
     with suppress(GitFailed):
         remote = git(cwd, "remote", "get-url", "--push", "--", remote)
         cwd = git(cwd, "rev-parse", "--show-toplevel")
+    if remote.startswith("file:///") and os.name == "posix":  # One remote, however it is spelled.
+        remote = unquote(remote.removeprefix("file://"))
     is_url = re.match(r"[^/\\]+:", remote) and not os.path.isabs(remote)
-    return remote if is_url else os.path.normpath(os.path.join(cwd, os.path.expanduser(remote)))
+    return remote if is_url else os.path.realpath(os.path.join(cwd, os.path.expanduser(remote)))
 
 
 def without_credentials(url: str) -> str:

@@ -105,3 +105,10 @@ def test_credentials_in_a_url_are_not_kept():
     assert (
         list(map(anchorgit.without_credentials, given)) == ["https://host/r"] * 2 + ["ssh://git@host/r"] * 2
     )
+
+
+def test_a_remote_is_the_same_by_any_spelling_and_from_outside_a_repository(used, remote):
+    root = used.sandbox.root
+    (root / "link").symlink_to(remote)
+    for spelling in (f"file://{remote}", "link", f"{remote.name}/"):
+        used.sandbox.run(["kronicle", "verify", "--remote", spelling, "--offline"]).ok()
