@@ -2,7 +2,6 @@
 
 import functools
 import re
-from collections.abc import Iterator
 from typing import Any
 
 from kronicle_shims.errors import KronicleError
@@ -90,22 +89,24 @@ def is_about_a_tracked_file(event: Event) -> bool:
 
 def secret_in(event: Event) -> str | None:
     """The name of the detector that fired."""
-    texts = _strings([event.actor_id, event.idempotency_key, event.payload])
-    for text in (text for text in texts if not _HASH_OR_ID.fullmatch(text)):
-        if found := _scan_short(text) if len(text) < 200 else secrets.scan(text):
-            return found[0].detector
+    values: list[Any] = [event.actor_id, event.idempotency_key, event.payload]
+    for value in values:  # It grows as lists and objects are opened.
+        if type(value) is str:
+            if detector := _short_detector(value) if len(value) < 200 else _detector(value):
+                return detector
+        elif type(value) is dict:
+            values += [*value, *value.values()]
+        elif type(value) is list:
+            values += value
     return None
 
 
-_scan_short = functools.lru_cache(maxsize=1024)(secrets.scan)  # Slugs, names and headings recur.
+def _detector(text: str) -> str | None:
+    found = [] if _HASH_OR_ID.fullmatch(text) else secrets.scan(text)
+    return found[0].detector if found else None
 
 
-def _strings(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, list | dict):
-        for item in [*value, *value.values()] if isinstance(value, dict) else value:
-            yield from _strings(item)
+_short_detector = functools.lru_cache(maxsize=1024)(_detector)  # Keys, slugs and headings recur.
 
 
 def _details(kind: str, payload: dict[str, Any]) -> list[dict[str, Any]]:
