@@ -51,7 +51,8 @@ def run() -> NoReturn:
         sys.exit(2)
     except click.UsageError as error:
         command = error.ctx.command_path if error.ctx else "kronicle"
-        _fail(KronicleError(f"{error.format_message()} See `{command} --help`."))
+        cause = " ".join(error.format_message().split()).removesuffix(".")
+        _fail(KronicleError(f"{cause}{'' if cause.endswith('?') else '.'} See `{command} --help`."))
     except click.Abort:
         sys.exit(130)
     except KronicleError as error:
