@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 PASSING = {
-    *("__future__", "os", "posixpath", "genericpath", "stat", "_stat", "_collections_abc"),
+    *("__future__", "os", "posixpath", "genericpath", "stat", "_stat", "_collections_abc", "gc"),
     *("_json", "_sha256", "_sha2", "blake3", "blake3.blake3", "_sqlite3"),
     # _sqlite3 itself imports these.
     *("functools", "_functools", "collections", "_collections", "collections.abc", "itertools"),
