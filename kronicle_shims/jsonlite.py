@@ -35,9 +35,9 @@ def loads(text: str) -> Any:
     return value
 
 
-def dumps(value: object, *, sort_keys: bool = False) -> str:
-    """One line of ASCII."""
-    quote = _json.encode_basestring_ascii
+def dumps(value: object, *, sort_keys: bool = False, ascii_only: bool = True) -> str:
+    """Compact, on one line."""
+    quote = _json.encode_basestring_ascii if ascii_only else _json.encode_basestring
     encode = _json.make_encoder(None, _unsupported, quote, None, ":", ",", sort_keys, False, True)
     return "".join(encode(value, 0))
 

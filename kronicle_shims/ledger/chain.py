@@ -4,11 +4,9 @@ from __future__ import annotations
 
 import os
 
-import rfc8785
-
 from kronicle_shims import times
-from kronicle_shims.errors import KronicleError
 from kronicle_shims.ledger import events, projection
+from kronicle_shims.ledger.canonical import canonical
 from kronicle_shims.ledger.events import Event, Head
 from kronicle_shims.ledger.hashing import new_uuid
 from kronicle_shims.ledger.store import insert_sql
@@ -60,14 +58,6 @@ def row(event: Event) -> Row:
         *(event.seq, event.event_type, event.actor_id, event.occurred_at, projection.version_of(event)),
         *(event.body, event.nonce, event.prev_hash, event.this_hash, event.idempotency_key),
     )
-
-
-def canonical(value: Any) -> str:
-    """RFC 8785."""
-    try:
-        return rfc8785.dumps(value).decode()
-    except (ValueError, RecursionError) as error:
-        raise KronicleError(f"this cannot be written as JSON: {error}. Use valid Unicode text.") from None
 
 
 def _store(store: Store, batch: list[Event]) -> None:

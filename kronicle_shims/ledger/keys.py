@@ -12,7 +12,7 @@ from cryptography.hazmat.primitives.serialization import Encoding, PrivateFormat
 
 from kronicle_shims.errors import KronicleError, Refused
 from kronicle_shims.ledger import creation
-from kronicle_shims.ledger.chain import canonical
+from kronicle_shims.ledger.canonical import canonical
 from kronicle_shims.ledger.store import Store
 from kronicle_shims.ledger.workspace import Workspace
 

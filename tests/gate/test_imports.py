@@ -27,6 +27,8 @@ HEAVY = {
     "subprocess",
     "pathlib",
     "tomllib",
+    "re",
+    "typing",
 }
 
 

@@ -1,8 +1,12 @@
 import pytest
+import rfc8785
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from kronicle_shims import locations, times
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.ledger import actors, chain, creation, decisions, events, hashing, reads, storing
+from kronicle_shims.ledger.canonical import canonical
 from kronicle_shims.ledger.workspace import Workspace
 
 VECTORS = [
@@ -33,10 +37,28 @@ def test_hashes_match_the_formats_vectors():
     assert previous == events.GENESIS
     common = {"event_type": "note.added", "actor_id": "alice", "occurred_at": "2026-01-01T00:00:00.000Z"}
     for seq, (event_id, payload, nonce, expected) in enumerate(VECTORS, 1):
-        body = chain.canonical({**common, "event_id": event_id, "payload": payload})
+        body = canonical({**common, "event_id": event_id, "payload": payload})
         previous = events.Event(seq, body, nonce, previous, "").computed_hash()
         assert previous == expected
     assert hashing.content_hash("Use blue/green for the API.").startswith("22dc95c8312b3e93aa2a15d4be929b7f")
+
+
+EXACT = st.integers(1 - 2**53, 2**53 - 1) | st.floats(allow_nan=False, allow_infinity=False)
+KEYS = st.text(st.characters(codec="ascii")) | st.text()
+JSON = st.recursive(
+    st.none() | st.booleans() | EXACT | st.text(), lambda v: st.lists(v) | st.dictionaries(KEYS, v)
+)
+
+
+@given(JSON)
+@settings(max_examples=300)
+def test_canonical_json_is_the_standards(value):
+    assert canonical(value) == rfc8785.dumps(value).decode()
+
+
+def test_every_character_is_written_as_the_standard_writes_it():
+    text = "".join(chr(code) for code in range(0x110000) if not 0xD800 <= code <= 0xDFFF)
+    assert canonical(text) == rfc8785.dumps(text).decode()
 
 
 def test_a_write_that_fails_midway_leaves_nothing(workspace):

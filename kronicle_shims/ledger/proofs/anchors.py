@@ -9,7 +9,7 @@ from typing import Any
 from kronicle_shims import times
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.ledger import keys
-from kronicle_shims.ledger.chain import canonical
+from kronicle_shims.ledger.canonical import canonical
 from kronicle_shims.ledger.hashing import sha256
 from kronicle_shims.ledger.proofs import anchorgit, checkpoints, links
 from kronicle_shims.ledger.proofs.anchorgit import Mirror, Unreachable

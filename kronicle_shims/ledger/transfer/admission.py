@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from kronicle_shims.errors import KronicleError
-from kronicle_shims.ledger.chain import canonical
+from kronicle_shims.ledger.canonical import canonical
 from kronicle_shims.ledger.events import GENESIS, Event, Head
 from kronicle_shims.ledger.hashing import content_hash
 from kronicle_shims.ledger.projection import VERSION_EVENTS

@@ -1,0 +1,35 @@
+"""Canonical JSON (RFC 8785), the form in which everything is hashed and signed."""
+
+from __future__ import annotations
+
+from kronicle_shims import jsonlite
+from kronicle_shims.errors import KronicleError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_LARGEST_EXACT = 2**53 - 1
+
+
+def canonical(value: Any) -> str:
+    try:
+        if _is_plain(value):
+            return jsonlite.dumps(value, sort_keys=True, ascii_only=False).encode().decode()
+        import rfc8785  # Importing it would add a quarter to the cost of a refusal, and our own events are plain.
+
+        return rfc8785.dumps(value).decode()
+    except (ValueError, RecursionError) as error:
+        raise KronicleError(f"this cannot be written as JSON: {error}. Use valid Unicode text.") from None
+
+
+def _is_plain(value: Any) -> bool:
+    """Sorted, compact JSON differs from the standard only in its numbers, and in the order of non-ASCII keys."""
+    kind = type(value)
+    if kind is dict:
+        return all(type(key) is str and key.isascii() for key in value) and all(
+            map(_is_plain, value.values())
+        )
+    if kind is list:
+        return all(map(_is_plain, value))
+    return kind is str or kind is bool or value is None or (kind is int and abs(value) <= _LARGEST_EXACT)
