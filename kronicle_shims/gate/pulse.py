@@ -63,9 +63,9 @@ class Check:
             return self._run()
         except (StoreDamaged, StoreTooNew) as error:
             return Verdict(DENY, DAMAGED, str(error))
+        except StoreGone as error:
+            return Verdict(decide(blocked=True, mode=self.request.settings.mode), GONE, str(error))
         except StoreMissing as error:
-            if isinstance(error, StoreGone) or self.workspace:  # With a workspace, it is the shared store.
-                return Verdict(decide(blocked=True, mode=self.request.settings.mode), GONE, str(error))
             return Verdict(ALLOW, NO_READS, str(error))
         except StoreBusy as error:
             return self.cut_short(TIMED_OUT, str(error))
@@ -170,6 +170,8 @@ class Check:
                 [stale.cause, stale.slug, stale.is_shared] for stale in pending.stale[:100]
             ]
             decision.compared = _compared(pending)
+        else:
+            decision.actor_id = request.caller().actor_id
         return decision
 
 

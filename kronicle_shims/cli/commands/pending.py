@@ -4,9 +4,10 @@ from kronicle_shims.cli.context import Context, with_context
 from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import count, emit_json, say, warn
 from kronicle_shims.gate import freezes, refusal, upkeep
-from kronicle_shims.gate.invocation import MOST_LISTED
 from kronicle_shims.gate.pending import Pending
 from kronicle_shims.ledger import events
+from kronicle_shims.memory import reading
+from kronicle_shims.memory.results import PendingReport
 
 
 @click.command(epilog="Example: kronicle pending --json")
@@ -17,31 +18,30 @@ def command(context: Context, all_readers: bool, as_json: bool) -> None:
     """List what has changed since you read it. This clears nothing."""
     caller = context.caller()
     caller.all_readers = caller.all_readers or all_readers
-    pending, head = Pending(caller, context.scope()), events.Head(0, events.GENESIS)
+    pending, report = Pending(caller, context.scope()), None
     if workspace := context.open_for_pending():
         with workspace:
             pending = context.pending(workspace, caller)
             upkeep.after_check(workspace, pending, patient=True)
-            head = events.head(workspace.local)
-    for notice in filter(None, (*pending.notices, pending.policy_error)):
+            report = reading.pending_report(workspace, pending) if as_json else None
+    for notice in reading.notices(pending):
         warn(notice)
     if as_json:
-        emit_json(_report(pending, head))
+        emit_json(report or _without_store(caller.actor_id))
     else:
         _show(pending, context.cwd)
 
 
-def _report(pending: Pending, head: events.Head) -> dict[str, object]:
-    changes = pending.changes()
+def _without_store(actor_id: str) -> PendingReport:
     return {
-        "actor_id": pending.caller.actor_id,
-        "head": head.as_json(),
-        "pending_count": len(changes),
-        "pending_hidden": len(pending.changes(pending.elsewhere)),
-        "pending": [change.as_json() for change in changes[:MOST_LISTED]],
-        "warnings": [change.as_json() for change in pending.changes(pending.advisory)[:MOST_LISTED]],
-        "freezes": [freeze.as_json() for freeze in freezes.blocking(pending)],
-        "notices": pending.notices,
+        "actor_id": actor_id,
+        "head": {"seq": 0, "hash": events.GENESIS},
+        "pending_count": 0,
+        "pending_hidden": 0,
+        "pending": [],
+        "warnings": [],
+        "freezes": [],
+        "notices": [],
     }
 
 

@@ -8,6 +8,8 @@ from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import count, emit_json, say
 from kronicle_shims.hosts.instructions import chain_instructions
 from kronicle_shims.ledger import binding, disk, projects, sources, storing
+from kronicle_shims.memory import writing
+from kronicle_shims.memory.session import Session
 from kronicle_shims.text.blocks import is_markdown
 
 
@@ -55,7 +57,7 @@ def command(
     if bind_git:
         request.details["source"] = binding.source_of(path, bind_git=True)
     with context.open(create=True) as workspace:
-        stored = storing.put(workspace, request, context.reader().actor_id)
+        stored = writing.put(Session(workspace, context.reader(), context.cwd), request)
     if as_json:
         counts = {"events": stored.events, "redactions": stored.redactions}
         emit_json({**stored.document.as_json(), "head": stored.head.as_json(), **counts})
