@@ -15,6 +15,7 @@ _LARGEST_EXACT = 2**53 - 1
 def canonical(value: Any) -> str:
     try:
         if _is_plain(value):
+            # Encoding it refuses a lone surrogate, as the standard does.
             return jsonlite.dumps(value, sort_keys=True, ascii_only=False).encode().decode()
         import rfc8785  # Importing it would add a quarter to the cost of a refusal, and our own events are plain.
 
