@@ -47,7 +47,9 @@ def look_up(store: Store, actor: str, found: Sequence[Proven]) -> list[Seen]:
     looked_up = []
     for proven in found:
         read = own.get(proven.document.doc_id) if proven.is_live else None
-        if read and (read.view or read.seq != proven.document.seq):
+        if read and read.seq == proven.document.seq and (code := _with_block(read, proven)) is not None:
+            read = read if code == read.view else None
+        elif read:
             view = views[read.doc_id] = views.get(read.doc_id) or _view(read, proven)
             read = read if _has_seen(view, proven) else None
         looked_up.append(Seen(proven, read))
@@ -65,6 +67,11 @@ def record(session: Session, shown: Sequence[Seen]) -> None:
         item.ordinals = {*(item.ordinals or ()), *proven.ordinals}
     for store, items in by_store.items():
         knowledge.record(store, session.actor, list(items.values()), via="recall")
+
+
+def _with_block(read: Read, proven: Proven) -> str | None:
+    """The stored view once the block is in it, where that can be told without cutting the document."""
+    return read.view and viewcode.add_seen(read.view, proven.ordinals)
 
 
 def _view(read: Read, proven: Proven) -> View:

@@ -15,12 +15,16 @@ _MOST_CHARACTERS_KEPT = 32_000_000
 
 @dataclass
 class Layout:
-    """`places` numbers the live blocks' ids in order. `paths` has the heading paths of those that were carried."""
+    """`places` numbers the live blocks' ids in order. `paths` has the heading paths of those that were carried.
+
+    `is_our_cut` says that `places` is known to follow `blocks`, which then need not be worked out.
+    """
 
     text: str
     markdown: bool
     places: dict[str, int]
     paths: dict[str, list[str]]
+    is_our_cut: bool
 
     @cached_property
     def blocks(self) -> list[Block]:
@@ -29,7 +33,7 @@ class Layout:
     def ordinals(self, block_id: str, block: Block) -> list[int]:
         """Where a live block is in `blocks`. kronicle-lite cut a few constructs differently."""
         place = self.places[block_id]
-        if self.blocks[place : place + 1] == [block]:
+        if self.is_our_cut or self.blocks[place : place + 1] == [block]:
             return [place]
         same = [at for at, other in enumerate(self.blocks) if other == block]
         if same:
@@ -63,7 +67,8 @@ def of(store: Store, document: Document) -> Layout:
         version = events.get(store, document.seq)
         places = {block_id: place for place, block_id in enumerate(live_ids(store, version))}
         paths = {each["block_id"]: each["heading_path"] for each in version.payload.get("carried", ())}
-        layout = Layout(version.payload["markdown"], document.is_markdown, places, paths)
+        is_ours = "git_dir" in (version.payload.get("project") or ())  # kronicle-lite never writes that.
+        layout = Layout(version.payload["markdown"], document.is_markdown, places, paths, is_ours)
         _kept.add(key, layout)
     return layout
 

@@ -7,7 +7,7 @@ import subprocess
 import sys
 import time
 
-from kronicle_shims.ledger import storing
+from kronicle_shims.ledger import projects, storing
 from kronicle_shims.ledger.workspace import Workspace
 from tests.bench import idle_server
 from tests.bench.stores import WORDS, guarded, prose
@@ -20,9 +20,11 @@ BARE_QUERY = "SELECT rowid FROM words WHERE words MATCH ? ORDER BY bm25(words) L
 
 def run(root):
     project = guarded(root)
+    home = projects.containing(str(project.path))
     with Workspace(str(project.sandbox.data)) as workspace, workspace.local.writing():
         for number in range(DOCUMENTS):
-            storing.put(workspace, storing.Put(f"doc-{number}", prose(number, PARAGRAPHS)), "writer")
+            request = storing.Put(f"doc-{number}", prose(number, PARAGRAPHS), project=home)
+            storing.put(workspace, request, "writer")
     with mcp.over_stdio(project) as client, idle() as nothing:
         timed(client, "recall", query="first")
         with contextlib.closing(sqlite3.connect(project.sandbox.data / "search.sqlite3")) as index:
