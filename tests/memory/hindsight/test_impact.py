@@ -11,6 +11,7 @@ from tests.support.readonly import read_only
 from tests.support.sandbox import RUNBOOK
 
 EDITED = RUNBOOK.replace("prod-a", "prod-b")
+CHAINED = {"seq", "read", "current", "derived_notes", "resolve"}  # A draft is not in the chain.
 
 
 def impact(project, name, text=None):
@@ -48,7 +49,10 @@ def test_it_foretells_exactly_what_the_gate_then_shows_each_reader(project, text
     assert impact(project, "runbook.md") == found
     foretold = {actor["actor_id"]: actor["pending"] for actor in found["actors"]}
     for actor in ("agent-a", "target", "rollback"):
-        assert project.pending("--actor", actor) == foretold.get(actor, [])
+        shown = project.pending("--actor", actor)
+        assert [{name: each[name] for name in each.keys() - CHAINED} for each in shown] == foretold.get(
+            actor, []
+        )
 
 
 def test_no_view_writes_anything_or_needs_to(sandbox, project):
