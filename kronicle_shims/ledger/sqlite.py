@@ -6,7 +6,7 @@ import os
 import time
 
 from kronicle_shims.errors import KronicleError, StoreBusy, StoreMissing, StoreReadOnly, StoreTooNew
-from kronicle_shims.files import write_atomic
+from kronicle_shims.files import BINARY, hand_to_folder_owner
 from kronicle_shims.ledger.schema import FORMAT_VERSION
 from kronicle_shims.ledger.store import WRITE_WAIT, Store
 
@@ -119,11 +119,11 @@ class SqliteStore(Store):
                 time.sleep(0.001 + os.urandom(1)[0] / 25_000)
 
     def _commit(self) -> None:
-        commits = str(self._commits() + 1)
-        self.set_meta(COMMITS, commits)
+        commits = self._commits() + 1
+        self.set_meta(COMMITS, str(commits))
         self.execute("COMMIT")
         try:
-            write_atomic(os.path.join(self.folder, COMMITS), commits.encode(), sync=False)
+            self._promise(commits)
         except OSError:  # The file is a lower bound, and the old one still holds.
             pass
 
@@ -199,12 +199,20 @@ class SqliteStore(Store):
     def _commits(self) -> int:
         return _count(self.meta(COMMITS))
 
+    def _promise(self, commits: int) -> None:
+        """In place, since a rename costs as much as the commit. Twice, so that a torn read shows."""
+        path = os.path.join(self.folder, COMMITS)
+        with open(os.open(path, os.O_WRONLY | os.O_CREAT | BINARY, 0o600), "wb") as file:
+            file.write(f"{commits:020} {commits:020}".encode())
+        hand_to_folder_owner(path)
+
     def _promised_commits(self) -> int:
         try:
             with open(os.path.join(self.folder, COMMITS), "rb") as file:
-                return _count(file.read(20).decode("latin-1"))
+                first, _, second = file.read(41).decode("latin-1").partition(" ")
         except OSError:
             return 0
+        return _count(first) if first == second else 0
 
     def _stamp(self) -> tuple[int, ...]:
         """Starts with the size of the -wal file, and differs after any commit."""
