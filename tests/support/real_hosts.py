@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
 from dataclasses import dataclass
 
 from tests.support import mock_model
@@ -62,7 +63,8 @@ class RealHost:
         self.project, self.sandbox = project, project.sandbox
         self.sandbox.link(self.name, self.name)
         self.sandbox.link("node")
-        (self.sandbox.root / "tmp").mkdir(exist_ok=True)
+        # Short, because Claude's sandbox puts sockets there, and switches itself off if their paths are too long.
+        self.temporary = tempfile.TemporaryDirectory()
         self.configure()
 
     def configure(self):
@@ -79,7 +81,7 @@ class RealHost:
                 "KRONICLE_ACTOR": None,
                 "PATH": f"{self.sandbox.bin}:/usr/bin:/bin",  # Putting the shims first is setup's job.
                 "SHELL": "/bin/bash",
-                "TMPDIR": self.sandbox.root / "tmp",
+                "TMPDIR": self.temporary.name,
                 "MOCK_MODEL_IP": need("ip"),
                 **self.environment(),
                 **env,

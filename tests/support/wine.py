@@ -3,6 +3,7 @@
 import contextlib
 import io
 import json
+import re
 import shutil
 import subprocess
 import zipfile
@@ -97,7 +98,10 @@ class Windows:
         script.write_text("\n".join(["@echo off", 'set "PATH=%TEST_PATH%"', *lines, ""]), newline="\r\n")
         path = ";".join([*map(windows_path, self.path), r"C:\windows\system32"])
         argv = [need("wine"), "cmd", "/c", windows_path(script)]
-        return self.project.run(argv, **{**self.env, "TEST_PATH": path, **options})
+        result = self.project.run(argv, **{**self.env, "TEST_PATH": path, **options})
+        # Wine's own complaint, when a process ends while one of its threads is starting.
+        result.stderr = re.sub(r"wine client error:\w+: [^\n]*\n?", "", result.stderr)
+        return result
 
     def install(self, options=""):
         return self.run(
