@@ -67,7 +67,11 @@ def locate(workspace: Workspace, block_id: str) -> tuple[Store, BlockRow] | None
     for store in workspace.stores:
         row = blocks.by_id(store, block_id)
         if row:
-            return store, row
+            return store, blocks.checked(store, row)
+    # With no other machine that could hold it, its row may have been lost.
+    created = "SELECT 1 FROM events WHERE event_type = 'block.created' AND body LIKE ? LIMIT 1"
+    if not workspace.store_url and workspace.local.one(created, (f'%"payload":{{"block_id":"{block_id}"%',)):
+        raise workspace.local.damaged(f"the row of block {block_id} is gone")
     return None
 
 
@@ -77,7 +81,10 @@ def stale_notes(workspace: Workspace, probe: Probe, proposed: dict[str, str] | N
     seen = {block.content for block, was_seen in zip(view.blocks, view.seen, strict=True) if was_seen}
     stale = Stale(DERIVED, probe.reader, reliance, "", reliance.document.slug)
     origins = []
-    for note in blocks.live(reliance.store, reliance.document.doc_id):
+    notes = [
+        blocks.checked(reliance.store, row) for row in blocks.checked_live(reliance.store, reliance.document)
+    ]
+    for note in notes:
         for changed in changed_sources(workspace, note, proposed) if note.content in seen else ():
             if changed.mark not in (*told, *stale.marks):
                 stale.marks.append(changed.mark)
@@ -92,8 +99,11 @@ def stale_notes(workspace: Workspace, probe: Probe, proposed: dict[str, str] | N
 def _change_of(
     workspace: Workspace, store: Store, source: BlockRow, proposed: dict[str, str]
 ) -> ChangedSource | None:
-    document = documents.select(store, "doc_id = ?", (source.doc_id,))[0]
+    document = documents.by_id(store, source.doc_id)
+    chained = blocks.checked_live(store, document) if document else []
     current = _newest(store, source)
+    if document is None or (current and current.seq not in {row.seq for row in chained}):
+        raise store.damaged(f"block {source.block_id} does not match the chain")
     block = current and current.block
     text = proposed.get(document.doc_id)
     if current and (document.on_disk or text is not None):
@@ -104,7 +114,6 @@ def _change_of(
             )
         except Unreadable:
             now = []
-        chained = blocks.live(store, document.doc_id)
         edits = align([row.block for row in chained], now, document.is_markdown)
         edit = next(edit for edit in edits if edit.old is not None and chained[edit.old].seq == current.seq)
         block = None if edit.new is None else now[edit.new]
@@ -121,5 +130,5 @@ def _newest(store: Store, block: BlockRow) -> BlockRow | None:
         following = blocks.by_id(store, successor) if successor else None
         if following is None or following.seq <= block.seq:
             return None
-        block = following
+        block = blocks.checked(store, following)
     return block

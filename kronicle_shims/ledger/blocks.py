@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from kronicle_shims import jsonlite
+from kronicle_shims.ledger import events
+from kronicle_shims.ledger.hashing import content_hash
 from kronicle_shims.text.blocks import Block
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+    from kronicle_shims.ledger.documents import Document
     from kronicle_shims.ledger.store import Store
 
 LIVE = "live"
@@ -16,10 +19,11 @@ COLUMNS = (
     *("seq", "block_id", "doc_id", "revision", "ordinal", "kind", "level", "heading_path"),
     *("content", "content_hash", "derived_from", "status", "successor", "reason", "ended_seq"),
 )
+AS_CREATED = ("block_id", "doc_id", "revision", "kind", "level", "content", "content_hash")
 
 
 class BlockRow:
-    """`seq` is its `block.created` event, which is the authority: the row itself is not checked."""
+    """`seq` is its `block.created` event, which is the authority: the row is only as good as its check."""
 
     __slots__ = COLUMNS
 
@@ -63,3 +67,30 @@ def by_id(store: Store, block_id: str) -> BlockRow | None:
 def live(store: Store, doc_id: str) -> list[BlockRow]:
     found = select(store, "doc_id = ? AND status = ?", (doc_id, LIVE))
     return sorted(found, key=lambda row: (row.ordinal, row.seq))
+
+
+def checked_live(store: Store, document: Document) -> list[BlockRow]:
+    """The rows are those that the document's version lists, and each has the text that its hash names."""
+    rows = select(store, "doc_id = ? AND status = ?", (document.doc_id, LIVE))
+    listed = events.get(store, document.seq).payload.get("block_ids")  # kronicle-lite's revisions list none.
+    is_all = listed is None or set(listed) == {row.block_id for row in rows}
+    if not (is_all and all(map(_is_sound, rows))):
+        raise store.damaged(f"the blocks of {document.slug} do not match the chain")
+    return sorted(rows, key=lambda row: (row.ordinal, row.seq))
+
+
+def checked(store: Store, row: BlockRow) -> BlockRow:
+    """The row has what its event created."""
+    created = events.get(store, row.seq).payload
+    lineage = jsonlite.dumps(created["derived_from"], sort_keys=True) if created.get("derived_from") else ""
+    is_as_created = all(created.get(name) == getattr(row, name) for name in AS_CREATED)
+    if not (is_as_created and lineage == row.derived_from and _is_sound(row)):
+        raise store.damaged(f"block {row.block_id} does not match the chain")
+    return row
+
+
+def _is_sound(row: BlockRow) -> bool:
+    try:
+        return content_hash(row.block.content) == row.content_hash and isinstance(row.ordinal, int)
+    except (ValueError, TypeError, AttributeError):  # A column that was edited can hold anything.
+        return False

@@ -48,7 +48,7 @@ def commit(store: Store, previous: Document | None, version: Version, actor: str
         return previous
     doc_id = previous.doc_id if previous else new_uuid()
     revision = previous.revision + 1 if previous else 1
-    old = _live_blocks(store, previous) if previous else []
+    old = blocks.checked_live(store, previous) if previous else []
     chain.append(store, actor, _drafts(doc_id, revision, old, version), version.idempotency_key)
     return documents.select(store, "doc_id = ?", (doc_id,))[0]
 
@@ -69,13 +69,6 @@ def _withhold_local_hashes(store: Store, version: Version) -> None:
     ]
     if "derived_from" in version.details:
         version.details = {**version.details, "derived_from": version.derived_from}
-
-
-def _live_blocks(store: Store, document: Document) -> list[BlockRow]:
-    rows = blocks.live(store, document.doc_id)
-    if any(content_hash(str(row.content)) != row.content_hash for row in rows):
-        raise store.damaged(f"a block of {document.slug} does not match its hash")
-    return rows
 
 
 def _drafts(doc_id: str, revision: int, old: list[BlockRow], version: Version) -> Iterator[Draft]:

@@ -21,7 +21,6 @@ CONTENT_ALTERED = "content_hash_mismatch"
 _EVENT_MISSING = "chain_event_missing"
 ROW_DIFFERS = "chain_event_mismatch"
 _EVENT_ALTERED = "chain_event_hash_mismatch"
-_CHAINED = ("block_id", "doc_id", "revision", "kind", "level", "content", "content_hash")
 _ROWS = (
     f"SELECT {', '.join(f'b.{column}' for column in blocks.COLUMNS)}, {events.EVENT_COLUMNS} "
     "FROM blocks b LEFT JOIN events e ON e.seq = b.seq WHERE b.block_id IN "
@@ -123,7 +122,7 @@ def _creation_problem(row: BlockRow, event: Event) -> str:
     lineage = jsonlite.loads(row.derived_from) if row.derived_from else []
     if event.event_type != "block.created" or lineage != (payload.get("derived_from") or []):
         return ROW_DIFFERS
-    return "" if all(payload[name] == getattr(row, name) for name in _CHAINED) else ROW_DIFFERS
+    return "" if all(payload[name] == getattr(row, name) for name in blocks.AS_CREATED) else ROW_DIFFERS
 
 
 def _is_placed(row: BlockRow, created: Event, layout: Layout) -> bool:
