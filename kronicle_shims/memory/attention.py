@@ -41,7 +41,7 @@ def look_up(store: Store, actor: str, found: Sequence[Proven]) -> list[Seen]:
     own = {
         read.doc_id: read
         for read in reads.of_documents(store, actor, [proven.document.doc_id for proven in found])
-        if not (read.facet or read.via == ACK or identity.has_lapsed(read))
+        if read.is_own and not (read.via == ACK or identity.has_lapsed(read))
     }
     views: dict[str, View] = {}
     looked_up = []

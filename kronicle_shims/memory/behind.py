@@ -30,7 +30,7 @@ class _Place:
 
 def entries(workspace: Workspace, changes: list[Change], limit: int) -> list[dict[str, Any]]:
     """Removals first, then in the order of the chain."""
-    with proof.using_unchecked_rows(workspace.library):
+    with proof.using_unchecked_rows(workspace.local):
         return _entries(workspace, changes, limit) if changes else []
 
 

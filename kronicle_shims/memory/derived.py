@@ -10,6 +10,7 @@ from kronicle_shims.gate.scope import Scope
 from kronicle_shims.ledger import blocks, documents
 from kronicle_shims.ledger.blocks import BlockRow
 from kronicle_shims.ledger.documents import Document
+from kronicle_shims.ledger.store import Store
 from kronicle_shims.ledger.workspace import Workspace
 from kronicle_shims.memory import authority
 from kronicle_shims.memory.delta import Happening
@@ -30,7 +31,7 @@ def outdated_by(workspace: Workspace, scope: Scope, ended: list[Happening]) -> l
     """Each note comes once for a source, however many of its blocks have that source."""
     causes = {_subject(happening): happening for happening in ended}
     found: dict[tuple[str, str], Outdated] = {}
-    for document, note in _notes(workspace) if causes else ():
+    for document, note in _notes(workspace.stores) if causes else ():
         for changed in authority.changed_sources(workspace, note) if scope.covers(document.project) else ():
             if cause := next(filter(None, map(causes.get, _line(workspace, changed.source))), None):
                 key = (document.doc_id, changed.source.block_id)
@@ -39,9 +40,9 @@ def outdated_by(workspace: Workspace, scope: Scope, ended: list[Happening]) -> l
 
 
 def by_source(workspace: Workspace) -> dict[str, list[NoteRef]]:
-    """The live blocks that name each block as a source."""
+    """The live blocks that name each block as a source, in the stores that have answered."""
     found: dict[str, list[NoteRef]] = {}
-    for document, note in _notes(workspace):
+    for document, note in _notes(workspace.stores if workspace.is_connected else [workspace.local]):
         for entry in jsonlite.loads(note.derived_from):
             named: NoteRef = {"doc_slug": document.slug, "block_id": note.block_id}
             found.setdefault(entry["block_id"], []).append(named)
@@ -63,7 +64,7 @@ def _line(workspace: Workspace, source: BlockRow) -> list[str]:
     return ids
 
 
-def _notes(workspace: Workspace) -> Iterator[tuple[Document, BlockRow]]:
-    for store in workspace.stores:
+def _notes(stores: list[Store]) -> Iterator[tuple[Document, BlockRow]]:
+    for store in stores:
         for document in documents.select(store, "has_lineage = 1"):
             yield from ((document, row) for row in blocks.live(store, document.doc_id) if row.derived_from)

@@ -14,6 +14,7 @@ from kronicle_shims.ledger import documents, events, reads
 from kronicle_shims.ledger.actors import Actor
 from kronicle_shims.ledger.decisions import Decision
 from kronicle_shims.ledger.events import Event
+from kronicle_shims.ledger.proofs.mending import REPAIR
 from kronicle_shims.ledger.reads import Read
 from kronicle_shims.ledger.store import Store
 from kronicle_shims.ledger.tracking import DISK
@@ -140,8 +141,10 @@ def _by_reading(item: Replayed, decision: Decision) -> Clearing | None:
 
 
 def _reads_after(store: Store, doc_id: str, readers: Sequence[str], read_id: int) -> list[Read]:
-    where = f"doc_id = ? AND read_id > ? AND via <> ? AND actor_id IN ({', '.join('?' * len(readers))})"
-    return reads.history(store, where, (doc_id, read_id, replay.RESCOPED, *readers))
+    where = (
+        f"doc_id = ? AND read_id > ? AND via NOT IN (?, ?) AND actor_id IN ({', '.join('?' * len(readers))})"
+    )
+    return reads.history(store, where, (doc_id, read_id, replay.RESCOPED, REPAIR, *readers))
 
 
 def _by_version(item: Replayed, decision: Decision) -> Clearing | None:

@@ -83,7 +83,7 @@ def _following(store: Store, version: Event) -> Event | None:
 
 
 def _read_revision(store: Store, actor: str, document: Document, moment: int) -> int | None:
-    own = "read_id <= ? AND via NOT IN (?, ?, ?) AND (via <> ? OR facet = '')"
+    own = "read_id <= ? AND via NOT IN (?, ?, ?, ?) AND (via <> ? OR facet = '')"
     parameters = (replay.last_read_id(moment), *replay.NOT_READING, reads.RETIRED)
     read = replay.newest_read(store, actor, document.doc_id, own, *parameters)
     if read is None or read.via == reads.RETIRED:

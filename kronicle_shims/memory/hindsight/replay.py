@@ -10,6 +10,7 @@ from kronicle_shims.ledger import documents, events, reads
 from kronicle_shims.ledger.actors import Actor
 from kronicle_shims.ledger.decisions import Decision
 from kronicle_shims.ledger.events import Event
+from kronicle_shims.ledger.proofs.mending import REPAIR
 from kronicle_shims.ledger.reads import Read, Reliance
 from kronicle_shims.ledger.store import Store
 from kronicle_shims.memory.hindsight import revisions
@@ -17,7 +18,8 @@ from kronicle_shims.memory.hindsight import revisions
 UNCHANGED, HARMLESS, PENDING, ADVISORY, UNKNOWN = "unchanged", "harmless", "pending", "advisory", "unknown"
 SAME, NO_FILE, NOT_COMPARED = "=", "", "?"  # What a decision logs in place of a hash.
 RESCOPED = "scope"
-NOT_READING = (advance.ACK, advance.UNCHANGED, RESCOPED)  # The `via`s that moved a read with nothing shown.
+# The `via`s that moved a read with nothing shown.
+NOT_READING = (advance.ACK, advance.UNCHANGED, RESCOPED, REPAIR)
 
 
 @dataclass

@@ -12,6 +12,7 @@ from kronicle_shims.ledger import events, reads
 from kronicle_shims.ledger.decisions import Decision
 from kronicle_shims.ledger.documents import UPSTREAM, Document
 from kronicle_shims.ledger.events import Event
+from kronicle_shims.ledger.proofs.mending import REPAIR
 from kronicle_shims.ledger.reads import Read
 from kronicle_shims.ledger.store import Store
 from kronicle_shims.memory import holding
@@ -219,6 +220,7 @@ def _read_entry(archive: Archive, store: Store, read: Read) -> Entry:
     document, number = reliance.document, f"revision {reliance.version.payload['revision']}"
     what, detail = {
         advance.ACK: ("was excused", f"from reading {number}"),
+        REPAIR: ("must read again", "a repair could not tell what it had read"),
         reads.RETIRED: ("let go of", "no longer relies on it"),
     }.get(read.via, ("read", f"{'part of ' * bool(read.view)}{number}, via {read.via}"))
     label = archive.label(document)

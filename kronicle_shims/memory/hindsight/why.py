@@ -223,7 +223,7 @@ def _known(archive: Archive, item: Replayed) -> Known:
         return Known(label, item, read, item.reliance.version.payload["revision"], None)
     whose = (store, read.actor_id, read.doc_id)
     own = replay.newest_read(
-        *whose, "read_id < ? AND via NOT IN (?, ?, ?)", read.read_id, *replay.NOT_READING
+        *whose, "read_id < ? AND via NOT IN (?, ?, ?, ?)", read.read_id, *replay.NOT_READING
     )
     span = (own.read_id if own else 0, read.read_id)
     ack = replay.newest_read(*whose, "read_id BETWEEN ? AND ? AND via = ?", *span, advance.ACK)
