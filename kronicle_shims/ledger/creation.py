@@ -26,6 +26,9 @@ def create(folder: str) -> None:
             make_redaction_key(folder)
             decisions.make_folder(folder)
             publish(path, _empty_database())
+            publish(
+                os.path.join(folder, COMMITS), b""
+            )  # So that a copy of the folder has a count of its own.
         except OSError as error:
             raise KronicleError(
                 f"cannot create a store at {folder}: {error.strerror}. Name a writable folder with --data-dir."
