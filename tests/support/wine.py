@@ -5,6 +5,7 @@ import io
 import json
 import re
 import shutil
+import signal
 import subprocess
 import zipfile
 from pathlib import Path
@@ -49,8 +50,12 @@ def started(folder):
         subprocess.run([need("wine"), "wineboot", "--init"], check=True, timeout=400, **detached)
         yield env
     finally:
-        server.terminate()
-        server.wait()
+        server.send_signal(signal.SIGINT)  # On this one it ends its services too.
+        try:
+            server.wait(30)
+        except subprocess.TimeoutExpired:
+            server.kill()
+            server.wait()
         shutil.rmtree(folder / "prefix")
 
 
