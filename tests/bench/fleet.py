@@ -10,10 +10,13 @@ from tests.bench.stores import guarded, prose
 from tests.bench.timing import Run, compare, interleave
 from tests.support import postgres
 
-BARE = """import sys
+# It skips garbage collection and the interpreter's clean-up, as a check does.
+BARE = """import gc, os, sys
+gc.disable()
 sys.path += sys.argv[2:]
 import psycopg
-psycopg.connect(sys.argv[1]).execute("SELECT 1").fetchall()"""
+psycopg.connect(sys.argv[1]).execute("SELECT 1").fetchall()
+os._exit(0)"""
 
 
 def run(root):

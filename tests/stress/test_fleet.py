@@ -63,11 +63,11 @@ class Shift:
         return self.commands[-1][-1]
 
     def take_turn(self, actor, number):
-        """One turn in eight rewrites the policy first, and three in eight read it."""
+        """Before its command, one turn in 24 rewrites the policy, and about two in three read it."""
         with actor.at_work:
-            if number % 8 == 0:
+            if number % 24 == 0:
                 self.put(actor, f"Deploy to site-{number}.")
-            elif number % 2 == 0 and actor.read().exit_code:
+            elif number % 3 and actor.read().exit_code:
                 self.failed.append("read")
             self.apply(actor)
         if next(self.left) == 0:
