@@ -172,7 +172,9 @@ class SqliteStore(Store):
     def _open(self, way: str) -> sqlite3.Connection:
         path = self.path.replace("%", "%25").replace("?", "%3f").replace("#", "%23")
         uri = f"file://{'' if path.startswith('/') else '/'}{path.replace(os.sep, '/')}?{way}"
-        connection = sqlite3.connect(uri, WRITE_WAIT, isolation_level=None, check_same_thread=False, uri=True)
+        connection = sqlite3.connect(
+            uri, timeout=WRITE_WAIT, isolation_level=None, check_same_thread=False, uri=True
+        )
         try:
             connection.execute("PRAGMA synchronous = FULL")
             connection.execute("PRAGMA cell_size_check = ON")

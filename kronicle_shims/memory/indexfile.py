@@ -158,4 +158,6 @@ def _empty() -> sqlite3.Connection:
 
 
 def _connect(name: str) -> sqlite3.Connection:
-    return sqlite3.connect(name, _LOCK_SECONDS, isolation_level=None, check_same_thread=False, uri=True)
+    return sqlite3.connect(
+        name, timeout=_LOCK_SECONDS, isolation_level=None, check_same_thread=False, uri=True
+    )
