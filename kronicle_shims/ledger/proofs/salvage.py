@@ -44,7 +44,7 @@ def copy(data_dir: str) -> Iterator[tuple[str, list[str]]]:
 
 
 def _connect(path: str) -> sqlite3.Connection:
-    connection = sqlite3.connect(f"{Path(path).as_uri()}?mode=rw", WRITE_WAIT, uri=True)
+    connection = sqlite3.connect(f"{Path(path).as_uri()}?mode=rw", timeout=WRITE_WAIT, uri=True)
     connection.text_factory = lambda data: data.decode(errors="replace")
     # With this, SQLite opens a file that is shorter than its header says, and fails only on the lost pages.
     connection.execute("PRAGMA writable_schema = ON")
