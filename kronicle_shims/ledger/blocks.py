@@ -69,14 +69,21 @@ def live(store: Store, doc_id: str) -> list[BlockRow]:
     return sorted(found, key=lambda row: (row.ordinal, row.seq))
 
 
-def checked_live(store: Store, document: Document) -> list[BlockRow]:
-    """The rows are those that the document's version lists, and each has the text that its hash names."""
+def sound_live(store: Store, document: Document) -> list[BlockRow]:
+    """Each has the text that its hash names. That is enough to chain a new version over them."""
     rows = select(store, "doc_id = ? AND status = ?", (document.doc_id, LIVE))
-    listed = events.get(store, document.seq).payload.get("block_ids")  # kronicle-lite's revisions list none.
-    is_all = listed is None or set(listed) == {row.block_id for row in rows}
-    if not (is_all and all(map(_is_sound, rows))):
-        raise store.damaged(f"the blocks of {document.slug} do not match the chain")
+    if not all(map(_is_sound, rows)):
+        raise store.damaged(f"a block of {document.slug} does not match its hash")
     return sorted(rows, key=lambda row: (row.ordinal, row.seq))
+
+
+def checked_live(store: Store, document: Document) -> list[BlockRow]:
+    """They are also exactly those that the document's version lists."""
+    rows = sound_live(store, document)
+    listed = events.get(store, document.seq).payload.get("block_ids")  # kronicle-lite's revisions list none.
+    if listed is not None and set(listed) != {row.block_id for row in rows}:
+        raise store.damaged(f"the blocks of {document.slug} do not match the chain")
+    return rows
 
 
 def checked(store: Store, row: BlockRow) -> BlockRow:

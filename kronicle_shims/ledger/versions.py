@@ -48,7 +48,7 @@ def commit(store: Store, previous: Document | None, version: Version, actor: str
         return previous
     doc_id = previous.doc_id if previous else new_uuid()
     revision = previous.revision + 1 if previous else 1
-    old = blocks.checked_live(store, previous) if previous else []
+    old = blocks.sound_live(store, previous) if previous else []
     chain.append(store, actor, _drafts(doc_id, revision, old, version), version.idempotency_key)
     return documents.select(store, "doc_id = ?", (doc_id,))[0]
 

@@ -112,6 +112,7 @@ def test_no_single_corruption_nor_the_rebuild_after_it_lets_a_stale_actor_throug
         tally[corrupt.__name__, require_refusal(actor, case)] += 1
         outcome = rebuilt(str(sandbox.data))
         tally[corrupt.__name__, outcome] += 1
+        assert corrupt is not remove_the_tail or outcome == "rebuilt with a loss", case
         if outcome == "rebuilt" or (outcome == "rebuilt with a loss" and actor == "agent-a"):
             require_refusal(actor, case)  # A stored version that is lost is nobody's to read.
     print(
