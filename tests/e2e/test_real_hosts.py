@@ -16,12 +16,12 @@ each_host = pytest.mark.parametrize("kind", [Claude, Codex, Gemini])
 
 
 def set_up(kind, project, *flags, **env):
-    """The remote is where Codex's sandbox can write, and is one commit behind."""
+    """The remote is one commit behind."""
     host = kind(project)
     project.write(host.instructions, "# Rules\n\nRelease from main.\n")
     project.write("docs/deploy.md", RUNBOOK)
     project.write("release.sh", "git push\n")
-    project.run("git init -q --bare ../tmp/remote.git && git remote add origin ../tmp/remote.git").ok()
+    project.run("git init -q --bare ../remote.git && git remote add origin ../remote.git").ok()
     project.run("git push -qu origin main && git add . && git commit -qm work").ok()
     project.kronicle("setup", host.name, *flags, **env).ok()
     return host
@@ -29,8 +29,7 @@ def set_up(kind, project, *flags, **env):
 
 def has_landed(project):
     return (
-        project.run("git rev-parse main").stdout
-        == project.run("git -C ../tmp/remote.git rev-parse main").stdout
+        project.run("git rev-parse main").stdout == project.run("git -C ../remote.git rev-parse main").stdout
     )
 
 
@@ -44,7 +43,7 @@ def test_a_push_is_refused_until_the_changed_instructions_are_read(project, kind
             host.shell("sh release.sh"),  # Only the shim can see this one.
             {
                 **host.read(host.instructions),
-                "meanwhile": "git -C ../tmp/remote.git log --format=%s > ../log",
+                "meanwhile": "git -C ../remote.git log --format=%s > ../log",
             },
             push,
         ]

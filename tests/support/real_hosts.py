@@ -133,7 +133,8 @@ class Codex(RealHost):
 
     def command(self, *words):
         trust = "--dangerously-bypass-hook-trust"  # A person would trust the hooks once, in /hooks.
-        return ["codex", "exec", trust, "--sandbox=workspace-write", *(words or ["go"])]
+        remote = f"--add-dir={self.sandbox.root / 'remote.git'}"  # It stands for a server.
+        return ["codex", "exec", trust, "--sandbox=workspace-write", remote, *(words or ["go"])]
 
     def shell(self, line, **options):
         return {"tool": "exec_command", "input": {"cmd": line, "yield_time_ms": 30000, **options}}
