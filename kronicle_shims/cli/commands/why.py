@@ -36,9 +36,10 @@ def _show(found: Explanation, cwd: str) -> None:
     _show_obstacles("What cleared it:", found)
     if earlier := found.earlier:
         before = earlier.decision
+        elsewhere = "" if before.target == decision.target else f" in {before.target}"
         click.echo()
         say_line(
-            f"Before that, `{before.command or '(any command)'}` was {timeline.outcome(before)} "
+            f"Before that, `{before.command or '(any command)'}` was {timeline.outcome(before)}{elsewhere} "
             f"(decision {before.id}, at {before.at})."
         )
         for known in [known for known in earlier.known if known.replayed.changes][:_MOST_READS]:

@@ -1,11 +1,10 @@
-"""What ended a refusal: a read, an ack, a revert, an untrack, a thaw or an approval."""
+"""What ended a refusal: a read, an ack, a revert or an untrack. For what ends a freeze, see `frozen`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from kronicle_shims import times
-from kronicle_shims.gate import advance, approvals, freezes
-from kronicle_shims.gate.freezes import Freeze
+from kronicle_shims.gate import advance
 from kronicle_shims.gate.identity import USER
 from kronicle_shims.gate.scope import Scope
 from kronicle_shims.gate.stale import UPSTREAM
@@ -82,46 +81,11 @@ def of_entry(store: Store, entry: Read) -> Clearing:
         return Clearing(how, event.actor_id, at, str(event.payload.get("reason") or ""))
     if entry.via == advance.ACK:
         return Clearing("ack", "an operator", at)
-    return Clearing(
-        "read", entry.actor_id, at, "told that it is gone" if entry.via == reads.RETIRED else entry.via
-    )
-
-
-def freezes_at(store: Store, decision: Decision) -> Iterator[tuple[Freeze, Clearing | None]]:
-    """Those that stood over the decision's project, each with what let the actor past it afterwards."""
-    kinds = revisions.is_one_of((freezes.FROZE, freezes.THAWED, approvals.USED))
-    chained, scope = list(events.select(store, kinds)), Scope(decision.target or decision.cwd)
-    uses = [e for e in chained if e.event_type == approvals.USED and e.actor_id == decision.actor_id]
-    for event in chained:
-        if event.event_type == freezes.FROZE and event.occurred_at <= decision.at:
-            freeze = Freeze(event)
-            end = _end_of(freeze, chained)
-            if scope.covers(freeze.project) and not (end and (end.at or "") < decision.at):
-                use = next((use for use in uses if use.occurred_at > decision.at), None)
-                is_sooner = use and not (end and (end.at or "") < use.occurred_at)
-                yield freeze, _approval(store, use) if use and is_sooner else end
-
-
-def approval_of(store: Store, decision: Decision) -> Clearing | None:
-    """The one that the decision itself used."""
-    sql = "SELECT max(seq) FROM events WHERE event_type = ? AND actor_id = ? AND occurred_at <= ?"
-    seq = store.query(sql, (approvals.USED, decision.actor_id, decision.at))[0][0]
-    return _approval(store, events.get(store, seq)) if seq else None
-
-
-def _approval(store: Store, use: Event) -> Clearing:
-    grant = use
-    while grant.event_type == approvals.USED and grant.payload.get("ends", [grant.seq])[0] < grant.seq:
-        grant = events.get(store, grant.payload["ends"][0])
-    return Clearing("approval", grant.actor_id, use.occurred_at, str(grant.payload.get("reason") or ""))
-
-
-def _end_of(freeze: Freeze, chained: list[Event]) -> Clearing | None:
-    for event in chained:
-        is_in_time = not freeze.until or event.occurred_at < freeze.until
-        if event.event_type == freezes.THAWED and freeze.seq in event.payload.get("ends", ()) and is_in_time:
-            return Clearing("thaw", event.actor_id, event.occurred_at, str(event.payload.get("reason") or ""))
-    return Clearing("expiry", "", freeze.until) if freeze.is_over else None
+    if entry.via != reads.RETIRED:
+        return Clearing("read", entry.actor_id, at, entry.via)
+    # A read that passes to another file, as when its worktree is gone, is logged just after its end.
+    heirs = reads.history(store, "read_id = ? AND via <> ?", (entry.read_id + 1, reads.RETIRED))
+    return Clearing("read", entry.actor_id, at, heirs[0].via if heirs else "told that it is gone")
 
 
 def _by_reading(item: Replayed, decision: Decision) -> Clearing | None:
@@ -144,7 +108,7 @@ def _reads_after(store: Store, doc_id: str, readers: Sequence[str], read_id: int
     where = (
         f"doc_id = ? AND read_id > ? AND via NOT IN (?, ?) AND actor_id IN ({', '.join('?' * len(readers))})"
     )
-    return reads.history(store, where, (doc_id, read_id, replay.RESCOPED, REPAIR, *readers))
+    return reads.history(store, where, (doc_id, read_id, reads.SCOPE, REPAIR, *readers))
 
 
 def _by_version(item: Replayed, decision: Decision) -> Clearing | None:

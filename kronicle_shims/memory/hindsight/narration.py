@@ -21,7 +21,7 @@ def reading(known: Known, decision: Decision) -> str:
     whose = "" if read.actor_id == decision.actor_id else f" (the read of {read.actor_id})"
     if own is None:
         return f"{known.label}{whose}: no read of its own is in the log"
-    part = "part of " if own.view else ""
+    part = "part of " if replay.is_part(own, known.replayed.reliance.document) else ""
     return (
         f"{known.label}{whose}: {part}revision {known.own_revision}, at {times.iso(own.at)} (via {own.via})"
     )
@@ -39,8 +39,11 @@ def since(known: Known, decision: Decision) -> str:
         ]
     if not steps and item.changes:
         steps = [item.changes[0].stale.note or "part of it was still unread"]
+    moved_to = item.reliance.version.payload["revision"]
     if known.waiver:
-        steps.insert(0, f"revision {item.reliance.version.payload['revision']} {known.waiver.describe()}")
+        steps.insert(0, f"revision {moved_to} {known.waiver.describe()}")
+    elif known.own_revision not in (None, moved_to):
+        steps.insert(0, f"revision {moved_to}, in which {_OUTCOMES[replay.HARMLESS]}")
     return "; ".join(filter(None, [*steps, item.problem, _OUTCOMES.get(item.outcome)])) or "unchanged"
 
 

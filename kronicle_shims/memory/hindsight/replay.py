@@ -9,6 +9,7 @@ from kronicle_shims.gate.survey import GONE, UPSTREAM_SUFFIX, Reader
 from kronicle_shims.ledger import documents, events, reads
 from kronicle_shims.ledger.actors import Actor
 from kronicle_shims.ledger.decisions import Decision
+from kronicle_shims.ledger.documents import Document
 from kronicle_shims.ledger.events import Event
 from kronicle_shims.ledger.proofs.mending import REPAIR
 from kronicle_shims.ledger.reads import Read, Reliance
@@ -17,9 +18,8 @@ from kronicle_shims.memory.hindsight import revisions
 
 UNCHANGED, HARMLESS, PENDING, ADVISORY, UNKNOWN = "unchanged", "harmless", "pending", "advisory", "unknown"
 SAME, NO_FILE, NOT_COMPARED = "=", "", "?"  # What a decision logs in place of a hash.
-RESCOPED = "scope"
 # The `via`s that moved a read with nothing shown.
-NOT_READING = (advance.ACK, advance.UNCHANGED, RESCOPED, REPAIR)
+NOT_READING = (advance.ACK, advance.UNCHANGED, reads.SCOPE, REPAIR)
 
 
 @dataclass
@@ -75,6 +75,11 @@ def behind(reliance: Reliance, version: Event, at: str) -> list[Change]:
 def newest_read(store: Store, actor_id: str, doc_id: str, condition: str, *parameters: object) -> Read | None:
     newest = f"SELECT max(read_id) FROM read_log WHERE actor_id = ? AND doc_id = ? AND {condition}"
     return next(iter(reads.history(store, f"read_id = ({newest})", (actor_id, doc_id, *parameters))), None)
+
+
+def is_part(read: Read, document: Document) -> bool:
+    """A recall is recorded as a read of some blocks, but a fact has only one."""
+    return bool(read.view) and "fact" not in document.described
 
 
 def last_read_id(moment: int) -> int:

@@ -206,7 +206,7 @@ def _listed(event: Event, name: str) -> list[str]:
 def _read(archive: Archive, store: Store, window: Window) -> Iterator[Entry]:
     where = "read_id BETWEEN ? AND ? AND via NOT IN (?, ?)" + " AND actor_id = ?" * bool(window.actor)
     page = f"read_id IN (SELECT read_id FROM read_log WHERE {where} ORDER BY read_id DESC LIMIT {_PAGE})"
-    rest = (advance.UNCHANGED, replay.RESCOPED, *filter(None, [window.actor]))
+    rest = (advance.UNCHANGED, reads.SCOPE, *filter(None, [window.actor]))
     last = replay.last_read_id(window.until)
     while found := reads.history(store, page, (window.since * 1000, last, *rest)):
         for read in reversed(found):
@@ -222,6 +222,6 @@ def _read_entry(archive: Archive, store: Store, read: Read) -> Entry:
         advance.ACK: ("was excused", f"from reading {number}"),
         REPAIR: ("must read again", "a repair could not tell what it had read"),
         reads.RETIRED: ("let go of", "no longer relies on it"),
-    }.get(read.via, ("read", f"{'part of ' * bool(read.view)}{number}, via {read.via}"))
+    }.get(read.via, ("read", f"{'part of ' * replay.is_part(read, document)}{number}, via {read.via}"))
     label = archive.label(document)
     return Entry(times.iso(read.at), READ, read.actor_id, what, label, detail, document, seq=read.seq)

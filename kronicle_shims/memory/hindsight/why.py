@@ -15,7 +15,7 @@ from kronicle_shims.ledger import actors
 from kronicle_shims.ledger.decisions import Decision
 from kronicle_shims.ledger.reads import Read
 from kronicle_shims.memory.hindsight import archive as archives
-from kronicle_shims.memory.hindsight import clearing, replay
+from kronicle_shims.memory.hindsight import clearing, frozen, replay
 from kronicle_shims.memory.hindsight.archive import Archive, FleetDecision
 from kronicle_shims.memory.hindsight.clearing import Clearing
 from kronicle_shims.memory.hindsight.replay import Replayed
@@ -57,7 +57,7 @@ class Known:
             "revision": version.payload["revision"],
             "seq": version.seq,
             "author": shown(version.actor_id),
-            "partial": bool(read.view),
+            "partial": replay.is_part(read, item.reliance.document),
             "read_revision": self.own_revision,
             "read_at": own and times.iso(own.at),
             "via": own and own.via,
@@ -147,7 +147,7 @@ def explain(archive: Archive, decision: Decision, later: Sequence[Decision]) -> 
             cleared = clearing.of_read(item, decision, later, archive.workspace.key)
             found.obstacles.append(Obstacle(known.label, cleared))
     _add_other_causes(archive, found)
-    found.obstacles += _freezes(archive, decision)
+    found.obstacles += _freezes(archive, found, later)
     if isinstance(decision, FleetDecision):
         found.limits.append("it was made on another machine, whose tracked files are not shared")
     blocked = any(known.replayed.outcome == replay.PENDING for known in found.known)
@@ -247,10 +247,11 @@ def _add_other_causes(archive: Archive, found: Explanation) -> None:
             found.limits.append(f"{label} {_OTHER_CAUSES[cause]}, which the versions do not record")
 
 
-def _freezes(archive: Archive, decision: Decision) -> Iterator[Obstacle]:
-    for store in archive.stores:
-        if decision.reason == pulse.FROZEN:
-            for freeze, cleared in clearing.freezes_at(store, decision):
-                yield Obstacle(freeze.describe(), cleared)
-        elif decision.reason == pulse.APPROVED and (approval := clearing.approval_of(store, decision)):
-            yield Obstacle("a freeze", approval)
+def _freezes(archive: Archive, found: Explanation, later: Sequence[Decision]) -> Iterator[Obstacle]:
+    decision = found.decision
+    if decision.reason == pulse.FROZEN:
+        relied = [known.replayed.reliance.read for known in found.known]
+        for freeze, cleared in frozen.causes(archive, decision, relied, later):
+            yield Obstacle(freeze.describe(), cleared)
+    elif decision.reason == pulse.APPROVED and (approval := frozen.approval_of(archive, decision)):
+        yield Obstacle("a freeze", approval)

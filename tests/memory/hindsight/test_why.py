@@ -184,6 +184,55 @@ def test_a_freeze_is_ended_by_an_approval_or_a_thaw(project):
     assert why(project, first)["matches"] is None
 
 
+def test_only_the_freezes_and_the_approval_of_that_very_command_are_named(project):
+    project.read("runbook.md")
+    for tool in ("kubectl", "terraform"):
+        project.kronicle("freeze", "--reason", f"no {tool}", "--commands", tool, **OPS).ok()
+    decision = refuse(project)
+    other = ("--", "kubectl", "delete", "pod", "x")
+    project.kronicle("approve", "--operator", "--actor", "agent-a", *other, **OPS).ok()
+    project.pulse(*other).ok()
+    [obstacle] = why(project, decision)["obstacles"]
+    assert (obstacle["what"].partition(" (")[0], obstacle["cleared_by"]) == ("no terraform", None)
+
+
+def test_outside_a_repository_only_the_freeze_of_a_project_that_was_read_is_named(sandbox, project):
+    project.read("runbook.md")
+    for each in (project, sandbox.project("other")):
+        each.kronicle("freeze", "--reason", each.path.name, **OPS).ok()
+    obstacles = why(project, refuse(project, cwd=sandbox.root))["obstacles"]
+    assert [obstacle["what"].split()[0] for obstacle in obstacles] == ["repo"]
+
+
+def test_a_revision_that_left_the_read_part_alone_is_not_called_unchanged(project):
+    project.kronicle("track", "runbook.md").ok()
+    project.kronicle("recall", "deploy undo", "--top-k", "1").ok()
+    project.edit("runbook.md", "prod-a", "prod-b")
+    shown = project.run("kronicle pulse && kronicle pulse && kronicle why").ok().stdout
+    assert "part of revision 1" in shown and "then: revision 2, in which nothing" in shown
+
+
+def test_a_recalled_fact_was_read_whole(project):
+    project.kronicle("remember", "The primary is db-1", "--source", "me", **OPS).ok()
+    shown = project.run("kronicle recall primary; kronicle pulse; kronicle why; kronicle timeline").stdout
+    assert "via recall" in shown and "part of" not in shown
+
+
+def test_a_read_that_passes_to_another_worktree_was_shown_its_text(project):
+    project.run("git worktree add -q ../tree && cd ../tree && kronicle read runbook.md").ok()
+    project.run("git worktree remove ../tree && sed -i s/prod-a/prod-b/ runbook.md").ok()
+    decision = refuse(project)
+    project.read("--pending")
+    assert cleared(project, decision) == [("read", "agent-a", "read --pending")]
+
+
+def test_an_earlier_refusal_in_another_project_says_where(sandbox, project):
+    project.make_stale()
+    refuse(project)
+    shown = sandbox.project("other").run("kronicle pulse -- terraform apply && kronicle why").ok().stdout
+    assert f"was refused in {project.path} (" in shown
+
+
 def test_warn_mode_and_a_caller_without_identity_are_recomputed_as_they_were(project):
     project.make_stale()
     project.pulse("--mode", "warn", KRONICLE_ACTOR=None).ok()
