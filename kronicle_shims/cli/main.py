@@ -44,6 +44,10 @@ def run() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    if "_KRONICLE_COMPLETE" in os.environ:
+        from kronicle_shims.cli.commands import completion  # Only a Tab needs it.
+
+        completion.fall_back_to_files()
     try:
         sys.exit(root.main(prog_name="kronicle", standalone_mode=False) or 0)
     except click.exceptions.NoArgsIsHelpError as error:
