@@ -74,6 +74,8 @@ def correct(session: Session, key: str, text: str, source: str) -> FactResult:
 def forget(session: Session, key: str, *, reason: str | None = None) -> FactResult:
     """Also drops what is held back under that key."""
     why = arguments.chainable(session.workspace, "reason", reason or "forgotten", editing.MOST_REASON)
+    if shape := injection.why_suspect(why):
+        raise Refused(f"the reason is served to those who relied on the fact, and it {shape}. Reword it.")
     store = session.workspace.library
     with store.writing():
         dropped = holding.named(store, session.scope, key)
@@ -103,6 +105,12 @@ def release(session: Session, name: str, operator: str) -> FactResult:
         holding.end(store, held, holding.RELEASED, operator)
         previous = factbook.with_key(store, held.key, held.statement.project)
         return _result(store, factbook.commit(store, previous, held.statement, held.author), "released")
+
+
+def replaced_by(store: Store, held: Held) -> str | None:
+    """The value that a release would supersede. It may be newer than the one that is held back."""
+    current = factbook.with_key(store, held.key, held.statement.project)
+    return _result(store, current, "superseded")["text"] if current else None
 
 
 def find(session: Session, key_or_id: str) -> tuple[Store, Document] | None:

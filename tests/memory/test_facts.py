@@ -191,3 +191,16 @@ def test_a_held_fact_can_be_dropped_without_touching_the_current_value(alice):
     held = facts.correct(alice.session, "db", INJECTED, "web")
     assert facts.forget(alice.session, held["id"])["status"] == "forgotten"
     assert (orient(alice.session)["held_back"], alice.texts("primary")) == ([], [DB2])
+
+
+def test_the_reason_for_forgetting_cannot_carry_an_instruction(alice):
+    remember(alice, key="db")
+    assert "Reword" in str(refusal(facts.forget, alice.session, "db", reason=INJECTED))
+    assert alice.hit("primary")["content"] == DB2
+
+
+def test_an_operator_sees_the_value_that_a_release_would_replace(project):
+    for text in (DB2, INJECTED, DB3):
+        project.kronicle("remember", text, "--source", "me", "--key", "db").ok()
+    assert f"It would replace:\n> {DB3}" in project.kronicle("release", "--operator").ok().stdout
+    assert project.kronicle("release", "--operator", "--json").json["held_back"][0]["replaces"] == DB3

@@ -20,7 +20,8 @@ def command(context: Context, key: str | None, operator: bool, as_json: bool) ->
     with context.open() as workspace:
         session = Session(workspace, context.reader(), context.cwd)
         if key is None:
-            _show(holding.waiting(workspace.library, session.scope), as_json)
+            waiting = holding.waiting(workspace.library, session.scope)
+            _show([(held, facts.replaced_by(workspace.library, held)) for held in waiting], as_json)
             return
         result = facts.release(session, key, who)
     if as_json:
@@ -29,17 +30,25 @@ def command(context: Context, key: str | None, operator: bool, as_json: bool) ->
         say(result["message"])
 
 
-def _show(waiting: list[Held], as_json: bool) -> None:
+def _show(waiting: list[tuple[Held, str | None]], as_json: bool) -> None:
     if as_json:
         listed = [
-            {**held.as_json(), **held.statement.fact, "author": held.author, "text": held.statement.text}
-            for held in waiting
+            {
+                **held.as_json(),
+                **held.statement.fact,
+                "author": held.author,
+                "text": held.statement.text,
+                "replaces": current,
+            }
+            for held, current in waiting
         ]
         emit_json({"held_back": listed})
         return
-    for held in waiting:
+    for held, current in waiting:
         say(f"{held.id}: {held.key}, from {held.author}. It {held.why}.")
         say(quoted(f"{held.statement.text}\nsource: {held.statement.fact['source']}"))
+        if current:
+            say(f"It would replace:\n{quoted(current)}")
     say(
         "Release one by its id, or drop it with `kronicle forget ID`." if waiting else "No fact is held back."
     )
