@@ -13,7 +13,7 @@ from kronicle_shims.gate.stale import Change
 from kronicle_shims.memory.session import Session
 
 since_option = click.option("--since", metavar="TIME", help="From this time: ISO 8601, or a span such as 2h.")
-at_option = click.option("--at", metavar="TIME", help="Up to this time.")
+at_option = click.option("--at", metavar="TIME", help="Up to this time, written like --since.")
 whose_option = click.option("--actor", metavar="NAME", help="Only what this actor did.")
 
 

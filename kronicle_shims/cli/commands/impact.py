@@ -17,7 +17,7 @@ _WORDS = {
 
 
 @click.command(epilog="Example: kronicle impact docs/deploy.md --with draft.md")
-@click.argument("name", metavar="PATH|SLUG")
+@click.argument("name", metavar="PATH|KEY|SLUG")
 @click.option(
     "--with", "file", metavar="FILE", help="The proposed text; - for stdin. Default: the text it has now."
 )

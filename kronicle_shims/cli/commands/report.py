@@ -1,3 +1,6 @@
+import sys
+from contextlib import nullcontext
+
 import click
 
 from kronicle_shims.cli.context import Context, with_context
@@ -11,7 +14,7 @@ from kronicle_shims.memory.hindsight.timeline import Window
 
 
 @click.command(epilog="Example: kronicle report --out week.html --since 7d")
-@click.option("--out", required=True, metavar="FILE", help="Where to write the page.")
+@click.option("--out", required=True, metavar="FILE", help="Where to write the page; - for stdout.")
 @since_option
 @at_option
 @whose_option
@@ -21,18 +24,21 @@ def command(
     context: Context, out: str, since: str | None, at: str | None, actor: str | None, as_json: bool
 ) -> None:
     """Write one self-contained HTML page, for an incident or a review."""
-    window = Window.parse(since, at, actor)
+    window, to_stdout = Window.parse(since, at, actor), out in ("-", "/dev/stdout")
+    if to_stdout and as_json:
+        raise click.UsageError("--json and the page cannot share stdout.")
     with looking(context) as session, archives.opened(session) as archive:
         found = report.gather(archive, window)
     path, html = context.path(out), page.render(found, context.cwd)
     # A slip such as `--out runbook.md` must not cost the runbook.
     start = b"" if out.lower().endswith((".html", ".htm")) else html[: html.index(b"</title>")]
-    with placing.output(path, start, "a report") as file:
+    with nullcontext(sys.stdout.buffer) if to_stdout else placing.output(path, start, "a report") as file:
         file.write(html)
+        file.flush()
     for notice in found.notices:
         warn(notice)
     if as_json:
         emit_json({"path": path, **found.as_json()})
-    else:
-        decisions, refusals = (count(found.counts[f"{noun}s"], noun) for noun in ("decision", "refusal"))
-        say(f"Wrote {out}: {decisions}, {refusals}.")
+    elif not to_stdout:
+        figures = (count(found.counts[f"{noun}s"], noun) for noun in ("decision", "refusal", "warning"))
+        say(f"Wrote {out}: {', '.join(figures)}.")

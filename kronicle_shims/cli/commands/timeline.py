@@ -1,3 +1,5 @@
+import sys
+
 import click
 
 from kronicle_shims import times
@@ -20,6 +22,7 @@ from kronicle_shims.memory.hindsight.sightings import Sightings
 from kronicle_shims.memory.hindsight.timeline import Entry, Window
 
 _COLOURS = {"refused": "red", "warned": "yellow", timeline.RAN_UNCHECKED: "yellow", "allowed": "green"}
+_WIDEST_ACTOR = 44  # A host's name and a UUID.
 
 
 @click.command(epilog="Example: kronicle timeline --since 2h --actor agent-a")
@@ -27,7 +30,12 @@ _COLOURS = {"refused": "red", "warned": "yellow", timeline.RAN_UNCHECKED: "yello
 @since_option
 @whose_option
 @click.option(
-    "--limit", "-n", type=click.IntRange(0, 10**9), default=500, help="The newest N; 0 for all. Default: 500."
+    "--limit",
+    "-n",
+    type=click.IntRange(0),
+    metavar="N",
+    default=500,
+    help="The newest N; 0 for all. Default: 500.",
 )
 @json_option
 @with_context(actor=False)
@@ -38,7 +46,7 @@ def command(
     window = Window.parse(since, at, actor)
     with looking(context) as session, archives.opened(session) as archive:
         sightings = Sightings(archive.decisions())
-        found = timeline.timeline(archive, window, sightings, limit or None)
+        found = timeline.timeline(archive, window, sightings, min(limit, sys.maxsize) or None)
         stood = past.documents_at(archive, window.until, actor, sightings) if at else []
     for notice in archive.notices:
         warn(notice)
@@ -59,7 +67,7 @@ def command(
 def _show_entries(entries: list[Entry], cwd: str) -> None:
     if not entries:
         say("Nothing was recorded in that time.")
-    width = min(24, max((len(entry.actor) for entry in entries), default=0))
+    width = min(_WIDEST_ACTOR, max((len(entry.actor) for entry in entries), default=0))
     for entry in entries:
         who, what = line(f"{entry.actor or '?':{width}}"), line(f"{entry.what:13}")
         rest = line(entry.subject + (f" ({entry.detail})" if entry.detail else ""))

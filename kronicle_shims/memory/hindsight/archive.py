@@ -33,6 +33,10 @@ class Archive:
         document = documents.by_slug(store, slug) if store else None
         return self.label(document) if document else slug
 
+    def place(self, folder: str) -> str:
+        """The store has every project in it. Nothing is said of the folder that one looks from."""
+        return f"in {shown_path(folder, self.cwd)}" if folder not in ("", self.cwd) else ""
+
     def decisions(self) -> Iterator[Decision]:
         """Newest first. Of one made here, the fleet's copy is left out: it says less."""
         own = decisions.newest_first(self.workspace.data_dir)

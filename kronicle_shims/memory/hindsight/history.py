@@ -94,4 +94,5 @@ def _unchained(store: Store, document: Document, key: bytes) -> list[Revision]:
     if text == chained and document.state == documents.TRACKED:
         return []
     changes = revisions.difference(document, chained, text)
-    return [Revision("changed" if changes else "restated", DISK, changes=changes)]
+    same = "restored" if document.state == documents.MISSING else "restated"
+    return [Revision("changed" if changes else same, DISK, changes=changes)]

@@ -19,6 +19,7 @@ from kronicle_shims.ledger.reads import Reliance
 from kronicle_shims.ledger.sources import Source
 from kronicle_shims.ledger.store import Store
 from kronicle_shims.ledger.workspace import Workspace
+from kronicle_shims.memory import facts
 from kronicle_shims.memory.hindsight import archive as archives
 from kronicle_shims.memory.hindsight.revisions import shown
 from kronicle_shims.memory.session import Session
@@ -76,7 +77,7 @@ class Impact:
 
 
 def impact(session: Session, name: str, replacement: bytes | None = None) -> Impact:
-    """`name` is a path or a slug. Without a `replacement`, the edit is the one that it has now."""
+    """`name` is a path, a fact's key or id, or a slug. Without a `replacement`, the edit is the one that it has now."""
     found = Impact(_proposal(session, name, replacement))
     scope = Scope(os.path.dirname(found.proposal.path) or session.cwd)
     effects: dict[str, list[tuple[str, Stale]]] = {}
@@ -92,13 +93,19 @@ def impact(session: Session, name: str, replacement: bytes | None = None) -> Imp
         if gravest := min(felt, key=_EFFECTS.index, default=None):
             changes = distinct_changes(stale for effect, stale in compared if effect == gravest)
             found.affected.append(Affected(actor_id, gravest, changes))
+    if found.proposal.document is None and not os.path.lexists(found.proposal.path):
+        found.notices.append(
+            f"no file, fact or document is named {shown(name)}, so it is taken for a new file."
+        )
     found.unaffected = len(effects) - len(found.affected)
     return found
 
 
 def _proposal(session: Session, name: str, replacement: bytes | None) -> Proposal:
     workspace, path = session.workspace, os.path.join(session.cwd, name)
-    named = None if os.path.lexists(path) else opening.find_slug(workspace, name)
+    is_file = os.path.lexists(path) or not name.isprintable()
+    is_file = is_file or documents.by_path(workspace.local, os.path.realpath(path)) is not None
+    named = None if is_file else facts.find(session, name) or opening.find_slug(workspace, name)
     if named and not named[1].path:
         store, document = named
         if replacement is None:
@@ -108,7 +115,7 @@ def _proposal(session: Session, name: str, replacement: bytes | None) -> Proposa
         )
     real = os.path.realpath(named[1].path if named else path)
     if os.path.isdir(real) or not real.isprintable():
-        raise KronicleError(f"{name} is not a document. Name one file or slug.", code="invalid_source")
+        raise KronicleError(f"{name} is not a document. Name one file, fact or slug.", code="invalid_source")
     proposal = Proposal(real, documents.by_path(workspace.local, real), workspace.local)
     if replacement is not None:
         sources.as_text("the new text", replacement)

@@ -23,13 +23,13 @@ _TONES = {"refused": "bad", "warned": "warn", timeline.RAN_UNCHECKED: "warn", "a
 def render(report: Report, cwd: str) -> bytes:
     counts = report.counts
     body = [
-        _header(report),
+        _header(report, cwd),
         _section("timeline", "Timeline", _lanes(report), report.timeline.more),
         _section(
             "refusals",
-            "Refusals",
+            "Refusals and warnings" if counts["warnings"] else "Refusals",
             [_refusal(found, cwd) for found in report.refusals],
-            counts["refusals"] > len(report.refusals),
+            counts["refusals"] + counts["warnings"] > len(report.refusals),
         ),
         _section("overrides", "Overrides", _table(report.overrides.entries), report.overrides.more),
         _section(
@@ -42,18 +42,26 @@ def render(report: Report, cwd: str) -> bytes:
     return fill("report.html", {"BODY": markup.render(body)}).encode(errors="backslashreplace")
 
 
-def _header(report: Report) -> Html:
+def _header(report: Report, cwd: str) -> Html:
     window, counts, now = report.window, report.counts, times.now()
     start = _moment(times.iso(window.since)) if window.since else "the first record"
-    span = f"From {start} to {_moment(times.iso(min(window.until, now)))}. All times are UTC."
+    span = f"From {start} to {_moment(times.iso(min(window.until, now)))}. Times are UTC, and paths start in {cwd}."
     figures = (
-        ("timeline", "decisions", counts["decisions"], ""),
-        ("refusals", "refusals", counts["refusals"], "bad"),
-        ("overrides", "overrides", len(report.overrides.entries), "control"),
-        ("unchecked", "unchecked runs", counts["unchecked"], "warn"),
+        ("timeline", "decision", counts["decisions"], ""),
+        ("refusals", "refusal", counts["refusals"], "bad"),
+        ("refusals", "warning", counts["warnings"], "warn"),
+        ("overrides", "override", len(report.overrides.entries), "control"),
+        ("unchecked", "unchecked run", counts["unchecked"], "warn"),
     )
     links = (
-        tag("a", tone if number else "", tag("b", "", f"{number:,}"), name, href=f"#{anchor}")
+        tag(
+            "a",
+            tone if number else "",
+            tag("b", "", f"{number:,}"),
+            name,
+            "s" * (number != 1),
+            href=f"#{anchor}",
+        )
         for anchor, name, number, tone in figures
     )
     return tag(
@@ -116,6 +124,13 @@ def _card(entry: Entry, explained: set[str]) -> Html:
 def _refusal(found: Explanation, cwd: str) -> Html:
     decision, changes = found.decision, found.changes
     what = timeline.outcome(decision)
+    about = (
+        decision.actor_id or "unknown actor",
+        _moment(decision.at),
+        decision.target or decision.cwd,
+        decision.reason,
+        f"kronicle why {decision.id}",
+    )
     return tag(
         "article",
         _TONES.get(what, ""),
@@ -123,8 +138,7 @@ def _refusal(found: Explanation, cwd: str) -> Html:
         tag(
             "p",
             "quiet",
-            f"{decision.actor_id or 'unknown actor'} · {_moment(decision.at)} · {decision.reason}"
-            f" · kronicle why {decision.id}",
+            " · ".join(filter(None, about)),
         ),
         (_change(change, cwd) for change in changes[:_MOST_CHANGES]),
         _cut("p", len(changes) - _MOST_CHANGES),

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
+from kronicle_shims.gate.pulse import WARN
 from kronicle_shims.ledger.decisions import Decision
 from kronicle_shims.memory.hindsight import timeline, why
 from kronicle_shims.memory.hindsight.archive import Archive
@@ -16,7 +17,10 @@ _MOST_REFUSALS = 200
 
 @dataclass
 class Report:
-    """The lists are cut, each by itself, so that routine entries crowd out no refusal. `counts` are whole."""
+    """The lists are cut, each by itself, so that routine entries crowd out no refusal. `counts` are whole.
+
+    `refusals` has the warnings too: what would have been refused in deny mode.
+    """
 
     window: Window
     timeline: Timeline
@@ -27,7 +31,7 @@ class Report:
     counts: Counter[str] = field(default_factory=Counter)
 
     def as_json(self) -> dict[str, object]:
-        counts = {name: self.counts[name] for name in ("decisions", "refusals", "unchecked")}
+        counts = {name: self.counts[name] for name in ("decisions", "refusals", "warnings", "unchecked")}
         return {**counts, "overrides": len(self.overrides.entries), "notices": self.notices}
 
 
@@ -45,7 +49,7 @@ def gather(archive: Archive, window: Window) -> Report:
             report.counts["unchecked"] += 1
             report.unchecked += [entry] * (len(report.unchecked) < _MOST_ENTRIES)
         elif entry.decision and why.was_stopped(entry.decision):
-            report.counts["refusals"] += 1
+            report.counts["warnings" if entry.decision.decision == WARN else "refusals"] += 1
             refused += [entry.decision] * (len(refused) < _MOST_REFUSALS)
     report.unchecked.reverse()
     report.refusals = _explained(archive, refused)[::-1]

@@ -25,7 +25,8 @@ _MOST_DIFFS = 20
 
 @dataclass
 class Revision:
-    """`what` is created, tracked, changed, restated (nothing to read), retracted, missing, moved or untracked.
+    """`what` is created, tracked, changed, restated (nothing to read), retracted, missing, restored, moved
+    or untracked.
 
     `seq` and `at` are None for a state of the file that the ledger has not seen yet.
     """
@@ -71,8 +72,11 @@ def of_event(store: Store, document: Document, event: Event) -> Revision:
     found.source = _source(event)
     if before is None:
         found.what = "tracked" if payload.get("truth") == "disk" else "created"
-    elif event.actor_id != DISK and document.path and _was_untracked(store, before, event):
+    elif event.actor_id != DISK and document.path and _came_between(store, before, UNTRACKED, event):
+        # Whoever takes a file up again is not the author of what happened to it meanwhile.
         found.what = "tracked"
+    elif not found.changes and document.path and _came_between(store, before, MISSING, event):
+        found.what = "restored"
     elif event.event_type == "document.revised":
         found.reason = _block_reason(store, event)
         if found.changes and all(change.is_removal for change in found.changes):
@@ -121,10 +125,9 @@ def _joined(changes: list[Change]) -> str:
     return "\n".join(lines + [f"[cut: {len(changes) - _MOST_DIFFS:,} more]"] * (len(changes) > _MOST_DIFFS))
 
 
-def _was_untracked(store: Store, before: Event, version: Event) -> bool:
-    """Whoever takes a file up again is not the author of what happened to it meanwhile."""
+def _came_between(store: Store, before: Event, event_type: str, version: Event) -> bool:
     between = events.select(
-        store, "seq > ? AND seq < ? AND event_type = ?", (before.seq, version.seq, UNTRACKED)
+        store, "seq > ? AND seq < ? AND event_type = ?", (before.seq, version.seq, event_type)
     )
     return version.payload["doc_id"] in [event.payload["doc_id"] for event in between]
 

@@ -134,10 +134,12 @@ def _newest(sources: Sequence[Iterator[Entry]], limit: int | None) -> Timeline:
 
 
 def decided(archive: Archive, window: Window) -> Iterator[Entry]:
+    """A script that could not start kronicle logs no actor, so its run may be anyone's."""
     for decision in itertools.takewhile(lambda d: d.at >= times.iso(window.since), archive.decisions()):
-        if window.actor in (None, decision.actor_id) and window.holds(decision.at):
-            what = outcome(decision)
-            command, detail = decision.command or "(any command)", f"{decision.reason}, id {decision.id}"
+        if (window.actor in (None, decision.actor_id) or not decision.actor_id) and window.holds(decision.at):
+            what, command = outcome(decision), decision.command or "(any command)"
+            notes = (decision.reason, archive.place(decision.target or decision.cwd), f"id {decision.id}")
+            detail = ", ".join(filter(None, notes))
             yield Entry(decision.at, DECISION, decision.actor_id, what, command, detail, decision=decision)
 
 
@@ -184,9 +186,14 @@ def _control(archive: Archive, store: Store, event: Event) -> tuple[str, str]:
     elif kind in (approvals.GRANTED, approvals.USED):
         subject = f"{pulse.shown_command(payload['argv'])} for {payload['actor']}"
     elif kind == freezes.FROZE:
-        subject = (", ".join(payload["commands"]) or "all commands") + (
-            f" until {payload['until']}" if payload["until"] else ""
+        freeze = freezes.Freeze(event)
+        where = archive.place(freeze.project.root) if freeze.project else "everywhere"
+        words = (
+            ", ".join(freeze.commands) or "all commands",
+            where,
+            freeze.until and f"until {freeze.until}",
         )
+        subject = " ".join(filter(None, words))
     elif kind == freezes.THAWED:
         ended = (events.get(store, seq) for seq in payload.get("ends", ()))
         subject = "; ".join(e.payload["reason"] for e in ended if e.event_type == freezes.FROZE)

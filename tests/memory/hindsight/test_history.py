@@ -39,6 +39,13 @@ def test_a_file_has_its_edits_its_absence_and_what_no_command_has_seen_yet(proje
     assert "not chained yet" in project.kronicle("history", "runbook.md").stdout
 
 
+def test_a_file_that_comes_back_as_it_was_is_restored(project):
+    project.run("kronicle read runbook.md; mv runbook.md away; kronicle pulse; mv away runbook.md").ok()
+    assert versions(project, "runbook.md", "what", "revision")[-1] == ("restored", None)
+    project.read("runbook.md")
+    assert versions(project, "runbook.md", "what", "revision")[-1] == ("restored", 2)
+
+
 def test_whoever_tracks_a_file_again_is_not_named_as_its_editor(project):
     project.make_stale()
     project.run("kronicle untrack runbook.md && kronicle track runbook.md").ok()

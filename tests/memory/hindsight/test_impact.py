@@ -107,6 +107,13 @@ def test_a_stored_document_stops_its_readers_and_those_of_notes_derived_from_it(
     assert set(effects(impact(project, "policy", "Use prod-a.\n\nBe quick."))) == {"agent-a"}
 
 
+def test_a_fact_goes_by_its_key_and_a_name_that_is_nothing_is_pointed_out(project):
+    project.kronicle("remember", "The primary is db-1", "--source", "me", "--key", "db").ok()
+    found, slip = (impact(project, name, "The primary is db-2") for name in ("db", "bd"))
+    assert (effects(found), found["notices"]) == ({"agent-a": "stopped"}, [])
+    assert slip["actors"] == [] and "new file" in slip["notices"][0]
+
+
 def test_a_new_instruction_file_stops_the_sessions_that_would_load_it(project):
     project.kronicle("shim", "install", "--commands", "git").ok()
     Claude(project).start()

@@ -138,3 +138,26 @@ def test_the_window_and_the_actor_narrow_it(project):
         for words in (("--actor", "agent-a"), ("--actor", "other"), ("--at", "1h"))
     ]
     assert [(item["refusals"], item["overrides"]) for item in counts] == [(1, 1), (0, 0), (0, 0)]
+
+
+def test_an_unchecked_run_of_an_unknown_actor_is_in_every_actors_report(sandbox, project):
+    project.run("kronicle read runbook.md && kronicle pulse").ok()
+    (sandbox.data / "decisions/unchecked.tsv").write_text("\tkubectl\tallow\t127\n")
+    assert (
+        project.kronicle("report", "--out", "r.html", "--actor", "agent-a", "--json").json["unchecked"] == 1
+    )
+
+
+def test_a_command_that_ran_with_a_warning_is_explained_but_is_no_refusal(project):
+    project.make_stale()
+    project.pulse("--mode", "warn").ok()
+    counts = project.kronicle("report", "--out", "r.html", "--json").ok().json
+    assert (counts["refusals"], counts["warnings"]) == (0, 1)
+    assert '<span class="badge">warned</span>' in (project.path / "r.html").read_text()
+
+
+def test_a_dash_is_stdout(project):
+    project.read("runbook.md")
+    assert project.kronicle("report", "--out", "-").ok().stdout.endswith("</html>\n")
+    assert project.kronicle("report", "--out", "-", "--json").exit_code == 2
+    assert not (project.path / "-").exists()

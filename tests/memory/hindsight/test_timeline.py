@@ -71,6 +71,18 @@ def test_an_actors_view_has_its_own_doings_and_what_it_had_read(project):
     assert [(item["revision"], item["read_revision"]) for item in found["documents"]] == [(2, 1)]
 
 
+def test_decisions_and_freezes_of_another_folder_say_which(sandbox, project):
+    other = sandbox.project("other")
+    project.run("kronicle read runbook.md && kronicle pulse").ok()
+    other.run("kronicle pulse && kronicle freeze --reason a && kronicle freeze --global --reason b").ok()
+    here, there, freeze, everywhere = timeline(project)["entries"][-4:]
+    assert " in " not in here["detail"] and f"in {other.path}" in there["detail"]
+    assert [freeze["subject"], everywhere["subject"]] == [
+        f"all commands in {other.path}",
+        "all commands everywhere",
+    ]
+
+
 def test_a_limit_keeps_the_newest_and_says_so(project):
     names = [project.write(f"docs/{number}.md", f"Note {number}.\n") for number in range(510)]
     project.read(*names)
