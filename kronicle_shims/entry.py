@@ -5,6 +5,8 @@ from __future__ import annotations
 import gc
 import sys
 
+from kronicle_shims import startup
+
 
 def main() -> None:
     """The `kronicle` command."""
@@ -30,6 +32,7 @@ def launched(shim_dir: str) -> None:
     launch.py hook HOST                          the host's JSON is on stdin
     """
     gc.disable()  # The process ends in milliseconds, and collecting would take one of them.
+    startup.load_bytecode_directly()
     name, subject, *argv = sys.argv[1:]
     if name == "hook":
         from kronicle_shims.hosts import hook

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import time
 
+from kronicle_shims import startup
 from kronicle_shims.errors import KronicleError, StoreBusy, StoreMissing, StoreReadOnly, StoreTooNew
 from kronicle_shims.files import BINARY, hand_to_folder_owner
 from kronicle_shims.ledger.schema import FORMAT_VERSION
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
     from kronicle_shims.ledger.store import Row
 else:
+    startup.load_sqlite()
     import _sqlite3 as sqlite3  # The `sqlite3` package adds only date adapters, at the cost of importing them.
 
 DATABASE = "ledger.sqlite3"

@@ -5,13 +5,10 @@ import sys
 
 PASSING = {
     *("__future__", "os", "posixpath", "genericpath", "stat", "_stat", "_collections_abc", "gc"),
-    *("_json", "_sha256", "_sha2", "blake3", "blake3.blake3", "_sqlite3"),
-    # _sqlite3 itself imports these.
-    *("functools", "_functools", "collections", "_collections", "collections.abc", "itertools"),
-    *("keyword", "operator", "_operator", "reprlib", "types", "_types", "errno"),
+    *("errno", "_json", "_sha256", "_sha2", "blake3", "blake3.blake3", "_sqlite3", "_functools"),
 }
 OURS_WHEN_PASSING = {
-    "": "entry errors files gate jsonlite ledger locations text times",
+    "": "entry errors files gate jsonlite ledger locations startup text times",
     "gate.": "cache calls command globs identity invocation pending policy presence pulse refusal request rules "
     "scope settings survey upkeep",
     "ledger.": "actors decisions disk documents events hashing projects reads schema sqlite store workspace",
