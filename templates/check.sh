@@ -26,7 +26,11 @@ stop() {
   exit "$2"
 }
 
+exports_are_intact() {
+  @FAIL_IF_ALTERED@
+}
+
 restore_exports() {
   # shellcheck source=/dev/null
-  if bash_altered_exports && [ -r @RESTORE@ ]; then . @RESTORE@; fi
+  if ! exports_are_intact && [ -r @RESTORE@ ]; then . @RESTORE@; fi
 }

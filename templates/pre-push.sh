@@ -2,8 +2,6 @@
 # kronicle pre-push hook. `kronicle shim install` writes this file, and overwrites changes.
 # The hook that was here before is kept beside this folder, in FOLDER.kronicle, and runs after the check.
 # shellcheck disable=SC2016,SC3028,SC3043
-@ALTERED@
-
 @CHECK@
 
 # The earlier hook may look for its neighbours, so its folder has a link to each of them.

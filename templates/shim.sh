@@ -1,27 +1,24 @@
 #!@INTERPRETER@
 # kronicle shim for @TOOL@. `kronicle shim install` writes this file, and overwrites changes.
 # shellcheck disable=SC2016,SC2194,SC3013,SC3028,SC3043
-find_real() { # STATE SKIP FOLDERS STARTED: searches from this shim's own place on, and goes round.
-  local IFS=: dir skip="$2" started="$4"
-  for dir in $3 "${0%/*}" $3; do
+find_quickly() { # find_real for the usual call. Fails for a nested one, or an odd PATH or environment.
+  case ${KRONICLE_SHIM_HOPS:+${KRONICLE_SHIM_HOPS##*/}}:$PATH:/ in @TOOL@:* | *:[!/]*) return 1 ;; esac
+  @FAIL_IF_ALTERED@
+  local IFS=: dir started=
+  set -f
+  for dir in $PATH; do
     [ -x "$dir/@TOOL@" ] || continue
     [ "$dir/@TOOL@" -ef "$0" ] && started=1 && continue
-    [ "$started" ] && [ -f "$dir/@TOOL@" ] && [ ! -e "$dir/@MARKER@" ] && [ $((skip -= 1)) -lt 0 ] &&
-      export KRONICLE_SHIM_HOPS="$1:$2:$dir/@TOOL@" && return
+    [ "$started" ] && [ -f "$dir/@TOOL@" ] && [ ! -e "$dir/@MARKER@" ] &&
+      export KRONICLE_SHIM_HOPS="1:$$::0:$dir/@TOOL@" && set +f && return
   done
   return 1
 }
 
-@ALTERED@
-
-run_if_plain() { # Returns for a nested call, or an odd PATH or environment.
-  case ${KRONICLE_SHIM_HOPS:+${KRONICLE_SHIM_HOPS##*/}}:$PATH in @TOOL@:* | *:[!/]* | *: | *[*?[\\]*) return ;; esac
-  ! bash_altered_exports && find_real "1:$$:" 0 "$PATH" "" && exec @ARGV0@"${KRONICLE_SHIM_HOPS##*:}" "$@"
-}
-
 # A shell reads no further than it runs, so the commonest local commands come before the full lists.
 case ${1-} in
-@COMMONEST@esac
+@COMMONEST@*) false ;;
+esac && find_quickly && @EXEC@
 
 is_local() {
   @UNLESS_ENV@while [ $# != 0 ]; do
@@ -36,7 +33,18 @@ is_local() {
   @BARE@
 }
 
-is_local "$@" && run_if_plain "$@"
+is_local "$@" && find_quickly && @EXEC@
+
+find_real() { # STATE SKIP FOLDERS STARTED: searches from this shim's own place on, and goes round.
+  local IFS=: dir skip="$2" started="$4"
+  for dir in $3 "${0%/*}" $3; do
+    [ -x "$dir/@TOOL@" ] || continue
+    [ "$dir/@TOOL@" -ef "$0" ] && started=1 && continue
+    [ "$started" ] && [ -f "$dir/@TOOL@" ] && [ ! -e "$dir/@MARKER@" ] && [ $((skip -= 1)) -lt 0 ] &&
+      export KRONICLE_SHIM_HOPS="$1:$2:$dir/@TOOL@" && return
+  done
+  return 1
+}
 
 # KRONICLE_SHIM_HOPS is DEPTH:PID:SUM:SKIP:FILE. When one process comes back twice with the same
 # arguments and environment, FILE is a wrapper that calls back, and the next @TOOL@ is tried.
@@ -73,4 +81,4 @@ take_hop() {
 take_hop "$@"
 is_local "$@" || check shim @TOOL@ "$@"
 restore_exports "${KRONICLE_SHIM_HOPS##*:}" "$@"
-exec @ARGV0@"${KRONICLE_SHIM_HOPS##*:}" "$@"
+@EXEC@

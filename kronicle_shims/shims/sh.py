@@ -11,9 +11,9 @@ from kronicle_shims.shims import interpreter, layout
 from kronicle_shims.shims.spec import Shim
 from kronicle_shims.shims.template import fill
 
-# Whether the caller exported a variable that bash overwrites as it starts. `${name@a}` needs bash 4.4.
-_ALTERED = "case ${SHELLOPTS@a}${BASHOPTS@a}${IFS@a}${PS4@a}${OPTIND@a} in *x*) return 0 ;; esac"
-_ALTERED_IN_OLD_BASH = "eval 'compgen -e SHELLOPTS' >/dev/null && return"
+# Fails a function if the caller exported a variable that bash overwrites as it starts. `${name@a}` needs bash 4.4.
+_ALTERED = "case ${SHELLOPTS@a}${BASHOPTS@a}${IFS@a}${PS4@a}${OPTIND@a} in *x*) return 1 ;; esac"
+_ALTERED_IN_OLD_BASH = "! eval 'compgen -e SHELLOPTS' >/dev/null || return 1"
 _COMMONEST_VERBS = 8
 
 
@@ -21,10 +21,11 @@ def render(shim: Shim) -> bytes:
     # make starts its children by its argv[0], and they must come through the shim. A tool that we do not
     # know may find its own files by argv[0], as python does, so it is given its real path.
     keeps_name = interpreter.choose().bash_version and shim.tool in known_tools()
+    name = f"${{BASH_VERSION+-a{shim.tool}}} " if keeps_name else ""
     values = {
         "TOOL": shim.tool,
         "MARKER": _slashed(os.path.join(layout.markers(""), shim.tool)),
-        "ARGV0": f"${{BASH_VERSION+-a{shim.tool}}} " if keeps_name else "",
+        "EXEC": f'exec {name}"${{KRONICLE_SHIM_HOPS##*:}}" "$@"',
     }
     return os.fsencode(fill("shim.sh", _common(shim) | _fast_path_values(shim.fast_path) | values))
 
@@ -53,6 +54,7 @@ def _slashed(path: str) -> str:
 def _common(shim: Shim) -> dict[str, str]:
     shell = interpreter.choose()
     altered = _ALTERED if shell.bash_version >= (4, 4) else _ALTERED_IN_OLD_BASH
+    fail_if_altered = {"FAIL_IF_ALTERED": f"case $- in *p*) {altered} ;; esac"}
     deny = shim.deny_on_error
     check = {
         "PYTHON": quote_path(shim.python),
@@ -66,9 +68,8 @@ def _common(shim: Shim) -> dict[str, str]:
     }
     return {
         "INTERPRETER": shell.command,
-        "ALTERED": f"bash_altered_exports() {{ case $- in *p*) {altered} ;; esac; false; }}",
-        "CHECK": fill("check.sh", check).rstrip("\n"),
-    }
+        "CHECK": fill("check.sh", check | fail_if_altered).rstrip("\n"),
+    } | fail_if_altered
 
 
 def _fast_path_values(fast: FastPath) -> dict[str, str]:
@@ -92,11 +93,11 @@ def _fast_path_values(fast: FastPath) -> dict[str, str]:
 def _commonest(fast: FastPath) -> str:
     """Case arms for what prompts and editors call all day. The rules list the commonest words first."""
     verbs = "|".join(map(shlex.quote, fast.verbs[:_COMMONEST_VERBS]))
-    arms = [f'{verbs}) run_if_plain "$@" ;;'] if verbs else []
+    arms = [f"{verbs}) ;;"] if verbs else []
     if verbs and fast.skip_with_value:
-        arms.append(f"{shlex.quote(fast.skip_with_value[0])}) case ${{3-}} in {arms[0]} esac ;;")
+        arms.append(f"{shlex.quote(fast.skip_with_value[0])}) case ${{3-}} in {arms[0]} *) false ;; esac ;;")
     if "--version" in fast.last:
-        arms.append('--version) [ $# != 1 ] || run_if_plain "$@" ;;')
+        arms.append("--version) [ $# = 1 ] ;;")
     return "".join(f"{arm}\n" for arm in arms)
 
 
