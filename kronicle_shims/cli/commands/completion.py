@@ -12,7 +12,7 @@ _SHELLS = {
 @click.command(epilog='Example: eval "$(kronicle completion bash)"')
 @click.argument("shell", type=click.Choice(list(_SHELLS)))
 def command(shell: str) -> None:
-    """Print the script that gives a shell completion for kronicle."""
+    """Print the script that gives a shell completion for kronicle. In zsh, it comes after `compinit`."""
     root = click.get_current_context().find_root().command
     click.echo(_SHELLS[shell](root, {}, "kronicle", "_KRONICLE_COMPLETE").source())
 
