@@ -41,9 +41,14 @@ _DEFAULTS = {
     "tcp_user_timeout": "30000",
 }
 _CONNECT_SECONDS = "5"  # Half of a check's default time, so that the notice can give the cause.
+# A standby may lag, and would pass what the primary refuses. libpq knows the first word from version 14.
+_PRIMARY = "primary" if psycopg.pq.version() >= 140000 else "read-write"
+# These tell one ledger from another. The last two can choose its schema.
+_PLACE = ("service", "host", "hostaddr", "port", "dbname", "user", "options")
 _STREAM_ROWS = 200
 _FORMAT = "SELECT value FROM meta WHERE name = 'format'"
-_STATE = f"SELECT ({_FORMAT}), seq, hash, (SELECT this_hash FROM events e WHERE e.seq = ?) FROM head"
+_HASH_AT = "SELECT this_hash FROM events e WHERE e.seq ="
+_STATE = f"SELECT ({_FORMAT}), seq, hash, ({_HASH_AT} head.seq), ({_HASH_AT} ?) FROM head"
 _LITERAL_OR_MARK = re.compile(r"'[^']*'|\?")
 
 
@@ -116,7 +121,7 @@ class PostgresStore(Store):
         self.connection.close()
 
     def _open(self) -> None:
-        self._witness = Witness(self._data_dir, self.name)
+        self._witness = Witness(self._data_dir, self.name, _place(self._options))
         try:
             self.connection = psycopg.connect(
                 autocommit=True, prepare_threshold=None, cursor_factory=psycopg.ClientCursor, **self._options
@@ -142,11 +147,11 @@ class PostgresStore(Store):
             self._check_format(self._send(_FORMAT))
             return  # `events.head` reports it, and a repair can still get in.
         self._check_format(rows)
-        _, seq, this_hash, hash_then = rows[0]
+        _, seq, this_hash, hash_now, hash_then = rows[0]
         self._witness.require_kept(seq, hash_then)
         if self._read_only:
             self._send("SET default_transaction_read_only = on")
-        else:
+        elif seq == 0 or this_hash == hash_now:  # A damaged head would be held against its own repair.
             self._witness.saw(seq, this_hash)
 
     def _check_format(self, rows: list[Row]) -> None:
@@ -199,6 +204,9 @@ class PostgresStore(Store):
                 f"BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = {max(1, int(wait * 1000))}; "
                 # A laptop that falls asleep here must not hold up the fleet for ever.
                 "SET LOCAL idle_in_transaction_session_timeout = '2min'; "
+                # A server that is tuned for speed would confirm a commit that a crash can still take back.
+                "SELECT set_config('synchronous_commit', 'on', true) "
+                "WHERE current_setting('synchronous_commit') = 'off'; "
                 f"SELECT pg_advisory_xact_lock({WRITE_LOCK})"
             )
         except BaseException:
@@ -277,11 +285,21 @@ def _options(url: str, name: str) -> dict[str, Any]:
     except (psycopg.Error, UnicodeError):
         is_clear = False
     if not is_clear:
-        raise KronicleError(
-            f"{name} is not a valid URL. Check its parameters, and percent-encode any @ / ? % & in its password."
+        raise KronicleError(  # Without its parameters: one that is not understood may be a password.
+            f"the URL of {name.partition('?')[0]} is not valid. "
+            "Check its parameters, and percent-encode any @ / ? % & in its password."
         )
-    timeout = os.environ.get("PGCONNECT_TIMEOUT", _CONNECT_SECONDS)
-    return {**_DEFAULTS, "connect_timeout": timeout, **given, "client_encoding": "UTF8"}
+    unless_set = {
+        "connect_timeout": os.environ.get("PGCONNECT_TIMEOUT", _CONNECT_SECONDS),
+        "target_session_attrs": os.environ.get("PGTARGETSESSIONATTRS", _PRIMARY),
+    }
+    return {**_DEFAULTS, **unless_set, **given, "client_encoding": "UTF8"}
+
+
+def _place(options: dict[str, Any]) -> str:
+    """Where the ledger is, however its URL is spelt and whatever that leaves to PGHOST or PGDATABASE."""
+    defaults = {item.keyword.decode(): item.val for item in psycopg.pq.Conninfo.get_defaults()}
+    return "\n".join(options.get(name) or os.fsdecode(defaults.get(name) or b"") for name in _PLACE)
 
 
 def _is_lost(connection: psycopg.Connection[Any]) -> bool:

@@ -10,11 +10,11 @@ from kronicle_shims.ledger.hashing import sha256
 
 
 class Witness:
-    """`seq` is -1 until this machine has used the ledger called `name`."""
+    """`seq` is -1 until this machine has used the ledger at `place`. `name` is for messages."""
 
-    def __init__(self, data_dir: str, name: str) -> None:
+    def __init__(self, data_dir: str, name: str, place: str) -> None:
         self.name = name
-        self.path = os.path.join(data_dir, f"fleet-{sha256(name.encode(errors='replace'))[:12]}.head")
+        self.path = os.path.join(data_dir, f"fleet-{sha256(place.encode(errors='replace'))[:12]}.head")
         self.seq, self.hash = -1, ""
         try:
             with open(self.path, "rb") as file:

@@ -237,6 +237,38 @@ def test_an_emptied_database_is_gone_even_once_a_newcomer_has_used_it(server, co
             note(connect(url).library)
 
 
+def test_a_ledger_is_known_by_its_place_however_the_url_is_spelt(server, connect, monkeypatch):
+    url, other = server.new_database(), server.new_database()
+    without_database = url.rpartition("/")[0]
+    for named, count in ((url, 3), (other, 1)):
+        monkeypatch.setenv("PGDATABASE", named.rpartition("/")[2])
+        assert note(connect(without_database).library, count).seq == count
+    sql(url, "DROP SCHEMA public CASCADE; CREATE SCHEMA public")
+    with pytest.raises(StoreMissing):
+        note(connect(url.replace("postgresql", "postgres") + "?connect_timeout=30").library)
+
+
+def test_a_confirmed_write_is_flushed_where_the_server_would_not_wait(server, connect):
+    for theirs, ours in (("off", "on"), ("remote_apply", "remote_apply")):
+        url = server.new_database()
+        sql(url, f"ALTER DATABASE {url.rpartition('/')[2]} SET synchronous_commit = {theirs}")
+        store = connect(url).library
+        with store.writing():
+            assert store.one("SHOW synchronous_commit") == (ours,)
+
+
+def test_a_standby_is_not_taken_for_the_ledger(server, connect):
+    with postgres.running() as standby:
+        note(connect(standby.url()).library)
+        with standby.down():
+            (standby.folder / "data/standby.signal").touch()
+        with pytest.raises(StoreBusy, match="standby"):
+            events.head(connect(standby.url()).library)
+        assert events.head(connect(standby.url() + "?target_session_attrs=any").library).seq == 1
+        both = server.url().replace("@", f"@127.0.0.1:{standby.port},")
+        assert connect(both).library.one("SELECT pg_is_in_recovery()") == (False,)
+
+
 def test_a_dropped_database_is_gone(server, connect):
     url = server.new_database()
     note(connect(url).library)
@@ -289,7 +321,8 @@ def test_a_server_that_never_answers_is_busy(connect):
     ["hush", "hush@127.0.0.1", "hush%zz", "hush?a=hush", "hush hush", "hush%00", "hush%ff", "[hush"],
 )
 def test_no_error_holds_any_part_of_a_password(server, connect, password):
-    for url in (server.url(password=password), f"{server.url(password='')}?password={password}"):
+    in_query = (f"?password={password}", f"?pass%77ord={password}", f"?password=a&b={password}")
+    for url in (server.url(password=password), *(server.url(password="") + query for query in in_query)):
         with pytest.raises(KronicleError) as raised:
             note(connect(url).library)
         assert "hush" not in str(raised.value)
