@@ -4,7 +4,7 @@ import functools
 import os
 import sys
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import click
@@ -27,6 +27,7 @@ class Context:
     cwd: str
     actor: str | None
     given_shim_dir: str | None = None
+    is_local_only: bool = False
 
     @functools.cached_property
     def settings(self) -> Settings:
@@ -41,11 +42,18 @@ class Context:
 
     @property
     def store_url(self) -> str:
+        if self.is_local_only:
+            return ""
         return locations.store_url(self.given_store, self.settings.store if self.given_shim_dir else None)
 
+    def without_fleet(self) -> "Context":
+        return replace(self, is_local_only=True)
+
     def open(self, *, create: bool = False, read_only: bool = False) -> Workspace:
+        """A machine that is new to a fleet has no store of its own yet, and there is a ledger all the same."""
+        url = self.store_url
         return presence.open_workspace(
-            self.data_dir, self.store_url, self.settings, create=create, read_only=read_only
+            self.data_dir, url, self.settings, create=create or bool(url), read_only=read_only
         )
 
     def open_for_pending(self) -> Workspace | None:

@@ -1,15 +1,20 @@
-"""What `shim status` finds out. It never writes, and a store that does not open is one more problem."""
+"""What `shim status` finds out. It records nothing, and a store that does not open is one more problem."""
 
+import os
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from kronicle_shims import locations, times
 from kronicle_shims.cli.context import Context
 from kronicle_shims.errors import KronicleError, StoreDamaged, StoreGone, StoreMissing, StoreTooNew
-from kronicle_shims.gate import freezes, overview, pulse
+from kronicle_shims.gate import freezes, overview, policy, pulse
 from kronicle_shims.gate.freezes import Freeze
+from kronicle_shims.gate.identity import Caller
 from kronicle_shims.gate.overview import Standing
+from kronicle_shims.gate.pending import Pending, find
+from kronicle_shims.gate.scope import Scope
 from kronicle_shims.gate.settings import Settings
+from kronicle_shims.gate.stale import Stale
 from kronicle_shims.ledger import decisions, events
 from kronicle_shims.ledger.decisions import Decision
 from kronicle_shims.ledger.workspace import Workspace
@@ -75,13 +80,21 @@ def gather(context: Context, *, everything: bool) -> Status:
     status = Status(everything, context.cwd, shim_dir, context.settings, shims, context.data_dir, url)
     status.problems = [(problem.message, problem.fix) for problem in shims.problems]
     _add_decisions(status, None)
-    try:
-        with context.open(read_only=True) as workspace:
-            _add_store(status, context, workspace)
-    except KronicleError as error:
-        if shims.installed or not isinstance(error, StoreMissing):
-            status.problems.append((str(error), _FIXES.get(type(error), "kronicle doctor")))
+    # Where the fleet's ledger fails, what this machine knows by itself still blocks.
+    for source in (context, context.without_fleet()) if url else (context,):
+        try:
+            with source.open(read_only=True) as workspace:
+                _add_store(status, source, workspace)
+            break
+        except KronicleError as error:
+            if shims.installed or url or not isinstance(error, StoreMissing):
+                _add_problem(status, str(error), _FIXES.get(type(error), "kronicle doctor"))
     return status
+
+
+def _add_problem(status: Status, message: str, fix: str) -> None:
+    if (message, fix) not in status.problems:
+        status.problems.append((message, fix))
 
 
 def _add_store(status: Status, context: Context, workspace: Workspace) -> None:
@@ -91,11 +104,41 @@ def _add_store(status: Status, context: Context, workspace: Workspace) -> None:
         _add_decisions(status, workspace)
     scope = context.scope().widened() if status.everything else context.scope()
     found, pending = overview.standings(workspace, scope, context.caller())
+    if status.everything:
+        _add_policies(status, context, found, pending)
     status.actors = [standing for standing in found if status.everything or standing.blocked_by]
     status.pending_count = len(pending.changes())
     status.freezes = freezes.in_force(workspace, scope)
     if pending.policy_error:
-        status.problems.append((pending.policy_error, "$EDITOR .kronicle.toml"))
+        _add_problem(status, pending.policy_error, f"$EDITOR {policy.FILE_NAME}")
+
+
+def _add_policies(status: Status, context: Context, found: list[Standing], pending: Pending) -> None:
+    """A policy binds only inside its project, so each checkout is asked about the actors that read in it."""
+    readers: dict[str, set[str]] = {}
+    for probe in pending.probes:
+        if probe.path and (root := probe.reliance.read.root):
+            readers.setdefault(root, set()).add(probe.reader.actor.actor_id)
+    with context.without_fleet().open(read_only=True) as workspace:
+        checks = [
+            find(workspace, Pending(Caller(sorted(actors)), Scope(root)))
+            for root, actors in readers.items()
+            if os.path.lexists(os.path.join(root, policy.FILE_NAME))
+        ]
+    by_actor = {standing.actor_id: standing for standing in found}
+    for check in checks:
+        if check.policy_error:
+            path = os.path.join(check.scope.folder, policy.FILE_NAME)
+            _add_problem(status, check.policy_error, f"$EDITOR {pulse.quoted(path)}")
+        for stale in check.stale:
+            standing = by_actor.get(stale.reader.actor.actor_id)
+            if standing and not any(_is_same(stale, known) for known in standing.blocked_by):
+                standing.blocked_by.append(stale)
+                pending.stale.append(stale)
+
+
+def _is_same(one: Stale, other: Stale) -> bool:
+    return (one.cause, one.slug, one.path) == (other.cause, other.slug, other.path)
 
 
 def _add_decisions(status: Status, workspace: Workspace | None) -> None:
@@ -105,8 +148,7 @@ def _add_decisions(status: Status, workspace: Workspace | None) -> None:
         since = times.iso(times.now() - times.DAY)
         day = decisions.recent(status.data_dir, shared, since=since) if status.everything else []
     except OSError as error:
-        problem = (f"cannot read {error.filename}: {error.strerror}.", "kronicle doctor")
-        status.problems += [] if problem in status.problems else [problem]
+        _add_problem(status, f"cannot read {error.filename}: {error.strerror}.", "kronicle doctor")
         return
     status.refusals = [decision for decision in day if decision.decision == pulse.DENY]
 

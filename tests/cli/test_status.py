@@ -57,6 +57,26 @@ def test_all_shows_every_live_actor_and_the_days_refusals(sandbox, project):
     assert [refusal["actor_id"] for refusal in report["refusals"]] == ["agent-b"]
 
 
+def test_all_shows_what_the_policy_of_any_project_blocks(sandbox, project):
+    project.run(["git", "clone", "-q", project.add_origin(), "../teammate"]).ok()
+    project.read("runbook.md")
+    project.write("rules.md", "Ask first.")
+    project.write(
+        ".kronicle.toml", 'upstream = "origin/main"\n[[document]]\npath = "rules.md"\nrequired = true\n'
+    )
+    project.run("cd ../teammate && echo More. >> runbook.md && git commit -qam more && git push -q").ok()
+    project.run("git fetch -q").ok()
+    other = sandbox.project("other")
+    other.read("runbook.md", KRONICLE_ACTOR="agent-b")
+    actors = status(other, "--all", "--json").json["actors"]
+    assert {actor["actor_id"]: [item["cause"] for item in actor["blocked_by"]] for actor in actors} == {
+        "agent-a": ["unread", "upstream"],
+        "agent-b": [],
+    }
+    project.write(".kronicle.toml", "upstrem = 1\n")
+    assert "upstrem" in status(other, "--all").stdout
+
+
 def test_watch_keeps_the_page_live(sandbox, project):
     project.kronicle("shim", "install").ok()
     argv = [KRONICLE, "shim", "status", "--all", "--watch"]

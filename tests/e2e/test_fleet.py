@@ -78,6 +78,37 @@ def test_a_freeze_holds_everywhere_and_its_approval_is_used_once(ann, bob):
     ann.run("terraform apply").ok()
 
 
+def test_a_machine_without_a_store_of_its_own_can_use_the_fleet_s(ann, bob):
+    put(ann, "Deploy to prod-a.")
+    ann.kronicle("freeze", "--reason", "incident").ok()
+    with mcp.over_stdio(bob, "--read-only") as client:
+        assert len(client.call("recall", query="deploy")["hits"]) == 1
+    for words in (["export", "--out", "-"], ["history", "policy"], ["verify-chain"], ["thaw", "--operator"]):
+        shutil.rmtree(bob.sandbox.data)
+        bob.kronicle(*words).ok()
+    ann.pulse(*APPLY).ok()
+
+
+def test_a_seq_that_names_a_local_freeze_and_the_fleet_s_lifts_the_local_one_first(ann):
+    ann.kronicle("freeze", "--reason", "mine", KRONICLE_STORE=None).ok()
+    ann.kronicle("freeze", "--reason", "ours").ok()
+    for lifted, left in ((["mine"], ["ours"]), (["ours"], [])):
+        report = ann.kronicle("thaw", "--operator", "--json", "1").ok().json
+        assert [[item["reason"] for item in report[key]] for key in ("lifted", "freezes")] == [lifted, left]
+
+
+def test_status_and_thaw_do_their_local_part_while_the_server_is_down(server, ann):
+    ann.kronicle("freeze", "--reason", "mine", KRONICLE_STORE=None).ok()
+    ann.make_stale()
+    with server.down():
+        report = ann.kronicle("shim", "status", "--all", "--json").json
+        thawed = ann.kronicle("thaw", "--operator")
+    assert [len(report[key]) for key in ("actors", "freezes")] == [1, 1] and report["pending_count"] == 1
+    assert "cannot be reached" in report["problems"][-1]["message"]
+    assert thawed.exit_code == 2 and "lifted on this machine: mine" in thawed.stderr
+    assert ann.pulse("--json", *APPLY).json["reason"] == "pending"
+
+
 def test_an_ack_on_one_machine_clears_an_actor_on_another(ann, bob):
     put(bob, "Deploy to prod-a.")
     put(ann, "Deploy to prod-b.")

@@ -4,8 +4,8 @@ import click
 
 from kronicle_shims.cli.context import Context, operator_option, require_operator, with_context
 from kronicle_shims.cli.options import json_option
-from kronicle_shims.cli.output import emit_json, say
-from kronicle_shims.gate import approvals, controls, identity
+from kronicle_shims.cli.output import emit_json, say, warn
+from kronicle_shims.gate import approvals, controls, freezes, identity
 from kronicle_shims.gate.command import Command
 from kronicle_shims.gate.pulse import shown_command
 from kronicle_shims.gate.scope import Scope
@@ -28,9 +28,12 @@ def command(
     """Let one actor run exactly this command once, in spite of a freeze."""
     who, actor = require_operator(operator, "an approval"), identity.valid_actor(actor)
     kind = Command(argv, context.cwd, os.environ).kind
+    scope = Scope(kind.target, kind.git_dir)
     with context.open(create=True) as workspace:
         reason = storing.cleared(workspace, "reason", reason, redact=True)
-        seq = controls.approve(workspace, who, reason, actor, argv, Scope(kind.target, kind.git_dir))
+        seq = controls.approve(workspace, who, reason, actor, argv, scope)
+        if not freezes.in_force(workspace, scope):
+            warn("nothing is frozen here, so this approval waits for the next freeze.")
     if as_json:
         emit_json({"seq": seq, "actor_id": actor, "argv": approvals.recorded(argv)})
     else:

@@ -16,7 +16,11 @@ from kronicle_shims.ledger.transfer import exporting, placing
 @json_option
 @with_context(actor=False, cwd=False)
 def command(context: Context, path: str, with_reads: bool, as_json: bool) -> None:
-    """Write the ledger as JSON Lines that anyone can verify with sha256."""
+    """Write the ledger as JSON Lines that anyone can verify with sha256.
+
+    That is the shared ledger if there is one. With --store "" it is this machine's own.
+    """
+    context = context.without_fleet() if context.given_store == "" else context
     to_stdout = path in ("-", "/dev/stdout")
     if to_stdout and as_json:
         raise click.UsageError("--json and the export cannot share stdout.")
@@ -29,4 +33,5 @@ def command(context: Context, path: str, with_reads: bool, as_json: bool) -> Non
     if as_json:
         emit_json({"path": path, "events": head.seq, "head": head.as_json(), "with_reads": with_reads})
     elif not to_stdout:
-        say(f"Exported {count(head.seq, 'event')}{', with reads and decisions,' * with_reads} to {path}.")
+        what = f"{count(head.seq, 'event')}{', with reads and decisions,' * with_reads}"
+        say(f"Exported {what} from {workspace.library.name} to {path}.")

@@ -4,9 +4,15 @@ import click
 
 from kronicle_shims.cli.context import Context, with_context
 from kronicle_shims.cli.options import json_option
-from kronicle_shims.cli.output import count, emit_json, say
+from kronicle_shims.cli.output import count, emit_json, say, warn
 from kronicle_shims.cli.progress import progress_bar
-from kronicle_shims.ledger.transfer.importing import Import
+from kronicle_shims.ledger.sqlite import DATABASE
+from kronicle_shims.ledger.transfer.importing import Import, is_left_behind
+
+_LEFT_BEHIND = (
+    "this machine's own store still has these documents and freezes, and will not follow the fleet's. "
+    f"Move {DATABASE}* out of {{folder}}, then run `kronicle shim install --store URL`."
+)
 
 
 @click.command(epilog="Example: kronicle import --in ledger.jsonl")
@@ -15,13 +21,19 @@ from kronicle_shims.ledger.transfer.importing import Import
 @json_option
 @with_context(actor=False, cwd=False)
 def command(context: Context, path: str, allow_secrets: bool, as_json: bool) -> None:
-    """Verify an export and add it to an empty store, or to one with the same history."""
+    """Verify an export and add it to an empty store, or to one with the same history.
+
+    That is the shared ledger if there is one. With --store "" it is this machine's own.
+    """
+    context = context.without_fleet() if context.given_store == "" else context
     source, name = (sys.stdin.fileno(), "stdin") if path == "-" else (path, path)
     with open(source, "rb") as file, progress_bar("Importing") as progress:
         job = Import(file, name, allow_secrets=allow_secrets, progress=progress)
         if context.store_url:
             with context.open(create=True) as workspace:
                 imported = job.into(workspace)
+                if is_left_behind(workspace):
+                    warn(_LEFT_BEHIND.format(folder=workspace.data_dir))
         else:
             imported = job.into_folder(context.data_dir)
     if as_json:

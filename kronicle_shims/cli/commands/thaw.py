@@ -2,7 +2,8 @@ import click
 
 from kronicle_shims.cli.context import Context, operator_option, require_operator, with_context
 from kronicle_shims.cli.options import json_option
-from kronicle_shims.cli.output import emit_json, say
+from kronicle_shims.cli.output import emit_json, say, warn
+from kronicle_shims.errors import StoreBusy
 from kronicle_shims.gate import controls, freezes
 from kronicle_shims.ledger import storing
 
@@ -19,10 +20,19 @@ def command(
 ) -> None:
     """Lift the freezes that apply here, or only freeze SEQ."""
     who = require_operator(operator, "a thaw")
-    with context.open() as workspace:
-        reason = storing.cleared(workspace, "reason", reason, redact=True)
-        lifted = controls.thaw(workspace, who, reason, None if everywhere else context.scope(), seq)
-        left = freezes.in_force(workspace, context.scope())
+    scope = None if everywhere else context.scope()
+    with context.open() as workspace, context.without_fleet().open() as own:
+        reason = storing.cleared(own, "reason", reason, redact=True)
+        # Each ledger counts for itself, so one SEQ can name two freezes. Then the fleet's is left standing.
+        lifted = controls.thaw(own, who, reason, scope, seq)
+        try:
+            if workspace.store_url and (seq is None or not lifted):
+                lifted += controls.thaw(workspace, who, reason, scope, seq)
+            left = freezes.in_force(workspace, context.scope())
+        except StoreBusy:
+            for freeze in lifted:
+                warn(f"lifted on this machine: {freeze.describe()}")
+            raise
     if as_json:
         emit_json(
             {"lifted": [item.as_json() for item in lifted], "freezes": [item.as_json() for item in left]}

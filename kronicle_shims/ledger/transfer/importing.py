@@ -136,3 +136,9 @@ class Import:
             intake.add(line)
         if problems := readers.check(store).first:
             raise Invalid(f"the reads do not add up ({problems[0]})")
+
+
+def is_left_behind(workspace: Workspace) -> bool:
+    """Whether the shared ledger began as a copy of the local one."""
+    local, shared = (store.one("SELECT this_hash FROM events WHERE seq = 1") for store in workspace.stores)
+    return local is not None and local == shared

@@ -47,6 +47,27 @@ def test_a_shared_store_is_mended_like_a_local_one(moved, url):
     assert verdicts(moved) == ["pending", "clear"]
 
 
+def test_a_damaged_head_is_not_held_against_its_repair(moved, url):
+    postgres.sql(url, "UPDATE head SET seq = 9999")
+    assert moved.pulse().exit_code == 77
+    moved.kronicle("rebuild").ok()
+    assert verdicts(moved) == ["pending", "clear"]
+
+
+def test_a_machine_that_has_joined_the_fleet_moves_its_own_ledger_and_is_told_of_the_copy(project, url):
+    sandbox = project.sandbox
+    for actor, text in (("agent-a", "Use prod-a.\n"), ("agent-b", "Use prod-b.\n")):
+        project.kronicle("put", "plan", "-", input=text, KRONICLE_ACTOR=actor).ok()
+    sandbox.env["PGPASSWORD"] = postgres.PASSWORD
+    project.kronicle("shim", "install", "--store", url).ok()
+    project.kronicle("export", "--store", "", "--out", "all.jsonl", "--with-reads").ok()
+    assert f"out of {sandbox.data}" in project.kronicle("import", "--in", "all.jsonl").ok().stderr
+    project.run(f"mv {sandbox.data}/ledger.sqlite3* .. && kronicle shim install --store {url}").ok()
+    assert len(project.pending()) == 1
+    elsewhere = ("--store", "", "--data-dir", sandbox.root / "elsewhere")
+    assert project.kronicle("import", "--in", "all.jsonl", "--json", *elsewhere).ok().json["events"] == 5
+
+
 @pytest.mark.parametrize(
     "damage", ["UPDATE events SET nonce = '00' WHERE seq = 5", "DELETE FROM events WHERE seq = 5"]
 )
