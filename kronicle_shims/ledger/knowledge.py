@@ -26,10 +26,11 @@ class Shown:
     """The version of `document` that it names, or only the blocks at `ordinals`, was put before an actor.
 
     For a file, `source` is what the version was chained from. If the actor itself wrote the version,
-    `edited_from` is the text before that, and the actor learns only its own edit.
+    `edited_from` is the text before that, and the actor learns only its own edit. `event_hash` is that of the
+    version's event, from a caller that has checked it already.
     """
 
-    __slots__ = ("advisory", "document", "edited_from", "ordinals", "source")
+    __slots__ = ("advisory", "document", "edited_from", "event_hash", "ordinals", "source")
 
     def __init__(
         self,
@@ -39,7 +40,9 @@ class Shown:
         ordinals: Iterable[int] | None = None,
         edited_from: str | None = None,
         advisory: bool = False,
+        event_hash: str = "",
     ) -> None:
+        self.event_hash = event_hash
         self.document, self.source, self.edited_from, self.advisory = document, source, edited_from, advisory
         self.ordinals = None if ordinals is None else set(ordinals)
 
@@ -77,14 +80,19 @@ def record(store: Store, actor_id: str, shown: Sequence[Shown], *, via: str) -> 
 
 
 def new_read(
-    store: Store, actor_id: str, document: Document, source: Source | None, before: Read | None
+    store: Store,
+    actor_id: str,
+    document: Document,
+    source: Source | None,
+    before: Read | None,
+    event_hash: str = "",
 ) -> Read:
     """A read of the whole of the document's version, to take the place of `before`."""
     read = Read(actor_id, document.doc_id, seq=document.seq)
     if before and before.seq == document.seq:
         read.event_hash = before.event_hash
     else:
-        read.event_hash = events.get(store, document.seq).this_hash
+        read.event_hash = event_hash or events.get(store, document.seq).this_hash
     read.path = source.path if source else document.path
     if document.on_disk:
         read.settled = source.fingerprint if source else ""
@@ -117,7 +125,7 @@ def _by_each_name(store: Store, actor_id: str, item: Shown, own: list[Read]) -> 
     is_new_name = all(read.path != item.path for read in earlier)
     after = []
     for before in [*earlier, *[None] * is_new_name]:
-        read = new_read(store, actor_id, item.document, item.source, before)
+        read = new_read(store, actor_id, item.document, item.source, before, item.event_hash)
         read.facet = before.facet if before else reads.named_facet(read.path) if own else ""
         read.advisory = int(item.advisory or any(other.advisory for other in own))
         if item.is_whole:

@@ -62,7 +62,8 @@ def record(session: Session, shown: Sequence[Seen]) -> None:
     for proven in (seen.proven for seen in shown if seen.needs_recording):
         document, items = proven.document, by_store.setdefault(proven.store, {})
         if document.doc_id not in items:
-            items[document.doc_id] = Shown(document, _source(session, document), ordinals=())
+            source, event_hash = _source(session, document), proven.layout.event_hash
+            items[document.doc_id] = Shown(document, source, ordinals=(), event_hash=event_hash)
         item = items[document.doc_id]
         item.ordinals = {*(item.ordinals or ()), *proven.ordinals}
     for store, items in by_store.items():

@@ -20,6 +20,7 @@ class Layout:
     `is_our_cut` says that `places` is known to follow `blocks`, which then need not be worked out.
     """
 
+    event_hash: str
     text: str
     markdown: bool
     places: dict[str, int]
@@ -68,7 +69,9 @@ def of(store: Store, document: Document) -> Layout:
         places = {block_id: place for place, block_id in enumerate(live_ids(store, version))}
         paths = {each["block_id"]: each["heading_path"] for each in version.payload.get("carried", ())}
         is_ours = "git_dir" in (version.payload.get("project") or ())  # kronicle-lite never writes that.
-        layout = Layout(version.payload["markdown"], document.is_markdown, places, paths, is_ours)
+        layout = Layout(
+            version.this_hash, version.payload["markdown"], document.is_markdown, places, paths, is_ours
+        )
         _kept.add(key, layout)
     return layout
 

@@ -128,7 +128,9 @@ def _candidates(text: str) -> Iterator[Span]:
     # The dotted capital I is the one letter whose lower case is longer.
     lowered = text.replace("İ", "I").lower()
     for detector in detectors.TOKENS:
-        yield from _find_tokens(detector, text)
+        for prefix in detector.triggers:
+            if prefix in text:
+                yield from _find_tokens(detector, prefix, text)
     yield from _search(detectors.SLACK_WEBHOOK, text, lowered, _is_token)
     yield from _search(detectors.TERRAFORM_TOKEN, text, lowered, _is_token)
     yield from _search(detectors.PRIVATE_KEY, text, lowered, _has_key_material)
@@ -141,16 +143,15 @@ def _candidates(text: str) -> Iterator[Span]:
     yield from find_assigned(text, lowered)
 
 
-def _find_tokens(detector: detectors.Detector, text: str) -> Iterator[Span]:
-    for prefix in detector.triggers:
-        at = text.find(prefix)
-        while at >= 0:
-            stop = at + len(prefix)
-            if _starts_word(text, at) and (match := _compile(detector.pattern).match(text, stop)):
-                stop = match.end()
-                if _is_token(text[at:stop]):
-                    yield detector.name, at, stop
-            at = text.find(prefix, stop)
+def _find_tokens(detector: detectors.Detector, prefix: str, text: str) -> Iterator[Span]:
+    at = text.find(prefix)
+    while at >= 0:
+        stop = at + len(prefix)
+        if _starts_word(text, at) and (match := _compile(detector.pattern).match(text, stop)):
+            stop = match.end()
+            if _is_token(text[at:stop]):
+                yield detector.name, at, stop
+        at = text.find(prefix, stop)
 
 
 def _starts_word(text: str, at: int) -> bool:
@@ -164,7 +165,7 @@ def _starts_word(text: str, at: int) -> bool:
 def _search(
     detector: detectors.Detector, text: str, lowered: str, is_real: Callable[[str], bool]
 ) -> Iterator[Span]:
-    if any(trigger in lowered for trigger in detector.triggers):
+    if any(map(lowered.__contains__, detector.triggers)):
         for match in _compile(detector.pattern).finditer(text):
             if is_real(match[1]):
                 yield detector.name, *match.span(1)
