@@ -1,6 +1,6 @@
 """What each tool takes. The names are kronicle-lite's, and are those of the library's parameters too."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -22,6 +22,17 @@ class Arguments(BaseModel):
     model_config = ConfigDict(strict=True, extra="forbid")
 
     actor_id: str | None = Field(None, min_length=1, max_length=200, description="Leave out to be yourself.")
+
+    @classmethod
+    def parse(cls, given: dict[str, Any]) -> Self:
+        """Null is the same as left out. And 5.0 is an integer to JSON Schema, though not to strict pydantic."""
+        return cls.model_validate(
+            {
+                name: int(value) if isinstance(value, float) and value.is_integer() else value
+                for name, value in given.items()
+                if value is not None
+            }
+        )
 
     def for_library(self, *left_out: str) -> dict[str, Any]:
         return {name: value for name, value in self if name not in ("actor_id", *left_out)}

@@ -4,6 +4,7 @@ import json
 import logging
 from typing import Any
 
+import anyio.from_thread
 import mcp.types as types
 from pydantic import ValidationError
 
@@ -23,10 +24,16 @@ def success(answer: Answer) -> types.CallToolResult:
         return _result(answer, checked_size(_compact(answer)))
     # A text that is too large to send must not count as read.
     text, warnings = checked_size(_compact(answer.result)), len(answer.result["warnings"])
-    answer.record_or_warn()
+    record(answer)
     return _result(
         answer.result, text if len(answer.result["warnings"]) == warnings else _compact(answer.result)
     )
+
+
+def record(served: Served[Any]) -> None:
+    """Call it in the worker thread. The answer to a request that was cancelled is never sent, so it is no read."""
+    anyio.from_thread.check_cancelled()
+    served.record_or_warn()
 
 
 def failure(error: Exception) -> types.CallToolResult:

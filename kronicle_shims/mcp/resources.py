@@ -8,7 +8,7 @@ import mcp.types as types
 
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.mcp.access import Access, check_slug
-from kronicle_shims.mcp.presenting import checked_size
+from kronicle_shims.mcp.presenting import checked_size, record
 from kronicle_shims.memory import reading
 from kronicle_shims.memory.session import Session
 
@@ -51,7 +51,7 @@ def read(session: Session, access: Access, uri: str) -> list[types.TextResourceC
         ]
     served = reading.read_document(session, slug)
     document = contents(uri, MARKDOWN, served.result["text"])
-    served.record_or_warn()
+    record(served)
     return [document, *(contents(uri, "text/plain", warning) for warning in served.result["warnings"])]
 
 

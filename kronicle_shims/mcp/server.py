@@ -99,7 +99,7 @@ class Service:
         try:
             if why_not := self._why_not(tool, access):
                 raise KronicleError(f"{tool.name} is not offered: {why_not}", code="forbidden")
-            given = tool.arguments.model_validate({k: v for k, v in arguments.items() if v is not None})
+            given = tool.arguments.parse(arguments)
             with self._session(request, given.actor_id, create=not self.read_only) as session:
                 return presenting.success(tool.run(session, access, given))
         except Exception as error:
@@ -139,10 +139,9 @@ class Service:
     def _session(
         self, request: Request, actor: str | None = None, *, create: bool = False
     ) -> Iterator[Session]:
+        # Codex names here the thread that its shells name in a variable.
         thread = (request.meta or {}).get("threadId")
-        if thread and isinstance(
-            thread, str
-        ):  # Codex names here the thread that its shells name in a variable.
+        if thread and isinstance(thread, str):
             caller = self.identify(actor, {**os.environ, "CODEX_THREAD_ID": thread}, "kronicle")
         else:
             caller = self.identify(actor, os.environ, calls.MCP)

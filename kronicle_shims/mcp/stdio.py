@@ -39,7 +39,10 @@ def serve(server: Server[Any]) -> None:
     # An orderly exit would wait for ever on the thread that reads stdin. A write is whole or absent either way.
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
-    anyio.run(_serve, server)
+    try:
+        anyio.run(_serve, server)
+    except* (BrokenPipeError, anyio.BrokenResourceError):
+        pass  # The client left before its answer, which is no fault of the server's.
 
 
 async def _serve(server: Server[Any]) -> None:
@@ -49,15 +52,15 @@ async def _serve(server: Server[Any]) -> None:
 
     door = _Door()
 
-    async def refuse(request_id: types.RequestId | None, error: types.ErrorData | None) -> None:
-        if error:
-            await stdout.send(SessionMessage(types.JSONRPCError(jsonrpc="2.0", id=request_id, error=error)))
+    async def refuse(request_id: types.RequestId | None, error: types.ErrorData) -> None:
+        await stdout.send(SessionMessage(types.JSONRPCError(jsonrpc="2.0", id=request_id, error=error)))
 
     async def carry_in() -> None:
         async with to_server:
             async for item in stdin:
                 if not isinstance(item, SessionMessage):
-                    await refuse(None, _unanswered_error(item))
+                    if refusal := _unanswered_error(item):
+                        await refuse(*refusal)
                 elif isinstance(item.message, types.JSONRPCRequest) and (error := door.check(item.message)):
                     await refuse(item.message.id, error)
                 else:
@@ -87,17 +90,20 @@ def _note(message: types.JSONRPCMessage, unanswered: set[str]) -> None:
         unanswered.discard(str((message.params or {}).get("requestId")))
 
 
-def _unanswered_error(error: Exception) -> types.ErrorData | None:
-    """The SDK itself answers whatever it can recognise as a request."""
+def _unanswered_error(error: Exception) -> tuple[types.RequestId | None, types.ErrorData] | None:
+    """The SDK itself answers whatever has an id and a method."""
     if not isinstance(error, ValidationError):
         return None
-    first = error.errors()[0]
-    if first["type"] == "json_invalid":
-        is_garbage = first["input"].strip() and _is_not_json(first["input"])
-        return types.ErrorData(code=types.PARSE_ERROR, message="Parse error") if is_garbage else None
-    if isinstance(first["input"], dict):
-        return None
-    return _invalid("Send one JSON object a line, and no batches")
+    for found in error.errors():
+        given = found["input"]
+        if found["type"] == "json_invalid" and given.strip() and _is_not_json(given):
+            return None, types.ErrorData(code=types.PARSE_ERROR, message="Parse error")
+        if found["loc"] == ("JSONRPCRequest",):
+            return None, _invalid("Send one JSON object a line, and no batches")
+        if found["loc"] == ("JSONRPCRequest", "method") and found["type"] == "missing":
+            request_id = given.get("id") if type(given.get("id")) in (int, str) else None
+            return None if given.keys() & {"result", "error"} else (request_id, _invalid("Name a method"))
+    return None
 
 
 def _invalid(message: str) -> types.ErrorData:

@@ -50,12 +50,15 @@ def listed(data_dir: str) -> list[Token]:
     return sorted(_by_path(data_dir).values(), key=lambda token: token.created_at)
 
 
-def revoke(data_dir: str, id_or_name: str) -> Token:
-    known = _by_path(data_dir)
-    found = [path for path, token in known.items() if id_or_name in (token.id, token.name) and id_or_name]
+def revoke(data_dir: str, name: str) -> Token:
+    """`name` is a token's id, its name, or the secret itself, which is all that one has of a token that leaked."""
+    known, own = _by_path(data_dir), _path(data_dir, name)
+    found = [
+        path for path, token in known.items() if path == own or (name and name in (token.id, token.name))
+    ]
     if len(found) != 1:
         what = "more than one token" if found else "no token"
-        raise KronicleError(f"`{id_or_name}` names {what}. Give an id from `kronicle token list`.")
+        raise KronicleError(f"that names {what}. Give an id from `kronicle token list`.")
     files.remove(str(found[0]))
     return known[found[0]]
 
@@ -102,4 +105,4 @@ def _path(data_dir: str, secret: str) -> Path:
 
 def _digest(secret: str) -> str:
     """A fast hash is enough for 256 random bits."""
-    return hashlib.sha256(secret.encode()).hexdigest()
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()

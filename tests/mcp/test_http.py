@@ -35,6 +35,23 @@ def test_a_token_is_kept_hashed_and_its_revocation_holds_at_once(project, serve_
     assert project.kronicle("token", "revoke", made["id"]).exit_code == 2
 
 
+def test_a_token_that_leaked_is_revoked_by_its_secret_which_is_never_repeated(project):
+    secret = new_token(project)["token"]
+    project.kronicle("token", "revoke", secret).ok()
+    again = project.kronicle("token", "revoke", secret)
+    assert again.exit_code == 2 and secret not in again.stderr
+
+
+def test_a_host_or_origin_that_could_never_match_is_a_usage_error(project):
+    for flag, values in (
+        ("host", ("*", "https://a.test")),
+        ("origin", ("*", "a.test", "https://a.test/app")),
+    ):
+        for value in values:
+            failed = project.kronicle("serve", "--http", "--port", "0", f"--allow-{flag}", value, timeout=60)
+            assert failed.exit_code == 2 and f"--allow-{flag}" in failed.stderr
+
+
 def test_a_read_token_gets_no_write_tool(project, serve_http):
     writer = serve_http()
     reader = replace(writer, token=new_token(project)["token"])
@@ -60,7 +77,7 @@ def test_a_bearer_file_takes_the_place_of_the_first_token(project, serve_http):
 
 
 def test_host_origin_and_size_are_checked(serve_http):
-    client = serve_http("--allow-host", "ledger.test", "--allow-origin", "https://app.test")
+    client = serve_http("--allow-host", "ledger.test", "--allow-origin", "https://App.test:443/")
     hosts = ("localhost", "ledger.test:8443", "other.test", "localhost.other.test")
     assert [client.status(Host=host) for host in hosts] == [200, 200, 421, 421]
     origins = ("https://app.test", "http://localhost:3000", "https://app.test.other.test", "null")

@@ -2,14 +2,18 @@ import json
 import shutil
 import signal
 import sqlite3
+import subprocess
 import sys
 from contextlib import closing
 from urllib.parse import quote
 
 import jsonschema
+import psycopg
+import pytest
 
 from tests.support import postgres
 from tests.support.mcp import HELLO, message
+from tests.support.sandbox import KRONICLE
 
 APPLY = ("--", "terraform", "apply")
 # Each tool's arguments beside actor_id, with * for required; then its hints.
@@ -107,7 +111,7 @@ def test_the_other_tools_answer_as_their_schemas_say(project, serve):
     project.kronicle("checkpoint", "--push", project.add_origin()).ok()
     assert client.call("checkpoint_chain", push=True)["anchor"]["ok"]
     assert client.call("anchor_status", remote=True)["verification"]["result"] == "match"
-    assert client.call("verify_chain")["ok"]
+    assert client.call("verify_chain", to_seq=2.0)["to_seq"] == 2
 
 
 def test_an_error_has_a_code_and_says_whether_to_retry(serve):
@@ -210,6 +214,32 @@ def test_a_call_that_waits_for_the_lock_holds_up_no_other(project, serve):
     assert client.receive()["result"]["structuredContent"]["revision"] == 2
 
 
+@pytest.mark.parametrize(
+    "read",
+    [
+        message("tools/call", {"name": "read_document", "arguments": {"pending": True}}, "read"),
+        message("resources/read", {"uri": "kronicle://docs/deploy"}, "read"),
+    ],
+    ids=["tool", "resource"],
+)
+def test_a_read_that_is_cancelled_before_its_answer_clears_nothing(project, serve, read):
+    with postgres.running() as database:
+        url = project.sandbox.env["KRONICLE_STORE"] = database.new_database()
+        client = serve()
+        client.put("deploy", "Deploy to prod-a.")
+        client.put("deploy", "Deploy to prod-b.", actor_id="ann")
+        with psycopg.connect(url) as slow:
+            slow.execute("LOCK documents")
+            client.send(read)
+            while not postgres.sql(url, "SELECT 1 FROM pg_locks WHERE NOT granted"):
+                assert client.process.poll() is None
+            cancel = {"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": "read"}}
+            client.send(json.dumps(cancel))
+            client.ask("ping")
+        assert client.process.communicate(timeout=60)[0] == ""
+        assert project.pulse(*APPLY).exit_code == 77
+
+
 def test_a_text_too_large_to_send_is_not_a_read(project, serve):
     project.write("large.md", ('"' * 999 + "\n") * 4300)
     client = serve()
@@ -231,6 +261,28 @@ def test_every_line_is_answered_even_when_stdin_ends_at_once(project):
     )
     found = [(answer["id"], answer.get("error", {}).get("code")) for answer in answers]
     assert found == [(None, -32700), (None, -32600), (2, None), (3, None)]
+
+
+def test_a_malformed_request_gets_one_answer_and_a_response_gets_none(project):
+    odd = [
+        {"jsonrpc": "1.0", "id": 1, "method": "ping"},
+        {"jsonrpc": "2.0", "id": 2, "method": "ping", "params": [1]},
+        {"jsonrpc": "2.0", "id": 3},
+        {"jsonrpc": "2.0", "id": None, "method": "ping"},
+        {"jsonrpc": "2.0", "id": 5, "result": 5},
+    ]
+    lines = "".join(json.dumps(item) + "\n" for item in odd)
+    answers = map(json.loads, project.kronicle("serve", input=lines).ok().stdout.splitlines())
+    assert [(a["id"], a["error"]["code"]) for a in answers] == [(id, -32600) for id in (1, 2, 3, None)]
+
+
+def test_a_client_that_leaves_before_its_answer_is_no_error(project):
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen([KRONICLE, "serve"], cwd=project.path, env=project.sandbox.env, **pipes) as server:
+        server.stdout.close()
+        server.stdin.write(message("ping").encode() + b"\n")
+        server.stdin.close()
+        assert (server.stderr.read(), server.wait()) == (b"", 0)
 
 
 def test_an_early_an_oversize_and_an_unknown_version_of_a_request_have_their_codes(project):

@@ -1,4 +1,5 @@
 import importlib.util
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -12,6 +13,21 @@ from kronicle_shims.mcp import tokens
 from kronicle_shims.mcp.pool import Pool
 
 DEFAULT_HOST, DEFAULT_PORT = "127.0.0.1", 8765
+_HOST = r"([\w.-]+|\[[0-9a-f:.]+\])(:\d+)?"
+
+
+def _hosts(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> tuple[str, ...]:
+    if not all(re.fullmatch(_HOST, host, re.IGNORECASE) for host in given):
+        raise click.BadParameter("give a name such as ledger.example.com, with no scheme or wildcard")
+    return given
+
+
+def _origins(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> tuple[str, ...]:
+    """As a browser writes them: in lower case, with no path and no default port."""
+    origins = [origin.lower().rstrip("/") for origin in given]
+    if not all(re.fullmatch(f"[a-z][a-z0-9+.-]*://{_HOST}", origin) for origin in origins):
+        raise click.BadParameter("give an origin such as https://app.example.com, with no path or wildcard")
+    return tuple(origin.removesuffix(":443" if origin.startswith("https:") else ":80") for origin in origins)
 
 
 @click.command(epilog="Example: kronicle serve --http --port 8765")
@@ -20,8 +36,12 @@ DEFAULT_HOST, DEFAULT_PORT = "127.0.0.1", 8765
 @click.option("--http", "over_http", is_flag=True, help="Serve HTTP instead of stdio. Needs a bearer token.")
 @click.option("--host", metavar="ADDRESS", help=f"Listen here. Default: {DEFAULT_HOST}.")
 @click.option("--port", type=click.IntRange(0, 65535), help=f"0 picks a free one. Default: {DEFAULT_PORT}.")
-@click.option("--allow-host", multiple=True, metavar="NAME", help="Accept this Host header too.")
-@click.option("--allow-origin", multiple=True, metavar="URL", help="Accept this Origin header too.")
+@click.option(
+    "--allow-host", multiple=True, metavar="NAME", callback=_hosts, help="Accept this Host header too."
+)
+@click.option(
+    "--allow-origin", multiple=True, metavar="URL", callback=_origins, help="Accept this Origin header too."
+)
 @click.option("--bearer-file", metavar="FILE", help="Accept the token in this file, with write scope.")
 @with_context()
 def command(
@@ -54,10 +74,10 @@ def command(
             return
         _prepare_token(context.data_dir, bearer_file)
         door = http.Door(
-            host or DEFAULT_HOST,
+            (host or DEFAULT_HOST).strip("[]"),
             DEFAULT_PORT if port is None else port,
             allow_host,
-            [origin.rstrip("/") for origin in allow_origin],
+            allow_origin,
             lambda secret: tokens.scope_of(context.data_dir, secret, bearer_file),
         )
         http.serve(service.server(), door, lambda url: warn(f"serving {url}"))

@@ -46,7 +46,7 @@ def list_tokens(data_dir: str | None, as_json: bool) -> None:
 
 
 @command.command(epilog="Example: kronicle token revoke ci")
-@click.argument("name", metavar="ID|NAME")
+@click.argument("name", metavar="ID|NAME|TOKEN")
 @data_dir_option
 @json_option
 def revoke(name: str, data_dir: str | None, as_json: bool) -> None:
