@@ -1,7 +1,7 @@
 #!@INTERPRETER@
 # kronicle pre-push hook. `kronicle shim install` writes this file, and overwrites changes.
 # The hook that was here before is kept beside this folder, in FOLDER.kronicle, and runs after the check.
-# shellcheck disable=SC2016,SC3028,SC3043
+# shellcheck disable=SC2016,SC3013,SC3028,SC3043
 @CHECK@
 
 # The earlier hook may look for its neighbours, so its folder has a link to each of them.
@@ -24,7 +24,10 @@ hand_over() {
   if [ -x "$1.kronicle/pre-push" ] || [ -h "$1.kronicle/pre-push" ]; then
     link_neighbours "$1"
     set -- "$1.kronicle/pre-push" "${2-}" "${3-}"
-    [ ! -x "$1" ] || run @EARLIER@ "$2" "$3"
+    [ -x "$1" ] || return 0
+    # A pull can change a linked hook, even to another language, after install has chosen how to start it.
+    if [ -h "$1" ] && [ "$1" -nt "$0" ]; then run "$@"; fi
+    run @EARLIER@ "$2" "$3"
   elif [ "${0##*/}" = pre-push ] && command -v git-lfs >/dev/null &&
     [ -d "$(git rev-parse --git-common-dir)/lfs/objects" ]; then
     # git-lfs would have put its own hook here on first use. Without one, a push leaves its files behind.
@@ -33,4 +36,5 @@ hand_over() {
 }
 
 check pre-push git push "${1-}"
-hand_over "$(case $0 in */*) CDPATH='' cd -- "${0%/*}" || exit ;; esac && pwd -P)" "$@"
+(hand_over "$(case $0 in */*) CDPATH='' cd -- "${0%/*}" || exit ;; esac && pwd -P)" "$@") || exit
+# Lines that are added below this one run last, and are kept.

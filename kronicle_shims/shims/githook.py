@@ -22,9 +22,11 @@ NAME = "pre-push"
 _RUN_BY_PRE_COMMIT = "pre-push.legacy"
 _SET_ASIDE_BY_LEFTHOOK = "pre-push.old"
 _PRE_COMMIT_ID = "# ID: 138fd403232d2ddd5efb44317e38bf03"
+_LAST_LINE = "# Lines that are added below this one run last, and are kept.\n"
 _SHELL_LINE = re.compile(r"#!\s*((?:/usr/bin/env\s+)?(?:\S*/)?(?:ba|da)?sh(?:[ \t]+-[eux]+)?)[ \t]*\n")
 # Signs that a script opens or runs the file that `$0` names, which would then be our hook.
 _USES_OWN_FILE = re.compile(r"BASH_SOURCE|readlink|realpath|husky\.sh")
+_ASKS_IF_SOURCED = re.compile(r"\(\s*return\b|\breturn\b.*2>|FUNCNAME|\$\{?_\b")
 _OWN_NAME_OR_FOLDER = re.compile(r"""(?:dirname|basename)\s+(?:--\s+)?"?\$\{?0|\$\{0[#%]|\$\{?0\}?"?[.-]""")
 _OWN_PATH = re.compile(r"\$\{?0")
 
@@ -55,9 +57,8 @@ def plan(folder: str, shim: Shim) -> Hook:
     path = slot(folder)
     if os.path.isdir(path) or (os.path.lexists(folder) and not os.path.isdir(folder)):
         raise KronicleError(f"cannot put a hook at {path}. Move what is in the way, or mend core.hooksPath.")
-    return Hook(
-        path, sh.render_hook(shim, _shell_that_can_source(path if _is_foreign(path) else _kept(folder)))
-    )
+    script = sh.render_hook(shim, _shell_that_can_source(path if _is_foreign(path) else _kept(folder)))
+    return Hook(path, script + os.fsencode(_added_lines(path)))
 
 
 def targets(hooks: list[Hook]) -> list[str]:
@@ -69,27 +70,24 @@ def targets(hooks: list[Hook]) -> list[str]:
 def write(hook: Hook) -> list[str]:
     """Returns notes for the user."""
     os.makedirs(os.path.dirname(hook.path), exist_ok=True)
-    notes = _keep(hook.path) if _is_foreign(hook.path) else []
+    notes = []
+    if _is_foreign(hook.path):
+        # The program that set our hook aside may call it, and it would call that program's hook again.
+        for copy in _copies(os.path.dirname(hook.path)):
+            if os.path.basename(copy) == _SET_ASIDE_BY_LEFTHOOK and not _is_called(copy):
+                os.unlink(copy)  # lefthook's next install would fail on finding a file there.
+            else:
+                notes += _take_out(copy)
+        notes += _keep(hook.path)
     write_atomic(hook.path, hook.script, 0o755)
-    set_aside = os.path.join(os.path.dirname(hook.path), _SET_ASIDE_BY_LEFTHOOK)
-    if layout.is_ours(set_aside):  # lefthook's next install would fail on finding it.
-        os.unlink(set_aside)
     return notes
 
 
 def remove(folder: str, shim_dir: str) -> list[str]:
     """Puts the earlier hook back wherever ours now is. Returns notes for the user."""
     kept = _kept(folder)
-    paths = [os.path.join(folder, name) for name in (NAME, _RUN_BY_PRE_COMMIT, _SET_ASIDE_BY_LEFTHOOK)]
-    notes = []
-    for path in filter(lambda path: belongs_to(path, shim_dir), paths):
-        if os.path.lexists(kept):
-            os.replace(kept, path)
-            notes.append(f"Restored {path}.")
-        else:
-            os.unlink(path)
-            notes.append(f"Removed {path}.")
-    if any(map(layout.is_ours, paths)):  # Another install has taken over.
+    notes = [note for path in _copies(folder) if belongs_to(path, shim_dir) for note in _take_out(path)]
+    if _copies(folder):  # Another install has taken over.
         return notes
     if os.path.lexists(kept):
         notes += _retire(kept, slot(folder))
@@ -105,13 +103,55 @@ def _is_foreign(path: str) -> bool:
     return os.path.lexists(path) and not layout.is_ours(path)
 
 
+def _copies(folder: str) -> list[str]:
+    """Our hook, under its own name or one that a hook manager gave it. The one that is run comes first."""
+    names = os.listdir(folder) if os.path.isdir(folder) else []
+    paths = [os.path.join(folder, name) for name in sorted(names) if NAME in name]
+    return sorted(filter(layout.is_ours, paths), key=slot(folder).__ne__)
+
+
+def _is_called(copy: str) -> bool:
+    """Whether another program's hook names this file."""
+    hook = os.path.join(os.path.dirname(copy), NAME)
+    return _is_foreign(hook) and os.path.basename(copy) in layout.text_of(hook)
+
+
+def _added_lines(path: str) -> str:
+    """Many tools join a hook by appending to it."""
+    return layout.text_of(path).partition(_LAST_LINE)[2] if layout.is_ours(path) else ""
+
+
+def _take_out(path: str) -> list[str]:
+    """Leaves at `path` what would be there if our hook had never been."""
+    folder, added = os.path.dirname(path), _added_lines(path).strip()
+    shell = layout.text_of(path).split()[0]
+    rest = os.fsencode(f"{shell}\n{added}\n")
+    if os.path.lexists(_kept(folder)):
+        notes = [f"Restored {path}."]
+        if added:
+            aside = _unused(os.path.join(folder, f"{NAME}.added"))
+            write_atomic(aside, rest, 0o755)
+            notes.append(f"The lines that were added to kronicle's hook no longer run, and are at {aside}.")
+        os.replace(_kept(folder), path)
+        return notes
+    if added or _is_called(path):
+        write_atomic(path, rest, 0o755)
+        return [f"Took kronicle's part out of {path}."]
+    os.unlink(path)
+    return [f"Removed {path}."]
+
+
 def _shell_that_can_source(path: str) -> list[str]:
     """Sourcing gives a shell script its very own `$0`, which beats links: `find` does not follow them."""
     text = layout.text_of(path)
-    first_line = _SHELL_LINE.match(text)
-    if not first_line or _USES_OWN_FILE.search(text) or _OWN_PATH.search(_OWN_NAME_OR_FOLDER.sub("", text)):
+    if _USES_OWN_FILE.search(text) or _ASKS_IF_SOURCED.search(text):
         return []
-    return first_line[1].split()
+    if _OWN_PATH.search(_OWN_NAME_OR_FOLDER.sub("", text)):
+        return []
+    if first_line := _SHELL_LINE.match(text):
+        return first_line[1].split() if _OWN_PATH.search(text) else []
+    is_plain_text = os.path.isfile(path) and not text.startswith("#!") and "\0" not in text
+    return ["/bin/sh"] if is_plain_text else []  # As git does. bash would read it itself.
 
 
 def _keep(path: str) -> list[str]:

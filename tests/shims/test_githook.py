@@ -1,5 +1,6 @@
 """The pre-push hook, through real pushes. The git shim is left out, so that only the hook can refuse."""
 
+import os
 import shutil
 import sys
 
@@ -116,6 +117,64 @@ def test_a_linked_hook_runs_under_its_own_name_and_comes_back_as_a_link(repo, ta
     repo.assert_guarded(["pre-push"])
     repo.uninstall()
     assert (snapshot(repo.hooks), (repo.hooks / target).read_bytes()) == before
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '#!/bin/bash\nmain() { basename "$0"; exit 3; }\n(return 0 2>/dev/null) || main\n',
+        '#!/bin/bash\nreturn 2>/dev/null\nbasename "$0"; exit 3\n',
+        'echo "no first line: ${BASH_VERSION-sh}"; exit 3\n',
+        "",
+    ],
+    ids=["asks if sourced", "returns if sourced", "no first line", "empty"],
+)
+def test_an_earlier_hook_is_run_as_git_ran_it(repo, text):
+    repo.project.write(".git/hooks/pre-push", text).chmod(0o755)
+    command = "git hook run pre-push -- origin url"
+    before = repo.project.run(command)
+    repo.install()
+    repo.project.read("runbook.md")
+    assert repo.project.run(command) == before
+
+
+def test_a_linked_hook_may_change_its_language(repo):
+    script(repo.path / "hook", 'basename "$0"')
+    (repo.hooks / "pre-push").symlink_to("../../hook")
+    repo.install()
+    os.utime(repo.hooks / "pre-push", (1, 1))  # The file system's clock may be coarse.
+    script(
+        repo.path / "hook", "import os; print(1, file=open(os.environ['LOG'], 'a'))", f"#!{sys.executable}"
+    )
+    repo.assert_guarded(["1"])
+
+
+@pytest.mark.parametrize("earlier", [[], ["earlier"]])
+def test_lines_that_are_appended_to_the_hook_run_and_are_never_lost(repo, earlier):
+    if earlier:
+        script(repo.hooks / "pre-push", 'echo earlier >> "$LOG"')
+    repo.install()
+    repo.project.run("""echo 'echo added "$1" >> "$LOG"' >> .git/hooks/pre-push""").ok()
+    repo.install()
+    repo.assert_guarded([*earlier, "added origin"])
+    repo.uninstall()
+    assert (repo.push(), repo.ran()) == (True, earlier or ["added origin"])
+    assert "echo added" in (repo.hooks / ("pre-push.added" if earlier else "pre-push")).read_text()
+
+
+@pytest.mark.parametrize("earlier", [[], ["earlier"]])
+@pytest.mark.parametrize("name", ["pre-push.orig", "pre-push.old"])
+def test_a_manager_that_sets_the_hook_aside_and_calls_it_makes_no_loop(repo, name, earlier):
+    if earlier:
+        script(repo.hooks / "pre-push", 'echo earlier >> "$LOG"')
+    repo.install()
+    (repo.hooks / "pre-push").rename(repo.hooks / name)
+    once = '[ -z "$IN" ] || exit 9; export IN=1'
+    script(repo.hooks / "pre-push", f'{once}; echo manager >> "$LOG"; "$(dirname "$0")/{name}" "$@"')
+    repo.install()
+    repo.assert_guarded(["manager", *earlier])
+    repo.uninstall()
+    assert (repo.push(), repo.ran()) == (True, ["manager", *earlier])
 
 
 def test_a_hook_that_was_switched_off_stays_off(repo):
