@@ -13,6 +13,7 @@ from kronicle_shims.gate.rules.table import DEFAULT_TOOLS
 from kronicle_shims.gate.settings import Settings
 from kronicle_shims.shims import env, githook, hookplace, launcher, layout, sh
 from kronicle_shims.shims.lookup import find_real, on_path
+from kronicle_shims.shims.request import world_tools
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,9 @@ def inspect(shim_dir: str, cwd: str) -> Inspection:
     tools = [_tool(shim_dir, name, cwd) for name in layout.shimmed_tools(shim_dir)]
     problems += _broken_files(shim_dir, tools)
     problems += _unguarded_tools(shim_dir, tools, settings, cwd)
-    hooks = [_hook(shim_dir, folder) for folder in _hook_folders(shim_dir, settings, cwd)]
+    problems += _other_store(shim_dir, settings)
+    place = hookplace.find(cwd)
+    hooks = [_hook(shim_dir, folder, place) for folder in _hook_folders(shim_dir, settings, cwd)]
     problems += [problem for _, problem in hooks if problem]
     if sys.platform == "win32":
         problems += _windows_gaps(shim_dir, settings, cwd)
@@ -115,14 +118,25 @@ def _broken_files(shim_dir: str, tools: list[Tool]) -> Iterator[Problem]:
 
 
 def _unguarded_tools(shim_dir: str, tools: list[Tool], settings: Settings, cwd: str) -> Iterator[Problem]:
+    named = [*settings.commands, *world_tools(settings)]
     for tool in tools:
         if not tool.active and _is_runnable(tool.shim):
             cause = f"{tool.winner} wins on this PATH" if tool.winner else "the shims are not on this PATH"
             yield Problem(f"{tool.tool} is unguarded: {cause}.", env.activation(_unless_default(shim_dir)))
+        if not (tool.real or layout.last_seen(shim_dir, tool.tool) or tool.tool in named):
+            yield Problem(f"{tool.tool} is gone, but its shim makes it look installed.", _install(shim_dir))
     shimmed = [tool.tool for tool in tools]
     for name in () if settings.commands else DEFAULT_TOOLS:
         if name not in shimmed and (real := find_real(name, cwd)):
             yield Problem(f"{name} is unguarded: {real} has appeared since the install.", _install(shim_dir))
+
+
+def _other_store(shim_dir: str, settings: Settings) -> Iterator[Problem]:
+    """An install under KRONICLE_DATA_DIR leaves the shims with a store that other commands do not find."""
+    checked, read_into = locations.data_dir(None, settings.data_dir), locations.data_dir()
+    if not _unless_default(shim_dir) and os.path.realpath(checked) != os.path.realpath(read_into):
+        message = f"Commands are NOT guarded: reads go to {read_into}, but the shims check {checked}."
+        yield Problem(message, _install(shim_dir, "--data-dir", sh.quote_path(read_into)))
 
 
 def _hook_folders(shim_dir: str, settings: Settings, cwd: str) -> list[str]:
@@ -132,9 +146,10 @@ def _hook_folders(shim_dir: str, settings: Settings, cwd: str) -> list[str]:
     return [folder for folder in folders if os.path.isdir(os.path.dirname(folder))]
 
 
-def _hook(shim_dir: str, folder: str) -> tuple[GitHook, Problem | None]:
+def _hook(shim_dir: str, folder: str, here: hookplace.HookPlace | None) -> tuple[GitHook, Problem | None]:
     path = githook.slot(folder)
-    moved = hookplace.successor(folder)
+    is_here = here is not None and here.folder == folder
+    moved = None if is_here else hookplace.successor(folder)
     if moved:
         fault = f"git no longer runs it, and looks in {moved.folder}"
     elif not os.path.lexists(path):
@@ -145,7 +160,7 @@ def _hook(shim_dir: str, folder: str) -> tuple[GitHook, Problem | None]:
         fault = "git skips it, as it is not executable"
     else:
         detail = "runs" if githook.belongs_to(path, shim_dir) else "runs, for another install"
-        return GitHook(path, True, detail), None
+        return GitHook(path, True, f"{detail}, but not here" if here and not is_here else detail), None
     flags = ["--git-hook", "--shared-hooks"] if moved and moved.shared else ["--git-hook"]
     repository = hookplace.repository_of(folder)
     go = f"cd {sh.quote_path(repository)} && " if hookplace.find(repository) else ""

@@ -68,7 +68,7 @@ def install(request: Request) -> Installed:
             f"{shim_dir} cannot go on PATH, as it has `{os.pathsep}` in it. Give another --dir."
         )
     settings = _settings(shim_dir, request)
-    named = settings.commands or [tool for tool in DEFAULT_TOOLS if find_real(tool)]
+    named = settings.commands or [tool for tool in DEFAULT_TOOLS if _real(shim_dir, tool)]
     tools = list(dict.fromkeys([*named, *world_tools(settings)]))
     git = Shim(
         tool="git",
@@ -102,10 +102,14 @@ def install(request: Request) -> Installed:
 def uninstall(given_dir: str | None, cwd: str) -> Uninstalled:
     """The store, the settings and the launcher stay: agent hosts' hooks and the next install use them."""
     shim_dir = locations.shim_dir(given_dir)
-    settings = settings_file.load(shim_dir)
+    settings, notes = None, []
+    try:
+        settings = settings_file.load(shim_dir)
+    except KronicleError:
+        notes.append("The settings are damaged. Run this again in each other repository that has the hook.")
     folders = [os.path.dirname(path) for path in (settings.git_hooks if settings else [])]
     folders += githook.here(shim_dir, cwd)
-    notes = [note for folder in dict.fromkeys(folders) for note in githook.remove(folder, shim_dir)]
+    notes += [note for folder in dict.fromkeys(folders) for note in githook.remove(folder, shim_dir)]
     tools = layout.shimmed_tools(shim_dir)
     _prune(shim_dir, (), ())
     with suppress(FileNotFoundError, NotADirectoryError):
@@ -126,6 +130,11 @@ def _settings(shim_dir: str, request: Request) -> Settings:
     settings.kronicle = _own_command()
     settings.user_folders = locations.user_folders()
     return settings
+
+
+def _real(shim_dir: str, tool: str) -> str:
+    """An install from a shell with a shorter PATH must not take the guard away from the others."""
+    return find_real(tool) or layout.last_seen(shim_dir, tool)
 
 
 def _own_command() -> str:
@@ -196,9 +205,8 @@ def _write_support(shim_dir: str, settings: Settings, tools: list[str]) -> None:
     write_atomic(layout.launcher(shim_dir), launcher.render(shim_dir), 0o644)
     write_atomic(layout.restore_script(shim_dir), fill("restore.bash", {}).encode(), 0o644)
     for tool in tools:
-        write_atomic(
-            os.path.join(layout.markers(shim_dir), tool), os.fsencode(sys.executable), 0o644, sync=False
-        )
+        marker = layout.marker(sys.executable, _real(shim_dir, tool))
+        write_atomic(os.path.join(layout.markers(shim_dir), tool), marker, 0o644, sync=False)
 
 
 def _prune(shim_dir: str, tools: Iterable[str], scripts: Iterable[str]) -> None:

@@ -29,9 +29,19 @@ def shimmed_tools(shim_dir: str) -> list[str]:
         return []
 
 
+def marker(python: str, real: str) -> bytes:
+    return os.fsencode(f"{python}\0{real}")
+
+
 def python_of(shim_dir: str, tool: str) -> str:
     """The interpreter that the shim starts, which its marker records."""
-    return text_of(os.path.join(markers(shim_dir), tool))
+    return text_of(os.path.join(markers(shim_dir), tool)).partition("\0")[0]
+
+
+def last_seen(shim_dir: str, tool: str) -> str:
+    """Where an install last found the real tool, or "" if it is no longer there."""
+    real = text_of(os.path.join(markers(shim_dir), tool)).partition("\0")[2]
+    return real if os.path.isfile(real) and not is_ours(real) else ""
 
 
 def text_of(path: str) -> str:

@@ -54,6 +54,8 @@ def test_a_shim_that_loses_on_path_is_named_with_the_winner(sandbox, look, insta
     ("damage", "words"),
     [
         ("echo > ../bin/helm; chmod +x ../bin/helm", "helm has appeared since"),
+        ("echo > ../bin/helm; chmod +x ../bin/helm; kronicle shim install; rm ../bin/helm", "helm is gone"),
+        ("KRONICLE_DATA_DIR=../other kronicle shim install", "but the shims check"),
         ("rm $SHIMS/git", "is gone"),
         ("chmod -x $SHIMS/git", "not executable"),
         ("echo other > $SHIMS/git", "overwritten"),
@@ -73,6 +75,17 @@ def test_damage_is_named_and_its_fix_works(project, sandbox, look, installed, da
     assert words in problem.message
     sandbox.run(problem.fix).ok()
     assert (look().problems, [hook.active for hook in look().git_hooks]) == ([], [True])
+
+
+def test_a_hook_is_judged_by_where_this_repository_looks(project, sandbox, look):
+    sandbox.env["PATH"] += ":/usr/bin:/bin"
+    hooks = sandbox.project("dotfiles").path / "hooks"
+    project.run(["git", "config", "core.hooksPath", hooks]).ok()
+    install(Request(git_hook=True, shared_hooks=True, cwd=str(project.path)))
+    assert ([hook.detail for hook in look().git_hooks], look().problems) == (["runs"], [])
+    project.run(["git", "config", "--global", "core.hooksPath", hooks]).ok()
+    project.run("git config core.hooksPath .husky/_").ok()
+    assert [hook.detail for hook in look().git_hooks] == ["runs, but not here"]
 
 
 def test_a_python_that_is_gone_is_named(sandbox, look, monkeypatch):

@@ -31,6 +31,14 @@ def test_only_tools_that_exist_are_shimmed_and_a_reinstall_follows_them(sandbox)
     assert shims_in(sandbox.shims) == ["git", "helm"]
 
 
+def test_a_reinstall_with_a_shorter_path_keeps_the_shims_of_tools_that_still_exist(sandbox):
+    tool = script(sandbox.root / "nvm/npm", "")
+    install(sandbox, PATH=f"{sandbox.bin}:{tool.parent}")
+    assert [install(sandbox, "--json").json["tools"] for _ in range(2)] == [["git", "npm"]] * 2
+    tool.unlink()
+    assert install(sandbox, "--json").json["tools"] == ["git"]
+
+
 def test_tools_named_in_world_are_shimmed_too(project, sandbox):
     calls = sandbox.fake("just")
     install(sandbox, "--world", "just release, make  publish", "--world", "ship")
@@ -133,6 +141,13 @@ def test_what_cannot_be_installed_gets_one_line_and_writes_nothing(sandbox, flag
     assert result.exit_code in (1, 2)
     assert (result.stderr.count("\n"), "internal error" in result.stderr) == (1, False)
     assert snapshot(sandbox.root) == before
+
+
+def test_damaged_settings_do_not_stop_an_uninstall(project, sandbox):
+    install(sandbox, "--git-hook", cwd=project.path)
+    (sandbox.shims / ".kronicle/settings.json").write_text("{")
+    assert "damaged" in project.kronicle("shim", "uninstall").ok().stdout
+    assert (shims_in(sandbox.shims), (project.path / ".git/hooks/pre-push").exists()) == ([], False)
 
 
 def test_uninstalling_nothing_is_harmless(sandbox):

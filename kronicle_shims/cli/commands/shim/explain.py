@@ -5,6 +5,7 @@ import os
 import click
 
 from kronicle_shims import locations
+from kronicle_shims.cli.context import working_folder
 from kronicle_shims.cli.options import dir_option, json_option
 from kronicle_shims.cli.output import emit_json, say
 from kronicle_shims.gate import settings
@@ -21,7 +22,7 @@ from kronicle_shims.gate.rules.classify import classify
 def command(shim_dir: str | None, as_json: bool, argv: tuple[str, ...]) -> None:
     """Show a command's class, rule and target, without running it."""
     installed = settings.load(locations.shim_dir(shim_dir))
-    found = classify(argv, os.getcwd(), os.environ, installed.world if installed else ())
+    found = classify(argv, working_folder(None), os.environ, installed.world if installed else ())
     report = {"class": "world" if found.world else "local", "rule": found.rule, "target": found.target}
     if as_json:
         emit_json(report)
