@@ -63,7 +63,7 @@ class _Bytecode:
             if not cached.startswith(_header(os.stat(source))):
                 return None
             code = marshal.loads(cached[16:])
-        except (OSError, EOFError, ValueError, TypeError):
+        except (OSError, EOFError, ValueError, TypeError, AttributeError):
             return None
         spec = _frozen_importlib.ModuleSpec(name, self, origin=source, loader_state=code)  # type: ignore[arg-type]
         spec.submodule_search_locations = subfolders

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.programs import unavailable
+from tests.support.programs import need, unavailable
 
 CHECKOUT = Path(__file__).parents[2]
 
@@ -38,11 +38,13 @@ def from_git_url(sandbox, source):
     return f"git+{source.as_uri()}"
 
 
-@pytest.mark.parametrize("route", [from_wheel, from_git_url])
-def test_an_installed_package_runs_the_demo_and_guards_a_push(sandbox, project, route):
+@pytest.mark.parametrize(
+    ("route", "python"), [(from_wheel, ""), (from_git_url, ""), (from_wheel, "python3.15")]
+)
+def test_an_installed_package_runs_the_demo_and_guards_a_push(sandbox, project, route, python):
     source, venv = copy_of_checkout(sandbox), sandbox.root / "a venv"
-    tool(sys.executable, "-m", "venv", "--without-pip", venv)
-    tool(sys.executable, "-m", "pip", "--python", venv / "bin/python", "install", route(sandbox, source))
+    tool(need(python, "newest-python") if python else sys.executable, "-m", "venv", venv)
+    tool(venv / "bin/python", "-m", "pip", "install", route(sandbox, source))
     shutil.rmtree(source)
     (sandbox.bin / "kronicle").unlink()
     (sandbox.bin / "kronicle").symlink_to(venv / "bin/kronicle")

@@ -4,7 +4,18 @@ import subprocess
 import sys
 
 PASSING = {
-    *("__future__", "os", "posixpath", "genericpath", "stat", "_stat", "_collections_abc", "gc"),
+    *(
+        "__future__",
+        "os",
+        "posixpath",
+        "genericpath",
+        "stat",
+        "_stat",
+        "_collections_abc",
+        "abc",
+        "_abc",
+        "gc",
+    ),
     *("errno", "_json", "_sha256", "_sha2", "blake3", "blake3.blake3", "_sqlite3", "_functools"),
 }
 OURS_WHEN_PASSING = {
