@@ -12,6 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from kronicle_shims.gate.stale import Stale
     from kronicle_shims.ledger.documents import Document
+    from kronicle_shims.ledger.sources import Source
     from kronicle_shims.ledger.store import Store
     from kronicle_shims.ledger.workspace import Workspace
     from kronicle_shims.text.view import View
@@ -25,6 +26,8 @@ def chain_found(workspace: Workspace, found: list[Stale], caller_id: str) -> Non
     known = [documents.by_id(workspace.local, doc_id) for doc_id in sorted(ids)]
     tracking.refresh(workspace, filter(None, known))
     for stale in found:
+        if stale.source and stale.document and stale.source.real_path != stale.document.path:
+            _chain_stand_in(workspace, stale.source, caller_id)
         if (
             stale.reliance
             and stale.source
@@ -59,6 +62,14 @@ def record(
 
 def store_of(workspace: Workspace, stale: Stale) -> Store:
     return stale.reliance.store if stale.reliance else workspace.local
+
+
+def _chain_stand_in(workspace: Workspace, source: Source, caller_id: str) -> None:
+    """The file that a read was compared with, once its worktree is gone or its link points elsewhere."""
+    if known := documents.by_path(workspace.local, source.real_path):
+        tracking.refresh(workspace, [known])
+    else:
+        tracking.track(workspace.local, source, caller_id)
 
 
 def _follow(workspace: Workspace, harmless: Stale) -> None:

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import os
+
 from kronicle_shims import times
 from kronicle_shims.errors import KronicleError
-from kronicle_shims.ledger import actors
+from kronicle_shims.ledger import actors, documents
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from kronicle_shims.gate.pending import Pending
+    from kronicle_shims.gate.survey import Probe
     from kronicle_shims.ledger.actors import Actor
     from kronicle_shims.ledger.store import Store
     from kronicle_shims.ledger.workspace import Workspace
@@ -27,6 +30,11 @@ def after_check(workspace: Workspace, pending: Pending, *, patient: bool = False
 
             with workspace.local.writing(wait):
                 advance.chain_found(workspace, found, pending.caller.actor_id)
+        if back := [probe.reliance.document for probe in pending.probes if _is_back(probe)]:
+            from kronicle_shims.ledger import tracking
+
+            with workspace.local.writing(wait):
+                tracking.refresh(workspace, back)
         known: dict[Store, Actor] = {workspace.local: pending.readers[0].actor} if pending.readers else {}
         for probe in pending.probes:
             if probe.reader.actor.actor_id == pending.caller.actor_id:
@@ -36,3 +44,14 @@ def after_check(workspace: Workspace, pending: Pending, *, patient: bool = False
                 actors.touch(store, actor.actor_id, wait)
     except (KronicleError, OSError):
         pass
+
+
+def _is_back(probe: Probe) -> bool:
+    """The file has the bytes that were read again, while the chain ends with another text or its loss."""
+    if not (probe.unchanged and 0 < len(probe.data) <= _MOST_CHARACTERS):
+        return False
+    document, version = probe.reliance.document, probe.reliance.version
+    is_behind = document.state == documents.MISSING or (
+        document.seq != version.seq and document.markdown_hash != version.payload["markdown_hash"]
+    )
+    return is_behind and os.path.realpath(probe.path) == document.path
