@@ -175,7 +175,9 @@ def _world_target(command: SimpleCommand, call: _Call) -> str | None:
     tool = load_tool(name)
     env = {**call.env, **command.env}
     result = _classify(command.argv, _Call(command.cwd, env, call.phrases, call.depth + 1, inner=True))
-    if result.rule.endswith(":no-rules") and name in names("local_programs"):
+    # `./test` is the project's own script, whatever its name.
+    is_installed = os.path.basename(os.path.dirname(command.argv[0]) or "bin") in ("bin", ".bin", "Scripts")
+    if result.rule.endswith(":no-rules") and is_installed and name in names("local_programs"):
         return None
     if not command.unexpanded:
         return result.target if result.world else None
