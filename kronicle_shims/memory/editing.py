@@ -8,7 +8,7 @@ from kronicle_shims.ledger import blocks, disk, documents, events, knowledge, st
 from kronicle_shims.ledger.documents import Document
 from kronicle_shims.ledger.store import Store
 from kronicle_shims.ledger.versions import Version
-from kronicle_shims.memory import arguments, cursors, notes, proof, recalled, splicing, writing
+from kronicle_shims.memory import arguments, cursors, injection, notes, proof, recalled, splicing, writing
 from kronicle_shims.memory.proof import Proven
 from kronicle_shims.memory.results import SourceRef, Superseded, Tombstoned
 from kronicle_shims.memory.session import Session
@@ -66,7 +66,10 @@ def tombstone_block(session: Session, block_id: str, reason: str, *, cursor: str
     why = arguments.chainable(session.workspace, "reason", reason, MOST_REASON)
     store, advisory = _store_of(session, block_id), cursors.write_advisory(session, cursor)
     with store.writing():
-        document = revise(session, _writable(store, block_id), "", why)
+        target = _writable(store, block_id)
+        if "fact" in target.document.described:
+            screen_retraction(why)
+        document = revise(session, target, "", why)
         head = events.head(store)
     return {
         "block_id": block_id,
@@ -75,6 +78,11 @@ def tombstone_block(session: Session, block_id: str, reason: str, *, cursor: str
         "head": cursors.shown_head(head),
         "stale_write_advisory": advisory,
     }
+
+
+def screen_retraction(reason: str) -> None:
+    if shape := injection.why_suspect(reason):
+        raise Refused(f"the reason is served to those who relied on the fact, and it {shape}. Reword it.")
 
 
 def revise(

@@ -74,8 +74,7 @@ def correct(session: Session, key: str, text: str, source: str) -> FactResult:
 def forget(session: Session, key: str, *, reason: str | None = None) -> FactResult:
     """Also drops what is held back under that key."""
     why = arguments.chainable(session.workspace, "reason", reason or "forgotten", editing.MOST_REASON)
-    if shape := injection.why_suspect(why):
-        raise Refused(f"the reason is served to those who relied on the fact, and it {shape}. Reword it.")
+    editing.screen_retraction(why)
     store = session.workspace.library
     with store.writing():
         dropped = holding.named(store, session.scope, key)

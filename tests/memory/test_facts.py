@@ -196,6 +196,8 @@ def test_a_held_fact_can_be_dropped_without_touching_the_current_value(alice):
 def test_the_reason_for_forgetting_cannot_carry_an_instruction(alice):
     remember(alice, key="db")
     assert "Reword" in str(refusal(facts.forget, alice.session, "db", reason=INJECTED))
+    block_id = alice.hit("primary")["block_id"]
+    assert "Reword" in str(refusal(editing.tombstone_block, alice.session, block_id, INJECTED))
     assert alice.hit("primary")["content"] == DB2
 
 
