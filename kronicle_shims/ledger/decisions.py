@@ -152,7 +152,7 @@ def _is_well_formed(decision: Decision) -> bool:
     return all(
         isinstance(getattr(decision, name), (int, float, type(None)) if blank is None else type(blank))
         for name, blank in _BLANK.items()
-    )
+    ) and all(isinstance(row, list) and len(row) == 3 for row in decision.blocked_by + decision.compared)
 
 
 def _unchecked(folder: str) -> list[Decision]:

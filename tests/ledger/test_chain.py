@@ -92,3 +92,10 @@ def test_reads_and_decisions_go_after_90_days_but_not_those_of_an_actor_at_work(
 )
 def test_a_stores_url_is_shown_without_its_password(url, shown):
     assert locations.without_password(url) == shown
+
+
+def test_a_decision_that_was_spoiled_is_passed_over(workspace):
+    for name, compared in (("whole", [[1, "=", False]]), ("spoiled", [[1]])):
+        decision = decisions.Decision(id=name, at=times.iso(times.now()), compared=compared)
+        decisions.record(workspace.data_dir, decision)
+    assert [decision.id for decision in decisions.recent(workspace.data_dir)] == ["whole"]
