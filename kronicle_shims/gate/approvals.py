@@ -7,12 +7,14 @@ may then take the claim over. Their use names the process, so that git's own pre
 from __future__ import annotations
 
 import os
+import sys
 
 from kronicle_shims import times
 from kronicle_shims.gate import ancestry, freezes
 from kronicle_shims.gate.request import HOST, PRE_PUSH, PULSE, SHIM
 from kronicle_shims.gate.rules.table import tool_name
 from kronicle_shims.ledger import chain
+from kronicle_shims.ledger.hashing import seal
 from kronicle_shims.text.secrets import mask_argv
 
 TYPE_CHECKING = False
@@ -74,6 +76,7 @@ def use(store: Store, attempt: Attempt) -> str | None:
             expired = [other.seq for other in standing if other.event_type == USED and other not in in_force]
             payload = {name: event.payload[name] for name in ("actor", "argv", "project")}
             payload.update(approved_by=approver, layer=attempt.layer, pid=attempt.process_for(event))
+            payload["machine"] = _machine()
             chain.append(store, attempt.actor_id, [(USED, {**payload, "ends": [event.seq, *expired]})])
         return str(approver)
 
@@ -83,6 +86,11 @@ def _in_force(standing: list[Event]) -> list[Event]:
     return [
         e for e in standing if e.event_type == GRANTED or (e.event_type == USED and e.occurred_at > oldest)
     ]
+
+
+def _machine() -> str:
+    """A fleet's containers have the same few process ids."""
+    return seal((os.environ.get("COMPUTERNAME") if sys.platform == "win32" else os.uname().nodename,))
 
 
 def _is_open_to(event: Event, attempt: Attempt) -> bool:
@@ -95,6 +103,8 @@ def _is_own_use(event: Event, attempt: Attempt) -> bool:
     """Whether it was used by the very git that now runs this hook."""
     payload = event.payload
     if attempt.layer != PRE_PUSH or event.event_type != USED or payload["layer"] not in (SHIM, PRE_PUSH):
+        return False
+    if payload["machine"] != _machine():
         return False
     if os.name == "nt":  # There the shim does not become git, and its process cannot be told.
         return bool(payload["actor"] == attempt.actor_id and payload["argv"][0] == "git")

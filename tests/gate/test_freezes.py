@@ -1,9 +1,12 @@
+import os
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
 
 from kronicle_shims import times
-from kronicle_shims.gate import controls, freezes
+from kronicle_shims.gate import approvals, controls, freezes
+from kronicle_shims.gate.scope import Scope
 from kronicle_shims.ledger.workspace import Workspace
 from tests.support.database import chained
 from tests.support.readonly import read_only
@@ -101,6 +104,21 @@ def test_one_push_crosses_every_layer_on_one_approval(sandbox, project, applied,
     for second in ("git", sandbox.bin / "git"):
         assert "did NOT run" in project.run(f"{second} push origin main").stderr
     assert project.run("git log -1 --format=%s origin/main").stdout == "one\n"
+
+
+def test_a_use_passes_no_hook_of_the_same_process_id_on_another_machine(
+    sandbox, project, applied, monkeypatch
+):
+    freeze(project)
+    approve(project, "git push")
+    argv, scope = ["git", "push"], Scope(str(project.path))
+    hook = approvals.Attempt("agent-a", argv, scope, "pre-push", 7)
+    hook.gits = {7: argv}
+    with Workspace(str(sandbox.data)) as workspace:
+        assert approvals.use(workspace.local, approvals.Attempt("agent-a", argv, scope, "shim", 7))
+        assert approvals.would_pass(workspace.local, hook)
+        monkeypatch.setattr(os, "uname", lambda: SimpleNamespace(nodename="another"))
+        assert not approvals.would_pass(workspace.local, hook)
 
 
 def test_an_approval_is_refused_where_its_use_cannot_be_recorded(sandbox, project, applied):

@@ -73,7 +73,7 @@ PAYLOADS: dict[str, dict[str, Any]] = {
     "fact.dropped": {"held_seq": int},
     "gate.frozen": {"reason": str, "commands": [str], "until": (TIME, None), "project": _GATE_PROJECT},
     "gate.approved": _APPROVAL,
-    "gate.approval_used": {**_APPROVAL, "layer": str, "pid": (int, None)},
+    "gate.approval_used": {**_APPROVAL, "layer": str, "pid": (int, None), "machine": str},
 }
 ANY_GATE_PAYLOAD = {"ends?": [int]}
 
