@@ -9,6 +9,7 @@ from kronicle_shims.errors import KronicleError
 from kronicle_shims.files import write_atomic
 
 _HOME_VARIABLES = ("HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "USERPROFILE", "LOCALAPPDATA")
+_SECRET_ENDS = ("password", "passwd", "pass", "pwd", "secret", "token", "_key")
 _user_folders: dict[str, str] = {}
 
 
@@ -32,6 +33,10 @@ def adopt_user_folders(remembered: dict[str, str]) -> None:
 def data_dir(given: str | None = None, remembered: str | None = None) -> str:
     """The store's folder. `remembered` is what an installed shim or hook was told."""
     chosen = given or os.environ.get("KRONICLE_DATA_DIR") or remembered or read_config().get("data_dir")
+    if chosen and "://" in chosen:
+        raise KronicleError(
+            "the data folder is given as a URL. Name a shared store with --store or KRONICLE_STORE."
+        )
     return _absolute(chosen or user_folders()["data"])
 
 
@@ -58,10 +63,13 @@ def without_password(url: str) -> str:
     # A password may hold an unescaped `@`, `/` or `?`, so everything up to the last `@` is suspect.
     credentials, at, address = rest[:start].rpartition("@")
     pairs = [pair.partition("=") for pair in rest[start + 1 :].split("&")]
-    kept = "&".join(
-        f"{key}={value}" for key, equals, value in pairs if equals and not key.endswith("password")
-    )
+    kept = "&".join(f"{key}={value}" for key, equals, value in pairs if equals and is_public_parameter(key))
     return f"{scheme}://{credentials.partition(':')[0]}{at}{address}{'?' if kept else ''}{kept}"
+
+
+def is_public_parameter(key: str) -> bool:
+    """libpq's parameters are plain lower-case words. Any other may be a misspelt `password`."""
+    return key.replace("_", "").isalpha() and key.islower() and not key.endswith(_SECRET_ENDS)
 
 
 def config_file() -> str:

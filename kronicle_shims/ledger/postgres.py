@@ -281,7 +281,7 @@ def _options(url: str, name: str) -> dict[str, Any]:
     """libpq quotes what it cannot parse, and takes the rest of an unescaped password for a host's name."""
     try:
         given, shown = conninfo_to_dict(url), conninfo_to_dict(name)
-        is_clear = shown == {key: value for key, value in given.items() if not key.endswith("password")}
+        is_clear = shown == {key: value for key, value in given.items() if locations.is_public_parameter(key)}
     except (psycopg.Error, UnicodeError):
         is_clear = False
     if not is_clear:

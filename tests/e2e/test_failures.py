@@ -166,3 +166,13 @@ def test_a_command_on_such_a_store_says_one_line_and_changes_nothing(
     result = project.run(f"kronicle {command}")
     assert (result.exit_code in (1, 2), result.stderr.count("\n")) == (True, 1)
     assert stored_bytes(sandbox) == before
+
+
+def test_a_url_given_as_the_data_folder_is_neither_made_nor_shown(sandbox, project):
+    url = "postgresql://app:hunter2@127.0.0.1:1/ledger"
+    sandbox.fake("terraform")
+    project.kronicle("shim", "install").ok()
+    for line, code in (("kronicle shim install", 2), ("kronicle read runbook.md", 2), ("terraform apply", 0)):
+        done = project.run(line, KRONICLE_DATA_DIR=url)
+        assert (done.exit_code, "--store" in done.stderr, "hunter2" in done.stderr) == (code, True, False)
+    assert not list(project.path.glob("postgresql*"))

@@ -87,6 +87,7 @@ def test_reads_and_decisions_go_after_90_days_but_not_those_of_an_actor_at_work(
         ("postgresql://app:p%40ss@db/x?sslmode=require", "postgresql://app@db/x?sslmode=require"),
         ("postgresql://app:p@s/s?w@db/x", "postgresql://app@db/x"),
         ("postgres://db/x?password=p@ss&user=app", "postgres://db/x?user=app"),
+        ("postgres://db/x?PASSWORD=a&pass%77ord=b&pwd=c&passfile=f", "postgres://db/x?passfile=f"),
         ("postgresql:///x", "postgresql:///x"),
     ],
 )
