@@ -1,4 +1,5 @@
 import os
+import signal
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -11,6 +12,13 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 _INHERITED = ("KRONICLE_", "CLAUDE", "CODEX_", "CURSOR_", "GEMINI_", "COPILOT_", "GIT_DIR", "XDG_")
+
+
+def pytest_configure():
+    """A background job ignores some signals, and so would all that a test starts. A handler is not inherited."""
+    for number in (signal.SIGINT, signal.SIGQUIT, signal.SIGHUP):
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
 
 
 @pytest.fixture(autouse=True)

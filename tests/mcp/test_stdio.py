@@ -299,9 +299,7 @@ def test_an_early_an_oversize_and_an_unknown_version_of_a_request_have_their_cod
 
 
 def test_an_interrupt_ends_the_server(serve):
-    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it.
     process = serve().process
-    signal.signal(signal.SIGINT, inherited)
     process.send_signal(signal.SIGINT)
     assert process.wait(60) == -signal.SIGINT
 
