@@ -154,6 +154,8 @@ def test_no_fast_path_lets_a_world_changing_command_through(sandbox, at_home, mo
         (sandbox.bin / tool).unlink(missing_ok=True)
         (sandbox.bin / tool).symlink_to(script(sandbox.root / "pass", "", "#!/bin/sh"))
         fast = fast_path(tool, world)
+        # A shell cannot read TF_CLI_ARGS_run-all, so that verb is never certain.
+        fast = fast._replace(last=tuple(word for word in fast.last if word != "run-all"))
         joined = [
             [" ".join(fast.verbs[:2])],
             *(["/".join(pair)] for pair in fast.pairs[:1]),
@@ -168,7 +170,7 @@ def test_no_fast_path_lets_a_world_changing_command_through(sandbox, at_home, mo
         for words, code in zip(lines, codes, strict=True):
             if code == "0":
                 assert not classify([tool, *words], str(sandbox.root), {}, world).world, (tool, words)
-            assert code == ("0" if passes(fast, words) and words[-1:] != ["run-all"] else "77"), (tool, words)
+            assert code == ("0" if passes(fast, words) else "77"), (tool, words)
 
 
 @pytest.mark.parametrize(
