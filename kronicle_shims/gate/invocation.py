@@ -9,7 +9,7 @@ import time
 
 from kronicle_shims import jsonlite, locations
 from kronicle_shims.errors import KronicleError
-from kronicle_shims.gate import pulse, refusal, settings, upkeep
+from kronicle_shims.gate import pulse, refusal, settings
 from kronicle_shims.gate.pulse import Check, Verdict
 from kronicle_shims.gate.request import DEFAULT_TIMEOUT, PULSE, Request
 
@@ -101,8 +101,7 @@ class _Process:
             self._speak(*output)
             self.check.log(verdict)
             self.has_spoken = True
-            if self.check.workspace and self.check.pending and verdict.reason != pulse.DAMAGED:
-                upkeep.after_check(self.check.workspace, self.check.pending)
+            self.check.keep_up(verdict)
             self.check.close()
         finally:
             self._exit(verdict)

@@ -7,7 +7,7 @@ import time
 
 from kronicle_shims import times
 from kronicle_shims.errors import KronicleError, StoreBusy, StoreDamaged, StoreGone, StoreMissing, StoreTooNew
-from kronicle_shims.gate import presence
+from kronicle_shims.gate import presence, upkeep
 from kronicle_shims.gate.command import Command
 from kronicle_shims.gate.identity import Caller
 from kronicle_shims.gate.pending import Pending, find
@@ -48,7 +48,7 @@ def decide(*, blocked: bool, mode: str) -> str:
 
 
 class Check:
-    """One check. Call `run`, tell the caller (see `refusal.text`), then `log` and `close`."""
+    """One check. Call `run`, tell the caller (see `refusal.text`), then `log`, `keep_up` and `close`."""
 
     def __init__(self, request: Request, timeout: float = DEFAULT_TIMEOUT) -> None:
         self.request = request
@@ -103,6 +103,11 @@ class Check:
                     decisions.share(self.workspace.library, decision)
         except (OSError, KronicleError):
             pass
+
+    def keep_up(self, verdict: Verdict) -> None:
+        """Best effort. A damaged store is left as it is."""
+        if self.workspace and self.pending and verdict.reason != DAMAGED:
+            upkeep.after_check(self.workspace, self.pending)
 
     def close(self) -> None:
         if self.workspace:

@@ -37,7 +37,7 @@ class Guard:
         return kind.world and not hidden
 
     def check(self, command: SimpleCommand) -> None:
-        from kronicle_shims.gate.pulse import DAMAGED, Check
+        from kronicle_shims.gate.pulse import Check
 
         self._running = check = Check(self.agent.request(command), self.agent.timeout)
         if self.agent.parent:
@@ -45,10 +45,8 @@ class Guard:
         self._conclude(check, verdict := check.run(), brief=False)
         self._running = None
         # No shim follows a refusal, so nothing else would chain the text that it rested on.
-        if check.workspace and check.pending and self.refusal and verdict.reason != DAMAGED:
-            from kronicle_shims.gate import upkeep
-
-            upkeep.after_check(check.workspace, check.pending)
+        if self.refusal:
+            check.keep_up(verdict)
         check.close()
 
     def cut_short(self, why: str) -> bool:
