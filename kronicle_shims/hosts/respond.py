@@ -8,7 +8,7 @@ from kronicle_shims import times
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.gate import calls
 from kronicle_shims.gate.rules.table import tool_name
-from kronicle_shims.hosts import events, notice
+from kronicle_shims.hosts import events, notice, shellline
 from kronicle_shims.hosts.agent import Agent
 from kronicle_shims.hosts.guard import Guard
 
@@ -16,8 +16,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from kronicle_shims.gate.rules.shellwords import SimpleCommand
     from kronicle_shims.hosts.events import Event
-
-_PRINTERS = ("cat", "head", "sed")
 
 
 class Answer:
@@ -39,7 +37,7 @@ class Responder:
         """Never raises. A refusal that was decided before a fault stands."""
         was, fault = dict(vars(self.call)), None
         try:
-            commands = self._commands()
+            commands = shellline.commands_of(self.event, self.call, self.guard.tools)
             if self.event.kind == events.BEFORE_TOOL:
                 self._before_tool(commands)
             elif self.event.kind == events.START:
@@ -58,30 +56,6 @@ class Responder:
 
     def _answer(self, fault: Exception | None) -> Answer:
         return Answer(self.guard.refusal, self.guard.notices + self.context, fault)
-
-    def _commands(self) -> list[SimpleCommand]:
-        """The shell line's commands, if any of them can matter."""
-        event = self.event
-        words = self.guard.tools if event.kind == events.BEFORE_TOOL else _PRINTERS
-        if not (self._will_print_markdown() or any(word in event.command for word in (*words, "kronicle"))):
-            return []
-        from kronicle_shims.gate.rules.shellwords import simple_commands
-
-        # After the tool, Claude reports the folder that the line left its shell in.
-        moved = event.host == "claude" and "cd" in event.command
-        if event.kind == events.BEFORE_TOOL or (event.has_cwd and not moved):
-            return simple_commands(event.command, event.cwd)
-        if self.call.is_running:
-            return simple_commands(event.command, self.call.cwd)
-        commands = simple_commands(event.command, event.cwd)
-        if moved and commands and not os.path.isdir(commands[-1].cwd):  # No hook saw where it began.
-            descent = commands[-1].cwd.removeprefix(event.cwd)
-            return simple_commands(event.command, event.cwd.removesuffix(descent))
-        return commands
-
-    def _will_print_markdown(self) -> bool:
-        line = self.event.command if self.event.kind == events.BEFORE_TOOL else ""
-        return ".md" in line and any(word in line for word in _PRINTERS)
 
     def _before_tool(self, commands: list[SimpleCommand]) -> None:
         checked = list(filter(self.guard.is_about, commands))
@@ -110,7 +84,7 @@ class Responder:
                 from kronicle_shims.hosts import intake
 
                 self.context += intake.take(workspace, self.agent, finished)
-            elif self._will_print_markdown() and not guard.refusal:
+            elif shellline.will_print_markdown(event) and not guard.refusal:
                 from kronicle_shims.hosts import intake
 
                 intake.prepare(workspace, self.agent, commands)
