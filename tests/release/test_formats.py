@@ -13,7 +13,7 @@ def test_a_store_of_each_format_verifies_and_keeps_its_verdicts(sandbox, project
     sandbox.data.mkdir(parents=True)
     (sandbox.data / "redaction.key").write_text("00" * 32)
     with connect(sandbox) as database:
-        database.executescript((Path(__file__).parent / f"released/format-{version}.sql").read_text())
+        database.executescript((Path(__file__).parent / f"format-{version}.sql").read_text())
     report = project.kronicle("verify-chain", "--json").ok().json
     assert [checkpoint["ok"] for checkpoint in report["checkpoints"]] == [True]
     reasons = {
