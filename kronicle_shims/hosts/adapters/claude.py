@@ -28,6 +28,7 @@ def parse(payload: Payload) -> Event | None:
     event = Event("claude", _KINDS[name], name, payload.text("session_id"), payload.text("cwd"))
     if event.session and (agent := payload.text("agent_id")):
         event.set_sub_agent(f"{event.session}/{agent}")
+    event.can_inform = event.kind not in (events.END, events.LOADED)
     if event.kind == events.START:
         event.reloaded = payload.text("source") in ("startup", "clear", "compact")
         event.compacted = payload.text("source") == "compact"
@@ -56,7 +57,6 @@ def _add_tool(event: Event, payload: Payload) -> None:
         payload.child("tool_input"),
         payload.child("tool_response"),
     )
-    event.can_inform = True
     event.calls_mcp = tool.startswith("mcp__")
     if tool == "Bash":
         event.command = given.text("command")

@@ -28,7 +28,7 @@ def parse(payload: Payload) -> Event | None:
     if agent := payload.text("agent_id"):
         event.set_sub_agent(agent)
     event.reloaded = payload.text("source") == "startup" or name == "SubagentStart"
-    event.can_inform = event.kind in (events.BEFORE_TOOL, events.AFTER_TOOL)
+    event.can_inform = event.kind != events.END
     tool, given = payload.text("tool_name"), payload.child("tool_input")
     event.calls_mcp = tool.startswith("mcp__")
     if tool == "Bash":

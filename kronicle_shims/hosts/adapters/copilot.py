@@ -33,11 +33,11 @@ def parse(payload: Payload) -> Event | None:
     session = payload.text("sessionId", "session_id")
     event = Event("copilot", _KINDS[name.lower()], name, session, payload.text("cwd"))
     event.reloaded = payload.text("source") in ("startup", "new")
-    event.can_inform = name.lower() == "posttooluse"
+    event.can_inform = name.lower() in ("sessionstart", "posttooluse")
     tool, given = payload.text("toolName", "tool_name").lower(), payload.child("toolArgs", "tool_input")
     result = payload.child("toolResult", "tool_result")
     output = payload.output("toolResult", "tool_result", "tool_response")
-    succeeded = event.can_inform and result.text("resultType", "result_type") in ("success", "")
+    succeeded = name.lower() == "posttooluse" and result.text("resultType", "result_type") in ("success", "")
     event.calls_mcp = tool.startswith("kronicle")
     if tool == "bash":
         event.command, event.output = given.text("command"), output if succeeded else output or ""

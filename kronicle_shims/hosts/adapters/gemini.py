@@ -32,7 +32,7 @@ def parse(payload: Payload) -> Event | None:
         payload.child("tool_response"),
     )
     event.reloaded = payload.text("source") == "startup"
-    event.can_inform = event.kind == events.AFTER_TOOL
+    event.can_inform = event.kind in (events.START, events.AFTER_TOOL)
     event.calls_mcp = "mcp_context" in payload
     output, failed = (
         payload.output("tool_response"),
