@@ -52,6 +52,7 @@ def code(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("release")
     with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
         files.extractall(folder, filter="data")
+    (folder / "templates").rename(folder / "kronicle_shims/templates")  # As in its wheel.
     return folder
 
 
