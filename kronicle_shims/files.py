@@ -25,6 +25,17 @@ def write_atomic(path: str, data: bytes, mode: int = 0o600, *, sync: bool = True
         raise
 
 
+def make_folders(path: str, mode: int = 0o777) -> None:
+    """As `os.makedirs`, but under sudo each new folder is left to the owner of the one above it."""
+    if os.path.isdir(path):
+        return
+    parent = os.path.dirname(os.path.abspath(path))
+    if not os.path.exists(parent) and parent != os.path.abspath(path):
+        make_folders(parent)
+    os.makedirs(path, mode, exist_ok=True)
+    hand_to_folder_owner(os.path.abspath(path))
+
+
 def beside(path: str) -> str:
     """An unused, hidden name in the folder of `path`."""
     folder, name = os.path.split(path)
@@ -44,6 +55,6 @@ def hand_to_folder_owner(path: str) -> None:
         owner = os.stat(os.path.dirname(path) or ".")
         if owner.st_uid != 0:
             try:
-                os.chown(path, owner.st_uid, owner.st_gid)
+                os.lchown(path, owner.st_uid, owner.st_gid)
             except OSError:  # A sandbox can show uid 0 without giving its rights.
                 pass

@@ -19,8 +19,18 @@ run() {
   exec "$@"
 }
 
+# A function, since bash 3.2 cannot parse a case inside a command substitution.
+own_folder() {
+  case $0 in */*) CDPATH='' cd -- "${0%/*}" || return ;; esac
+  pwd -P
+}
+
 # hand_over FOLDER ARG...
 hand_over() {
+  if [ ! -d "$1" ] || { [ -d "$1.kronicle" ] && [ ! -x "$1.kronicle" ]; }; then
+    printf 'kronicle: did NOT push: %s cannot reach the hook that was there before it. Give this user access to its folder, and to the .kronicle folder beside that.\n' "$0" >&2
+    return 1
+  fi
   if [ -x "$1.kronicle/pre-push" ] || [ -h "$1.kronicle/pre-push" ]; then
     link_neighbours "$1"
     set -- "$1.kronicle/pre-push" "${2-}" "${3-}"
@@ -36,5 +46,5 @@ hand_over() {
 }
 
 check pre-push git push "${1-}"
-(hand_over "$(case $0 in */*) CDPATH='' cd -- "${0%/*}" || exit ;; esac && pwd -P)" "$@") || exit
+(hand_over "$(own_folder)" "$@") || exit
 # Lines that are added below this one run last, and are kept.

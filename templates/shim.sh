@@ -49,7 +49,7 @@ find_real() { # STATE SKIP FOLDERS STARTED: searches from this shim's own place 
 # KRONICLE_SHIM_HOPS is DEPTH:PID:SUM:SKIP:FILE. When one process comes back twice with the same
 # arguments and environment, FILE is a wrapper that calls back, and the next @TOOL@ is tried.
 take_hop() {
-  local IFS=: dir folders='' hops="${KRONICLE_SHIM_HOPS-}" depth=0 sum='' skip=0
+  local IFS=: dir folders='' rest="$PATH:" hops="${KRONICLE_SHIM_HOPS-}" depth=0 sum='' skip=0
   case $hops in */@TOOL@) depth=${hops%%:*} ;; esac
   case $depth in '' | 0* | *[!0-9]* | ???*) depth=0 hops='' ;; esac
   case $hops in "$depth:$$:"*)
@@ -61,7 +61,9 @@ take_hop() {
     skip=0 depth=$((depth + 1))
   fi
   set -f
-  for dir in $PATH""; do
+  # Not by field splitting: shells differ on whether it keeps a trailing empty entry.
+  while [ "$rest" ]; do
+    dir=${rest%%:*} rest=${rest#*:}
     case $dir in /*) ;; \~/*) dir=$HOME${dir#?} ;; *) dir=./$dir ;; esac
     folders=${folders:+$folders:}$dir
   done

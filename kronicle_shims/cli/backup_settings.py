@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from kronicle_shims import locations
-from kronicle_shims.files import write_atomic
+from kronicle_shims.files import make_folders, write_atomic
 from kronicle_shims.gate.settings import settings_file
 
 SHIMS = "shims.json"
@@ -22,7 +22,7 @@ def collect() -> dict[str, bytes]:
 def put_back(settings: Mapping[str, bytes], data_dir: str) -> list[str]:
     """Returns the paths written. Settings go aside where they would replace others, or redirect the user."""
     written = []
-    is_own_store = data_dir == locations.data_dir(locations.read_config().get("data_dir") or _default_dir())
+    is_own_store = data_dir == locations.own_data_dir()
     for name in (name for name in NAMES if name in settings):
         path, data = _path(name), settings[name]
         if os.path.isfile(path) and Path(path).read_bytes() == data:
@@ -37,7 +37,7 @@ def put_back(settings: Mapping[str, bytes], data_dir: str) -> list[str]:
         elif values.get("data_dir", data_dir) != data_dir:
             data = json.dumps({**values, "data_dir": data_dir}).encode() + b"\n"
         if not os.path.lexists(path):
-            os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
+            make_folders(os.path.dirname(path), 0o700)
             write_atomic(path, data)
             written.append(path)
     return written
@@ -46,11 +46,7 @@ def put_back(settings: Mapping[str, bytes], data_dir: str) -> list[str]:
 def _path(name: str) -> str:
     if name == SHIMS:
         return settings_file(locations.shim_dir())
-    return os.path.join(locations.user_folders()["config"], name)
-
-
-def _default_dir() -> str:
-    return locations.user_folders()["data"]
+    return os.path.join(locations.config_dir(), name)
 
 
 def _object(data: bytes) -> dict[str, object] | None:

@@ -23,6 +23,7 @@ from kronicle_shims.ledger.store import Store
 from kronicle_shims.ledger.transfer import backups
 from kronicle_shims.ledger.workspace import REDACTION_KEY, Workspace, redaction_key
 from kronicle_shims.memory import search
+from kronicle_shims.shims import apart
 from kronicle_shims.shims.inspect import inspect
 from kronicle_shims.shims.sh import quote_path
 
@@ -36,6 +37,7 @@ def examine(context: Context, *, full: bool, progress: Progress) -> list[Finding
     return [
         *_guarded("store", lambda: _data_folder(context, full, progress)),
         *_guarded("shims", lambda: _shims(locations.shim_dir(context.given_shim_dir), context.cwd)),
+        *_guarded("layout", lambda: _layout(context)),
     ]
 
 
@@ -150,6 +152,16 @@ def _search_index(workspace: Workspace) -> Iterator[Finding]:
         yield Finding("search-index", WARN, problem, "Run `kronicle recall` with any word.")
     else:
         yield Finding("search-index", OK, "It is whole, or is built on first use.")
+
+
+def _layout(context: Context) -> Iterator[Finding]:
+    if inside := apart.in_store(locations.shim_dir(context.given_shim_dir), context.data_dir):
+        message = (
+            f"The store's folder also holds {' and '.join(inside)}. Deleting it would switch the gate off, "
+            "and a sandbox that may write it can change what runs outside."
+        )
+        fix = "Run `kronicle shim install --move`, and then `kronicle setup` if you use it."
+        yield Finding("layout", WARN, message, fix)
 
 
 def _shims(shim_dir: str, cwd: str) -> Iterator[Finding]:

@@ -35,6 +35,12 @@ SECTIONS = {
 @click.version_option(__version__, prog_name="kronicle")
 def root() -> None:
     """Refuse a push, apply or publish until the caller has read the current text."""
+    names_store = os.environ.get("KRONICLE_DATA_DIR") or any(w.startswith("--data-dir") for w in sys.argv)
+    if os.environ.get("KRONICLE_LITE_DATA_DIR") and not names_store:
+        warn(
+            "KRONICLE_LITE_DATA_DIR is not used: KRONICLE_DATA_DIR names kronicle's store. To bring that "
+            "ledger here, export it with kronicle-lite and run `kronicle import --in FILE`."
+        )
 
 
 def run() -> NoReturn:

@@ -6,9 +6,10 @@ import os
 
 from kronicle_shims import jsonlite
 from kronicle_shims.errors import KronicleError
-from kronicle_shims.files import write_atomic
+from kronicle_shims.files import make_folders, write_atomic
+from kronicle_shims.locations import PRIVATE_FOLDER, settings_file
 
-PRIVATE_FOLDER = ".kronicle"
+__all__ = ["PRIVATE_FOLDER", "Settings", "load", "save", "settings_file"]
 
 
 class Settings:
@@ -29,10 +30,6 @@ class Settings:
         self.store = ""  # The URL of a shared ledger, without its password.
         self.kronicle = ""  # The command's path, for advice to a caller that lacks it on PATH.
         self.user_folders: dict[str, str] = {}
-
-
-def settings_file(shim_dir: str) -> str:
-    return os.path.join(shim_dir, PRIVATE_FOLDER, "settings.json")
 
 
 def load(shim_dir: str) -> Settings | None:
@@ -59,5 +56,5 @@ def load(shim_dir: str) -> Settings | None:
 
 def save(shim_dir: str, settings: Settings) -> None:
     path = settings_file(shim_dir)
-    os.makedirs(os.path.dirname(path), exist_ok=True)
+    make_folders(os.path.dirname(path))
     write_atomic(path, jsonlite.dumps(vars(settings)).encode() + b"\n", 0o644)

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kronicle_shims.errors import KronicleError
-from kronicle_shims.files import beside, hand_to_folder_owner, write_atomic
+from kronicle_shims.files import beside, hand_to_folder_owner, make_folders, write_atomic
 from kronicle_shims.shims import hookplace, layout, sh
 from kronicle_shims.shims.spec import Shim
 
@@ -69,7 +69,7 @@ def targets(hooks: list[Hook]) -> list[str]:
 
 def write(hook: Hook) -> list[str]:
     """Returns notes for the user."""
-    os.makedirs(os.path.dirname(hook.path), exist_ok=True)
+    make_folders(os.path.dirname(hook.path))
     notes = []
     if _is_foreign(hook.path):
         # The program that set our hook aside may call it, and it would call that program's hook again.
@@ -159,13 +159,11 @@ def _keep(path: str) -> list[str]:
     folder = os.path.dirname(path)
     kept = _kept(folder)
     kept_folder = os.path.dirname(kept)
-    os.makedirs(kept_folder, exist_ok=True)
-    hand_to_folder_owner(kept_folder)
+    make_folders(kept_folder)
     write_atomic(os.path.join(kept_folder, ".gitignore"), b"*\n", 0o644)
     notes = _retire(kept, path) if os.path.lexists(kept) else []
     copy = shutil.copy2(path, beside(kept), follow_symlinks=False)
-    if not os.path.islink(copy):
-        hand_to_folder_owner(copy)
+    hand_to_folder_owner(copy)
     os.replace(copy, kept)
     for name in os.listdir(folder):
         if name != NAME and not name.endswith(".sample"):
@@ -173,13 +171,14 @@ def _keep(path: str) -> list[str]:
                 os.symlink(
                     os.path.join("..", os.path.basename(folder), name), os.path.join(kept_folder, name)
                 )
+                hand_to_folder_owner(os.path.join(kept_folder, name))
     return [*notes, f"The hook that was at {path} still runs, after the check. It is kept at {kept}."]
 
 
 def _retire(kept: str, successor: str) -> list[str]:
     """Something has overwritten our hook, as it would have overwritten the one that we kept."""
     if not os.path.lexists(successor):
-        os.makedirs(os.path.dirname(successor), exist_ok=True)
+        make_folders(os.path.dirname(successor))
         os.replace(kept, successor)
         return [f"Restored {successor}."]
     if os.path.isfile(kept) and os.path.isfile(successor) and filecmp.cmp(kept, successor, shallow=False):

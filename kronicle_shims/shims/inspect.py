@@ -132,7 +132,7 @@ def _unguarded_tools(shim_dir: str, tools: list[Tool], settings: Settings, cwd: 
 
 
 def _other_store(shim_dir: str, settings: Settings) -> Iterator[Problem]:
-    """An install under KRONICLE_DATA_DIR leaves the shims with a store that other commands do not find."""
+    """The config can name another store than the one that the shims remember."""
     checked, read_into = locations.data_dir(None, settings.data_dir), locations.data_dir()
     if not _unless_default(shim_dir) and os.path.realpath(checked) != os.path.realpath(read_into):
         message = f"Commands are NOT guarded: reads go to {read_into}, but the shims check {checked}."

@@ -10,13 +10,13 @@ from dataclasses import dataclass, replace
 
 from kronicle_shims import locations
 from kronicle_shims.errors import KronicleError, Refused
-from kronicle_shims.files import remove, write_atomic
+from kronicle_shims.files import make_folders, remove, write_atomic
 from kronicle_shims.gate import settings as settings_file
 from kronicle_shims.gate.rules.fastpath import fast_path
 from kronicle_shims.gate.rules.table import DEFAULT_TOOLS
 from kronicle_shims.gate.settings import Settings
 from kronicle_shims.ledger import creation
-from kronicle_shims.shims import cmd, githook, hookplace, launcher, layout, powershell, sh
+from kronicle_shims.shims import apart, cmd, githook, hookplace, launcher, layout, powershell, sh
 from kronicle_shims.shims.lookup import find_real
 from kronicle_shims.shims.request import Request, apply, world_tools
 from kronicle_shims.shims.spec import Shim
@@ -62,13 +62,14 @@ def _one_at_a_time() -> Iterator[None]:
 
 @_one_at_a_time()
 def install(request: Request) -> Installed:
-    shim_dir = locations.shim_dir(request.shim_dir)
+    source = locations.shim_dir(request.shim_dir)
+    shim_dir = apart.place_for(source) if request.move else source
     if os.pathsep in shim_dir:
         raise KronicleError(
             f"{shim_dir} cannot go on PATH, as it has `{os.pathsep}` in it. Give another --dir."
         )
-    settings = _settings(shim_dir, request)
-    named = settings.commands or [tool for tool in DEFAULT_TOOLS if _real(shim_dir, tool)]
+    settings = _settings(source, request)
+    named = settings.commands or [tool for tool in DEFAULT_TOOLS if _real(source, tool)]
     tools = list(dict.fromkeys([*named, *world_tools(settings)]))
     git = Shim(
         tool="git",
@@ -80,12 +81,17 @@ def install(request: Request) -> Installed:
         deny_on_error=settings.on_error == "deny",
     )
     scripts = _render(git, tools, settings)
-    wanted, unwanted = _hook_folders(shim_dir, settings, request)
+    former = layout.written_for(source)
+    wanted, unwanted = _hook_folders([shim_dir, former], settings, request)
     hooks = [githook.plan(folder, git) for folder in wanted]
-    _check_writable([git.launcher, *scripts, *githook.targets(hooks), *_config_to_write(request)])
+    config = _config_changes(request, shim_dir, settings)
+    config_files = [locations.config_file()] if config else []
+    _check_writable([git.launcher, *scripts, *githook.targets(hooks), *config_files])
 
     creation.create(settings.data_dir)
-    notes = [note for folder in unwanted for note in githook.remove(folder, shim_dir)]
+    if request.move:
+        apart.move(source, shim_dir)
+    notes = [note for folder in unwanted for note in githook.remove(folder, former)]
     remembered = [path for path in settings.git_hooks if os.path.dirname(path) not in unwanted]
     settings.git_hooks = list(dict.fromkeys([*remembered, *(os.path.join(f, githook.NAME) for f in wanted)]))
     _write_support(shim_dir, settings, tools)
@@ -93,7 +99,14 @@ def install(request: Request) -> Installed:
         write_atomic(path, script, 0o755)
     _prune(shim_dir, tools, scripts)
     notes += [note for hook in hooks for note in githook.write(hook)]
-    _remember(request, shim_dir, settings)
+    notes += apart.link(shim_dir)
+    with suppress(OSError):  # While this folder exists, a config that appears in the store's is not read.
+        make_folders(locations.config_dir(), 0o700)
+    locations.update_config(**config)
+    if former != shim_dir:
+        notes.append(
+            "The shims have moved. Run `kronicle setup` again if you use it, so that its hooks follow."
+        )
     paths = [hook.path for hook in hooks]
     return Installed(shim_dir, git.python, git.launcher, git.data_dir, tools, paths, settings.mode, notes)
 
@@ -127,6 +140,7 @@ def _settings(shim_dir: str, request: Request) -> Settings:
         settings.windows = sys.platform == "win32"
         settings.store = locations.read_config().get("store", "")
     apply(request, settings)
+    settings.git_hooks = [locations.moved(path, settings.user_folders) for path in settings.git_hooks]
     settings.kronicle = _own_command()
     settings.user_folders = locations.user_folders()
     return settings
@@ -158,12 +172,13 @@ def _render(git: Shim, tools: list[str], settings: Settings) -> dict[str, bytes]
     return scripts
 
 
-def _hook_folders(shim_dir: str, settings: Settings, request: Request) -> tuple[list[str], list[str]]:
+def _hook_folders(shim_dirs: list[str], settings: Settings, request: Request) -> tuple[list[str], list[str]]:
     """The folders whose hook is to be written, and those whose hook is to be taken out."""
     known = [os.path.dirname(path) for path in settings.git_hooks]
-    ours = [folder for folder in known if githook.belongs_to(githook.slot(folder), shim_dir)]
+    ours = [f for f in known if any(githook.belongs_to(githook.slot(f), place) for place in shim_dirs)]
     if request.git_hook is None:
-        return list(dict.fromkeys(ours + githook.here(shim_dir, request.cwd))), []
+        here = [folder for place in set(shim_dirs) for folder in githook.here(place, request.cwd)]
+        return list(dict.fromkeys(ours + here)), []
     place = hookplace.require(os.path.abspath(request.cwd))
     others = [folder for folder in ours if folder != place.folder]
     if not request.git_hook:
@@ -179,11 +194,20 @@ def _hook_folders(shim_dir: str, settings: Settings, request: Request) -> tuple[
     return [*(folder for folder in others if folder not in abandoned), place.folder], abandoned
 
 
-def _config_to_write(request: Request) -> list[str]:
-    changes = request.shim_dir or request.data_dir or request.store is not None
-    if changes:
-        locations.read_config()  # A damaged file must stop the install before it starts.
-    return [locations.config_file()] if changes else []
+def _config_changes(request: Request, shim_dir: str, settings: Settings) -> dict[str, str | None]:
+    """The config notes what was asked for, and a place that only XDG_DATA_HOME would lead to."""
+    config = locations.read_config()
+    plain = locations.data_folders()[-1]
+    values: dict[str, str | None] = {}
+    if request.shim_dir or "shim_dir" in config or apart.place_for(shim_dir) != locations.shims_apart(plain):
+        values["shim_dir"] = shim_dir
+    if request.data_dir:
+        values["data_dir"] = settings.data_dir
+    elif "data_dir" in config and locations.own_data_dir() != locations.data_dir(config["data_dir"]):
+        values["data_dir"] = locations.own_data_dir()  # It has moved.
+    if request.store is not None:
+        values["store"] = settings.store or None
+    return {key: value for key, value in values.items() if value != config.get(key)}
 
 
 def _check_writable(paths: Iterable[str]) -> None:
@@ -200,7 +224,7 @@ def _check_writable(paths: Iterable[str]) -> None:
 
 
 def _write_support(shim_dir: str, settings: Settings, tools: list[str]) -> None:
-    os.makedirs(layout.markers(shim_dir), exist_ok=True)
+    make_folders(layout.markers(shim_dir))
     settings_file.save(shim_dir, settings)
     write_atomic(layout.launcher(shim_dir), launcher.render(shim_dir), 0o644)
     write_atomic(layout.restore_script(shim_dir), fill("restore.bash", {}).encode(), 0o644)
@@ -216,15 +240,3 @@ def _prune(shim_dir: str, tools: Iterable[str], scripts: Iterable[str]) -> None:
                 remove(path)
         if tool not in tools:
             remove(os.path.join(layout.markers(shim_dir), tool))
-
-
-def _remember(request: Request, shim_dir: str, settings: Settings) -> None:
-    values: dict[str, str | None] = {}
-    if request.shim_dir:
-        values["shim_dir"] = shim_dir
-    if request.data_dir:
-        values["data_dir"] = settings.data_dir
-    if request.store is not None:
-        values["store"] = settings.store or None
-    if values:
-        locations.update_config(**values)

@@ -1,6 +1,8 @@
 """The files of an install, and how to tell them from somebody else's."""
 
+import ast
 import os
+import re
 from pathlib import Path
 
 from kronicle_shims.gate.settings import PRIVATE_FOLDER
@@ -11,6 +13,15 @@ _HEAD_BYTES = 400
 
 def launcher(shim_dir: str) -> str:
     return os.path.join(shim_dir, PRIVATE_FOLDER, "launch.py")
+
+
+def written_for(shim_dir: str) -> str:
+    """The folder that the launcher names. It differs from `shim_dir` after a move."""
+    call = re.search(r"""^ +launched\((['"].*['"])\)$""", text_of(launcher(shim_dir)), re.MULTILINE)
+    try:
+        return str(ast.literal_eval(call[1])) if call else shim_dir
+    except (SyntaxError, ValueError):
+        return shim_dir
 
 
 def restore_script(shim_dir: str) -> str:

@@ -1,11 +1,12 @@
 """What an install is asked to change. Whatever is left as None stays as it was."""
 
+import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from kronicle_shims import locations
-from kronicle_shims.errors import KronicleError
+from kronicle_shims.errors import KronicleError, Refused
 from kronicle_shims.gate.settings import Settings
 
 _TOOL_NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.+-]{0,99}")
@@ -27,6 +28,7 @@ class Request:
     windows: bool | None = None
     git_hook: bool | None = None  # For the repository at `cwd`. False takes its hook out.
     shared_hooks: bool = False
+    move: bool = False
     cwd: str = "."
 
 
@@ -45,13 +47,29 @@ def apply(request: Request, settings: Settings) -> None:
         settings.all_readers = False
     if request.store is not None:
         settings.store = request.store and locations.without_password(request.store)
-    settings.data_dir = locations.data_dir(request.data_dir, settings.data_dir)
+    settings.data_dir = _store(request, settings)
     for tool in (*settings.commands, *world_tools(settings)):
         _check_name(tool)
 
 
 def world_tools(settings: Settings) -> list[str]:
     return [phrase.split()[0] for phrase in settings.world if phrase.strip()]
+
+
+def _store(request: Request, settings: Settings) -> str:
+    """An empty store in place of one that has only moved would clear everyone."""
+    if request.data_dir or os.environ.get("KRONICLE_DATA_DIR") or not settings.data_dir:
+        return locations.data_dir(request.data_dir)
+    folder = locations.moved(settings.data_dir, settings.user_folders, locations.DATABASE)
+    may_have_moved = locations.has_home_moved(settings.user_folders) or not os.path.isdir(
+        os.path.dirname(folder)
+    )
+    if may_have_moved and not os.path.exists(os.path.join(folder, locations.DATABASE)):
+        raise Refused(
+            f"the store is no longer at {folder}, and may have moved, so nothing was installed. "
+            "Give its folder with --data-dir, or an empty folder to start afresh."
+        )
+    return folder
 
 
 def _check_name(tool: str) -> None:

@@ -55,7 +55,10 @@ def test_a_shim_that_loses_on_path_is_named_with_the_winner(sandbox, look, insta
     [
         ("echo > ../bin/helm; chmod +x ../bin/helm", "helm has appeared since"),
         ("echo > ../bin/helm; chmod +x ../bin/helm; kronicle shim install; rm ../bin/helm", "helm is gone"),
-        ("KRONICLE_DATA_DIR=../other kronicle shim install", "but the shims check"),
+        (
+            "kronicle shim install --data-dir ../a; KRONICLE_DATA_DIR=../b kronicle shim install",
+            "but the shims check",
+        ),
         ("rm $SHIMS/git", "is gone"),
         ("chmod -x $SHIMS/git", "not executable"),
         ("echo other > $SHIMS/git", "overwritten"),

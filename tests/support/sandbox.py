@@ -38,7 +38,7 @@ class Sandbox:
         self.home = self.root / "home"
         self.bin = self.root / "bin"
         self.data = self.home / ".local/share/kronicle"
-        self.shims = self.data / "shims"
+        self.shims = self.home / ".local/share/kronicle-gate/shims"
         self.home.mkdir(parents=True)
         self.bin.mkdir()
         (self.bin / "kronicle").symlink_to(KRONICLE)

@@ -33,6 +33,7 @@ _LIST: dict[str, Any] = {"multiple": True, "callback": _split}
 @click.option("--all-readers/--no-all-readers", default=None, help="Answer for every live reader.")
 @click.option("--git-hook/--no-git-hook", default=None, help="Add or remove this repository's pre-push hook.")
 @click.option("--shared-hooks", is_flag=True, help="Let --git-hook change a shared or committed folder.")
+@click.option("--move", is_flag=True, help="Move the shims and the config out of the store's folder.")
 @click.option("--windows/--no-windows", default=None, help="Also write .cmd and .ps1. Default on Windows.")
 @click.option(
     "--fetch", metavar="DURATION", help="Fetch before a check, at most this often: 5m, 90s. 0: never."
