@@ -3,6 +3,7 @@ import click
 from kronicle_shims.cli.context import Context, with_context
 from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import emit_json, say
+from kronicle_shims.cli.text_argument import text_of
 from kronicle_shims.memory.facts import correct
 from kronicle_shims.memory.session import Session
 
@@ -14,7 +15,11 @@ from kronicle_shims.memory.session import Session
 @json_option
 @with_context()
 def command(context: Context, key: str, text: str, source: str, as_json: bool) -> None:
-    """Give a fact a new value. It becomes pending for those who recalled the old one."""
+    """Give a fact a new value. It becomes pending for those who recalled the old one.
+
+    TEXT is the text itself, or - for stdin.
+    """
+    text = text_of(context, text)
     with context.open() as workspace:
         result = correct(Session(workspace, context.reader(), context.cwd), key, text, source)
     if as_json:

@@ -3,6 +3,7 @@ import click
 from kronicle_shims.cli.context import Context, with_context
 from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import emit_json, say
+from kronicle_shims.cli.text_argument import text_of
 from kronicle_shims.memory.factbook import KINDS
 from kronicle_shims.memory.facts import remember
 from kronicle_shims.memory.session import Session
@@ -29,7 +30,11 @@ def command(
     everywhere: bool,
     as_json: bool,
 ) -> None:
-    """Store a fact, with its source."""
+    """Store a fact, with its source.
+
+    TEXT is the text itself, or - for stdin.
+    """
+    text = text_of(context, text)
     with context.open(create=True) as workspace:
         session = Session(workspace, context.reader(), context.cwd)
         result = remember(session, text, source, key=key, kind=kind, pin=pin, everywhere=everywhere)

@@ -3,6 +3,7 @@ import click
 from kronicle_shims.cli.context import Context, with_context
 from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import emit_json, say
+from kronicle_shims.cli.text_argument import text_of
 from kronicle_shims.memory.editing import supersede_block
 from kronicle_shims.memory.session import Session
 
@@ -19,7 +20,11 @@ from kronicle_shims.memory.session import Session
 def command(
     context: Context, block_id: str, text: str, reason: str, redact_secrets: bool, as_json: bool
 ) -> None:
-    """Replace one block of a stored document, if it is still the current one."""
+    """Replace one block of a stored document, if it is still the current one.
+
+    TEXT is the text itself, or - for stdin.
+    """
+    text = text_of(context, text)
     with context.open() as workspace:
         session = Session(workspace, context.reader(), context.cwd)
         result = supersede_block(session, block_id, text, reason, redact_secrets=redact_secrets)

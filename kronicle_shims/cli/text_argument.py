@@ -1,0 +1,26 @@
+"""The TEXT of a command that stores it."""
+
+import os
+import shlex
+import sys
+
+import click
+
+from kronicle_shims.cli.context import Context
+from kronicle_shims.ledger import disk, sources
+
+
+def text_of(context: Context, given: str) -> str:
+    """`-` is stdin. A file's name is refused, since the ledger could never forget the mistake."""
+    if given == "-":
+        data = sys.stdin.buffer.read(disk.MAX_BYTES + 1)
+        disk.check_size("stdin", len(data))
+        return sources.as_text("stdin", data).removesuffix("\n")
+    path = os.path.join(context.cwd, os.path.expanduser(given) if given.isprintable() else given)
+    if os.path.exists(path) and not os.path.isdir(path):
+        name = shlex.quote(given)
+        raise click.UsageError(
+            f"TEXT is the name of a file, so nothing was stored. To store what is in it, give `- < {name}`. "
+            f"To store the name itself, give `-` and pipe the name in."
+        )
+    return given
