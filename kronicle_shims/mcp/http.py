@@ -14,6 +14,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from kronicle_shims.errors import KronicleError
+from kronicle_shims.mcp.connections import Lobby, ration_log
 from kronicle_shims.mcp.presenting import MAX_REQUEST_BYTES
 from kronicle_shims.mcp.server import TOKEN_SCOPE
 
@@ -37,21 +38,28 @@ class Door:
 
 def serve(server: Server[Any], door: Door, announce: Callable[[str], object]) -> None:
     """`announce` is given the URL, once connections to it are accepted."""
-    security = _security(door)
+    security, lobby = _security(door), Lobby()
     app: ASGIApp = server.streamable_http_app(
         stateless_http=True,
         json_response=True,
         max_request_body_size=MAX_REQUEST_BYTES,
         transport_security=security,
     )
-    app = _Guard(app, TransportSecurityMiddleware(security), door.scope_of)
+    app = _Guard(app, TransportSecurityMiddleware(security), door.scope_of, lobby)
     if door.allowed_origins:  # A browser asks first, without its token.
         app = CORSMiddleware(
             app, allow_origins=door.allowed_origins, allow_methods=["*"], allow_headers=["*"]
         )
     config = uvicorn.Config(
-        app, log_level="warning", ws="none", proxy_headers=False, timeout_graceful_shutdown=5
+        app,
+        http=lobby.protocol(),
+        backlog=lobby.backlog,
+        log_level="warning",
+        ws="none",
+        proxy_headers=False,
+        timeout_graceful_shutdown=5,
     )
+    ration_log()
     with _listen(door) as listener:
         announce(f"http://{door.url_host}:{listener.getsockname()[1]}/mcp")
         uvicorn.Server(config).run([listener])
@@ -62,6 +70,7 @@ class _Guard:
     app: ASGIApp
     security: TransportSecurityMiddleware
     scope_of: Callable[[str], str | None]
+    lobby: Lobby
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         answer = await self._answer(Request(scope)) if scope["type"] == "http" else None
@@ -78,6 +87,7 @@ class _Guard:
         if granted is None:
             body = {"error": "unauthorized", "message": "Send a bearer token from `kronicle token new`."}
             return JSONResponse(body, 401, {"WWW-Authenticate": 'Bearer realm="kronicle"'})
+        self.lobby.leave((request.scope["client"], request.scope["server"]))
         if request.method != "POST":  # With no sessions, there is no stream to open or to end.
             return Response(status_code=405, headers={"Allow": "POST"})
         request.scope[TOKEN_SCOPE] = granted
