@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left
 
+from kronicle_shims.text.blocks import is_respaced
 from kronicle_shims.text.pairing import pair
 from kronicle_shims.text.prose import is_reindented
 from kronicle_shims.text.sequences import interleave, rising
@@ -53,6 +54,14 @@ class Alignment:
         pairs, same = pair(old, new, markdown)
         self.successors = dict(pairs)
         self.changes = {i: _change(old[i], new[j], i in same) for i, j in pairs}
+        for i, j in pairs:
+            # Beside a block that came or went, the spacing is part of that change.
+            if (
+                old[i].is_loose is not None
+                and is_respaced(old[i], new[j])
+                and self.successors.get(i - 1, -1) == j - 1
+            ):
+                self.changes[i] = "changed"
         judged = [(i, j) for i, j in pairs if self.changes[i] in UNCHANGED and (seen is None or seen[i])]
         in_order = rising(judged)
         displaced = sorted(set(judged).difference(in_order)) if len(in_order) < len(judged) else []

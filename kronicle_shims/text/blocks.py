@@ -21,9 +21,13 @@ _VERBATIM_TAGS = ("pre", "script", "style", "textarea")
 
 
 class Block:
-    """A heading, code or a paragraph. Lines count from 1, both ends included, and equality ignores them."""
+    """A heading, code or a paragraph. Lines count from 1, both ends included, and equality ignores them.
 
-    __slots__ = ("content", "first_line", "kind", "last_line", "level", "path")
+    `is_loose` says whether a blank line parts it from the block before it in the same list or quote, as one may
+    beside a fence. It is None elsewhere, and for a block that was not cut from a text.
+    """
+
+    __slots__ = ("content", "first_line", "is_loose", "kind", "last_line", "level", "path")
 
     def __init__(
         self,
@@ -33,6 +37,7 @@ class Block:
         content: str,
         first_line: int = 0,
         last_line: int = 0,
+        is_loose: bool | None = None,
     ) -> None:
         self.kind = kind
         self.level = level
@@ -40,6 +45,7 @@ class Block:
         self.content = content
         self.first_line = first_line
         self.last_line = last_line
+        self.is_loose = is_loose
 
     def __eq__(self, other: object) -> bool:
         return (
@@ -48,6 +54,7 @@ class Block:
             and self.path == other.path
             and self.kind == other.kind
             and self.level == other.level
+            and (self.is_loose is other.is_loose or not is_respaced(self, other))
         )
 
     def __hash__(self) -> int:
@@ -55,6 +62,10 @@ class Block:
 
     def __repr__(self) -> str:
         return f"Block({self.kind!r}, {self.level}, {self.path!r}, {self.content!r})"
+
+
+def is_respaced(old: Block, new: Block) -> bool:
+    return {old.is_loose, new.is_loose} == {True, False}
 
 
 def is_markdown(file_name: str) -> bool:
@@ -105,12 +116,21 @@ def _split_markdown(lines: list[str]) -> list[Block]:
             margins.clear()
             start += 1
         else:
+            last = blocks[-1].last_line if blocks else 0
+            is_loose = start > last if last and _goes_on(lines[last - 1], line, margins) else None
             front_matter = 0 if blocks else _front_matter_end(lines, start)
             kind, stop = ("paragraph", front_matter) if front_matter else _extent(lines, start, margins)
             body = lines[start:stop] if kind == "code" else [_trim(each) for each in lines[start:stop]]
-            blocks.append(Block(kind, 0, path, "\n".join(body), start + 1, stop))
+            blocks.append(Block(kind, 0, path, "\n".join(body), start + 1, stop, is_loose))
             start = stop
     return blocks
+
+
+def _goes_on(before: str, line: str, margins: list[int]) -> bool:
+    """Whether the line is more of an open list or quote."""
+    if before.lstrip(BLANKS).startswith(">") and line.lstrip(BLANKS).startswith(">"):
+        return True
+    return bool(margins) and (indent_of(line) >= margins[0] or marker_length(line.lstrip(BLANKS)) > 0)
 
 
 def _open_section(headings: list[Block], line: str, number: int) -> Block:

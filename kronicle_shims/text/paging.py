@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from kronicle_shims.text.blocks import Block, source
+from kronicle_shims.text.blocks import Block, is_respaced, source
 from kronicle_shims.text.hunks import excerpt, next_instalment, size
 from kronicle_shims.text.view import absorb, changes, compare, pending_edits
 
@@ -167,6 +167,8 @@ def _notes(sheet: _Sheet, edit: Edit) -> list[str]:
     if edit.change == "reordered":
         place = f"after: {excerpt(source(sheet.blocks[edit.new - 1]))}" if edit.new else "first"
         return [f"[now comes {place}]"]
+    if is_respaced(old, new):
+        return [f"[the blank line before this {'is new' if new.is_loose else 'was removed'}]"]
     return [f"[was under {_path(old.path)}]"] if old.path != new.path and old.kind != "heading" else []
 
 

@@ -65,7 +65,7 @@ def _soft_breaks(lines: list[str]) -> list[bool]:
         body = text[marker:]
         is_prose = body[:1] not in _SUSPECT_STARTS or not _stands_alone(body)
         continues = is_prose and not marker and indent <= margin
-        if not is_prose or line.endswith("\\"):
+        if not is_prose or marker_length(body) == len(body) or line.endswith("\\"):
             margin = -1
         elif marker:
             is_code = bool(item_column) and indent >= item_column + CODE_INDENT

@@ -108,7 +108,9 @@ def _follow(past: Alignment, own: Alignment, i: int) -> Block:
     j = past.successors.get(i)
     if j is None or j not in own.successors or block.path != past.new[j].path or block.kind == "heading":
         return block
-    return Block(block.kind, block.level, own.new[own.successors[j]].path, block.content)
+    return Block(
+        block.kind, block.level, own.new[own.successors[j]].path, block.content, is_loose=block.is_loose
+    )
 
 
 def _sort_out(view: View, alignment: Alignment, shown: set[int]) -> tuple[set[int], dict[int, bool]]:

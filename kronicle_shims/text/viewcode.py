@@ -5,6 +5,7 @@
     {"v":1,"whole":true,"blocks":[PART,...]}  anything else
 
 A PART is `[start, stop, seen]`, a range of the base's blocks, or `[kind, level, path, content, seen]`.
+A block in a list or quote has `is_loose` after its content.
 """
 
 from __future__ import annotations
@@ -84,7 +85,8 @@ def _parts(view: View, base: Sequence[Block]) -> list[list[Any]]:
     for block, is_seen in zip(view.blocks, view.seen, strict=True):
         at = following if following < len(base) and base[following] == block else firsts.get(block)
         if at is None:
-            parts.append([block.kind, block.level, list(block.path), block.content, int(is_seen)])
+            spacing = [] if block.is_loose is None else [block.is_loose]
+            parts.append([block.kind, block.level, list(block.path), block.content, *spacing, int(is_seen)])
             continue
         if parts and parts[-1][1:] == [at, is_seen]:
             parts[-1][1] += 1
@@ -100,8 +102,8 @@ def _decode_parts(parts: list[list[Any]], whole: bool, base: Sequence[Block]) ->
         if len(fields) == 2:
             blocks = _slice(base, *fields)
         else:
-            kind, level, path, content = fields
-            blocks = [Block(kind, level, tuple(path), content)]
+            kind, level, path, content, *spacing = fields
+            blocks = [Block(kind, level, tuple(path), content, is_loose=spacing[0] if spacing else None)]
         view.blocks += blocks
         view.seen += [bool(is_seen)] * len(blocks)
     return view

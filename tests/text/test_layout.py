@@ -6,7 +6,8 @@ import pytest
 
 from kronicle_shims.text.blocks import split
 from kronicle_shims.text.decode import normalise
-from kronicle_shims.text.view import changes, whole_view
+from kronicle_shims.text.view import changes, learn, whole_view
+from kronicle_shims.text.viewcode import decode, encode
 
 # A line is [is it pending?, old, new]. The labels are model-labelled.
 CASES = [json.loads(line) for line in Path(__file__).with_name("layout_cases.jsonl").read_text().splitlines()]
@@ -54,3 +55,19 @@ def test_an_edit_and_its_undoing_are_both_real_or_both_format(pending, old, new)
 def test_outside_markdown_every_blank_counts_but_the_final_newline(edited):
     assert is_pending("a\n\nb\n", edited, markdown=False)
     assert not is_pending("a\n\nb\n", "a\r\n\r\nb", markdown=False)
+
+
+def test_a_list_made_loose_stays_pending_until_that_block_is_read():
+    old, new = (split(f"One.\n\n- a\n  ```\n  x\n  ```\n{gap}- b\n", True) for gap in ("", "\n"))
+    after_another_block = decode(encode(learn(whole_view(old), new, [0], True), new), new)
+    assert [edit.new for edit in changes(after_another_block, new, True)] == [3]
+    assert changes(learn(after_another_block, new, [3], True), new, True) == []
+
+
+def test_the_gate_refuses_for_a_list_made_loose_until_it_is_read(project):
+    project.write("runbook.md", "- a\n  ```\n  x\n  ```\n- b\n")
+    project.read("runbook.md")
+    project.edit("runbook.md", "- b", "\n- b")
+    assert project.pulse("--", "git", "push").exit_code == 77
+    assert "the blank line before this is new" in project.kronicle("read", "--pending").ok().stdout
+    project.pulse("--", "git", "push").ok()
