@@ -10,6 +10,7 @@ from kronicle_shims.memory import retractions, words
 from kronicle_shims.memory.briefing import CarriedNote, StaleTerm
 from kronicle_shims.memory.delta import Happening
 from kronicle_shims.memory.excerpts import excerpt
+from kronicle_shims.memory.retracted import Screen
 from kronicle_shims.text.secrets import mask
 
 _MOST_NOTES = 20
@@ -27,10 +28,12 @@ class _Lost:
     now: str | None
 
 
-def carried(actor: str, present: list[tuple[Store, Document]], ended: list[Happening]) -> list[CarriedNote]:
+def carried(
+    actor: str, screen: Screen, present: list[tuple[Store, Document]], ended: list[Happening]
+) -> list[CarriedNote]:
     """Those with stale terms first, then the newest."""
     own = list(islice((pair for pair in present if _is_note_by(actor, *pair)), _MOST_NOTES))
-    lost = [_lost(happening) for happening in ended[:_MOST_RETRACTIONS]] if own else []
+    lost = [_lost(screen, happening) for happening in ended[:_MOST_RETRACTIONS]] if own else []
     return sorted((_carried(*pair, lost) for pair in own), key=lambda note: not note["stale_terms"])
 
 
@@ -40,13 +43,13 @@ def _is_note_by(actor: str, store: Store, document: Document) -> bool:
     return store.one("SELECT 1 FROM events WHERE seq = ? AND actor_id = ?", (document.seq, actor)) is not None
 
 
-def _lost(happening: Happening) -> _Lost:
+def _lost(screen: Screen, happening: Happening) -> _Lost:
     old, new = retractions.blocks_of(happening)
     if old is None:
         return _Lost(happening, set(), None)
     remaining = old.layout.text.lower()
     terms = {term for term in words.significant(mask(old.block.content)) if term not in remaining}
-    return _Lost(happening, terms, excerpt(new.block.content) if new else None)
+    return _Lost(happening, terms, excerpt(new.block.content) if new and screen.passes(new) else None)
 
 
 def _carried(store: Store, document: Document, lost: list[_Lost]) -> CarriedNote:

@@ -14,6 +14,7 @@ from kronicle_shims.ledger.store import Store
 from kronicle_shims.memory import proof
 from kronicle_shims.memory.briefing import Integrity
 from kronicle_shims.memory.excerpts import excerpt
+from kronicle_shims.memory.retracted import Screen
 
 ENDINGS = ("block.superseded", "block.tombstoned", "document.missing")
 MOST_EXAMINED = 20_000
@@ -85,10 +86,12 @@ def is_routine(happening: Happening) -> bool:
     )
 
 
-def entry(happening: Happening) -> dict[str, Any]:
+def entry(screen: Screen, happening: Happening) -> dict[str, Any]:
     event = happening.event
     payload = event.payload if isinstance(event.payload, dict) else {}
     shown = {name: payload[name] for name in _SHOWN if isinstance(payload.get(name), str | int)}
+    if "content" in shown and "block_id" in shown and not screen.passes_id(shown["block_id"]):
+        del shown["content"]
     return {
         "kind": "event",
         "seq": event.seq,

@@ -12,6 +12,7 @@ from kronicle_shims.memory.attention import Seen
 from kronicle_shims.memory.drift import Origin
 from kronicle_shims.memory.proof import Proven
 from kronicle_shims.memory.results import Fact, Hit
+from kronicle_shims.memory.retracted import Screen
 from kronicle_shims.text.secrets import mask
 
 # Masking is the dearest part of a hit, and titles, headings and the best blocks come again and again.
@@ -28,6 +29,7 @@ class Presenter:
     max_chars: int
     with_receipts: bool
     signer: Signer | None
+    screen: Screen
     _origins: dict[str, Origin | None] = field(default_factory=dict)
 
     def hit(self, seen: Seen, score: float) -> Hit:
@@ -63,7 +65,7 @@ class Presenter:
         if scrubbed:
             hit["read_scrubbed"] = True
         if label.stale_sources:
-            hit["stale_derived"] = label.stale_sources
+            hit["stale_derived"] = list(map(self.screen.source, label.stale_sources))
         if len(content) > self.max_chars:
             whole = f"read {document.slug} for all of it"
             hit["truncated"] = {"shown_chars": self.max_chars, "total_chars": len(content), "read": whole}

@@ -37,6 +37,7 @@ from kronicle_shims.memory.cursors import Start
 from kronicle_shims.memory.delta import Period
 from kronicle_shims.memory.excerpts import DATA_NOTICE, excerpt
 from kronicle_shims.memory.results import RecentDocument, SourceDrift
+from kronicle_shims.memory.retracted import Screen
 from kronicle_shims.memory.retractions import Sorted
 from kronicle_shims.memory.session import Session
 from kronicle_shims.text.diff import word_diff
@@ -58,6 +59,7 @@ class _Survey:
     pending: Pending
     present: list[tuple[Store, Document]]
     warnings: list[str]
+    screen: Screen
 
 
 def orient(
@@ -79,13 +81,13 @@ def orient(
     if focus != "pulse":
         found = retractions.sort(survey.period)
         _add_retractions(session, survey, found, briefing, budget)
-        _add_format_edits(survey.period, found, briefing, budget, include_format_only)
+        _add_format_edits(survey, found, briefing, budget, include_format_only)
     if focus in ("orientation", "recent_changes"):
         drifts = _drifts(session, survey, budget)
         briefing["source_drift"] = budget.take("source_drift", drifts, _as_it_is, share=0.5)
         briefing["delta"] = _delta(survey, budget)
     if focus == "orientation":
-        notes = carrying.carried(session.actor, survey.present, found.real)[:_MOST_CARRIED]
+        notes = carrying.carried(session.actor, survey.screen, survey.present, found.real)[:_MOST_CARRIED]
         briefing["carried_notes"] = budget.take("carried_notes", notes, _as_it_is, share=0.5)
         _add_digest(session, survey, briefing, budget)
     briefing["omitted"] = budget.omitted
@@ -107,7 +109,8 @@ def _survey(session: Session, scope: Scope, cursor: str | None) -> _Survey:
         delta.gather(period, store, scope, after, head)
     pending = reading.find_pending(session, scope)
     warnings = [*map(mask, unchained), *reading.notices(pending)]
-    return _Survey(scope, start, heads, period, pending, reading.present_documents(session, scope), warnings)
+    present = reading.present_documents(session, scope)
+    return _Survey(scope, start, heads, period, pending, present, warnings, Screen(session))
 
 
 def _outline(session: Session, survey: _Survey, focus: str) -> Briefing:
@@ -173,25 +176,32 @@ def _add_opening(session: Session, survey: _Survey, briefing: Briefing, budget: 
 def _add_retractions(
     session: Session, survey: _Survey, found: Sorted, briefing: Briefing, budget: Budget
 ) -> None:
-    shown = budget.take("retractions", found.real, partial(retractions.retraction, survey.period), least=1)
+    shown = budget.take(
+        "retractions", found.real, partial(retractions.retraction, survey.period, survey.screen), least=1
+    )
     try:
         with proof.using_unchecked_rows(session.workspace.library):
             outdated = derived.outdated_by(session.workspace, survey.scope, found.real)
-            shown += budget.take("retractions", outdated, retractions.of_note)
+            shown += budget.take("retractions", outdated, partial(retractions.of_note, survey.screen))
     except StoreDamaged:
         survey.period.fail(proof.ROW_DIFFERS, None)
     briefing["retractions"] = shown
 
 
 def _add_format_edits(
-    period: Period, found: Sorted, briefing: Briefing, budget: Budget, include_format_only: bool
+    survey: _Survey, found: Sorted, briefing: Briefing, budget: Budget, include_format_only: bool
 ) -> None:
     if include_format_only:
-        as_format = partial(retractions.retraction, period, format_only=True)
+        as_format = partial(retractions.retraction, survey.period, survey.screen, format_only=True)
         more = budget.take("retractions", found.reformatted, as_format)
         briefing["retractions"] = [*(briefing["retractions"] or ()), *more]
     harmless = [*found.reformatted, *found.respaced]
-    edits = budget.take("format_only_edits", harmless, partial(retractions.format_edit, period), share=0.25)
+    edits = budget.take(
+        "format_only_edits",
+        harmless,
+        partial(retractions.format_edit, survey.period, survey.screen),
+        share=0.25,
+    )
     budget.spend(edits)  # They are there twice, the second time under their old name.
     briefing["format_only_edits"] = briefing["cosmetic_edits"] = edits
 
@@ -210,7 +220,7 @@ def _drifts(session: Session, survey: _Survey, budget: Budget) -> list[SourceDri
 def _delta(survey: _Survey, budget: Budget) -> Delta:
     period = survey.period
     telling = [each for each in reversed(period.here) if not delta.is_routine(each)]
-    entries = budget.take("events", telling, delta.entry, share=0.8)
+    entries = budget.take("events", telling, partial(delta.entry, survey.screen), share=0.8)
     rest = delta.rollups([*filter(delta.is_routine, period.here), *telling[len(entries) :]])
     budget.omit("events", period.unexamined)
     total = len(period.here) + period.unexamined

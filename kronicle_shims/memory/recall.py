@@ -25,6 +25,7 @@ from kronicle_shims.memory.excerpts import DATA_NOTICE
 from kronicle_shims.memory.hits import Presenter
 from kronicle_shims.memory.proof import Proven, Unproven
 from kronicle_shims.memory.results import Absence, Cuts, Hit, Recalled, Withheld
+from kronicle_shims.memory.retracted import Screen
 from kronicle_shims.memory.search import Found, Match, Search
 from kronicle_shims.memory.session import Served, Session
 from kronicle_shims.text.secrets import mask
@@ -73,7 +74,9 @@ def recall(
     signer = (
         _signer(session, warnings) if include_receipts and receipts == "inline" and sifted.ranked else None
     )
-    presenter = Presenter(workspace, sifted.heads, query_hash, max_chars, include_receipts, signer)
+    presenter = Presenter(
+        workspace, sifted.heads, query_hash, max_chars, include_receipts, signer, Screen(session)
+    )
     chosen = sifted.ranked[:top_k]
     hits = [presenter.hit(seen, score) for seen, score in chosen]
     since = cursors.issued_at(cursor)

@@ -9,6 +9,7 @@ from kronicle_shims.memory.delta import ENDINGS, Happening, Period
 from kronicle_shims.memory.derived import Outdated
 from kronicle_shims.memory.excerpts import excerpt
 from kronicle_shims.memory.proof import Proven
+from kronicle_shims.memory.retracted import WITHHELD, Screen
 from kronicle_shims.text.align import UNCHANGED, align
 from kronicle_shims.text.blocks import source
 from kronicle_shims.text.diff import likely_typo, word_diff
@@ -37,7 +38,9 @@ def sort(period: Period) -> Sorted:
     return found
 
 
-def retraction(period: Period, happening: Happening, *, format_only: bool = False) -> Retraction:
+def retraction(
+    period: Period, screen: Screen, happening: Happening, *, format_only: bool = False
+) -> Retraction:
     event, document = happening.event, happening.document
     payload = event.payload
     is_removal = event.event_type != "block.superseded"
@@ -48,7 +51,8 @@ def retraction(period: Period, happening: Happening, *, format_only: bool = Fals
         document.slug if document else payload["doc_slug"],
         excerpt(payload.get("reason") or "", 300),
     )
-    old, new = blocks_of(happening, period)
+    old, new = map(screen.shown, blocks_of(happening, period))
+    placed = old or new
     found: Retraction = {
         "seq": event.seq,
         "event_type": event.event_type,
@@ -59,7 +63,7 @@ def retraction(period: Period, happening: Happening, *, format_only: bool = Fals
         "successor_block_id": payload.get("successor_block_id"),
         "reason": reason,
         "reason_line": f"{slug}: {reason}",
-        "heading_path": [excerpt(heading) for heading in old.block.path] if old else [],
+        "heading_path": [excerpt(heading) for heading in placed.block.path] if placed else [],
         "old_text": excerpt(old.block.content) if old else None,
         "new_text": excerpt(new.block.content) if new else None,
         "diff": _diff(old, new),
@@ -73,10 +77,11 @@ def retraction(period: Period, happening: Happening, *, format_only: bool = Fals
     return found
 
 
-def of_note(outdated: Outdated) -> Retraction:
+def of_note(screen: Screen, outdated: Outdated) -> Retraction:
     """The block is the note's, and the texts are its source's, as in what is pending."""
     event, changed, slug = outdated.cause.event, outdated.changed, outdated.document.slug
-    source, reason = authority.described(changed), f"its source, {changed.document.slug}, has changed"
+    source = screen.source(authority.described(changed))
+    reason = f"its source, {changed.document.slug}, has changed"
     is_removal = changed.new_text is None
     return {
         "seq": event.seq,
@@ -92,13 +97,13 @@ def of_note(outdated: Outdated) -> Retraction:
         "old_text": source["old_text"],
         "new_text": source["new_text"],
         "diff": None
-        if is_removal
+        if is_removal or source["old_text"] == WITHHELD
         else word_diff(mask(changed.source.content), mask(changed.new_text or ""), 400),
         "derived_from_change": source,
     }
 
 
-def format_edit(period: Period, happening: Happening) -> FormatEdit:
+def format_edit(period: Period, screen: Screen, happening: Happening) -> FormatEdit:
     payload = happening.event.payload
     return {
         "seq": happening.event.seq,
@@ -106,7 +111,7 @@ def format_edit(period: Period, happening: Happening) -> FormatEdit:
         "block_id": payload.get("block_id"),
         "successor_block_id": payload.get("successor_block_id"),
         "rules": ["rewrap" if "block_id" in payload else "blank_space"],
-        "diff": _diff(*blocks_of(happening, period)),
+        "diff": _diff(*map(screen.shown, blocks_of(happening, period))),
     }
 
 

@@ -12,6 +12,7 @@ from kronicle_shims.memory.excerpts import excerpt
 from kronicle_shims.memory.proof import Proven, Unproven
 from kronicle_shims.memory.receipts import Attested, open_id, open_receipt
 from kronicle_shims.memory.results import Checked, Status, Verification
+from kronicle_shims.memory.retracted import Screen
 from kronicle_shims.memory.session import Session
 from kronicle_shims.memory.standing import Inquiry
 
@@ -35,6 +36,10 @@ def verify_all(session: Session, given: Sequence[dict[str, Any] | str], *, is_ba
     arguments.within("the number of receipts", len(given), 1, 200)
     inquiry = Inquiry(session.workspace)
     results = [_check(inquiry, each) for each in given]
+    screen = Screen(session)
+    for result in results:
+        if "stale_derived" in result:
+            result["stale_derived"] = list(map(screen.source, result["stale_derived"]))
     first = next((result for result in results if result["status"] != "VERIFIED"), results[0])
     head = cursors.shown_head(events.head(session.workspace.library))
     verification = cast(Verification, {**first, "checked_at": times.iso(times.now()), "chain_head": head})
