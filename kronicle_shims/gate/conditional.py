@@ -9,7 +9,8 @@ def is_conditional(path: str) -> bool:
     if path.endswith(".mdc"):
         return _front_matter(path).get("alwaysApply") != "true"
     if path.endswith(".instructions.md"):
-        return _front_matter(path).get("applyTo", "**") not in ("**", "**/*")
+        patterns = _front_matter(path).get("applyTo", "**").split(",")
+        return not any(pattern.strip(" \"'[]") in ("*", "**", "**/*") for pattern in patterns)
     return "/rules/" in path.replace("\\", "/") and "paths" in _front_matter(path)
 
 

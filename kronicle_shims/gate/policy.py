@@ -99,4 +99,15 @@ def load(project: Project, data_dir: str) -> Policy | None:
 def is_instruction_file(path: str, document: Document | None) -> bool:
     if document and document.described.get("source", {}).get("kind") == "instruction":
         return True
-    return any(globs.matches(pattern, path.replace(os.sep, "/")) for pattern in _INSTRUCTION_FILES)
+    name = path.replace(os.sep, "/")
+    alike = [pattern for pattern in _INSTRUCTION_FILES if globs.matches(pattern.lower(), name.lower())]
+    return any(globs.matches(pattern, name) or _is_on_case_blind_disk(path) for pattern in alike)
+
+
+def _is_on_case_blind_disk(path: str) -> bool:
+    """There a host that asks for CLAUDE.md is given claude.md."""
+    folder, name = os.path.split(path)
+    try:
+        return os.path.samefile(path, os.path.join(folder, name.swapcase()))
+    except OSError:
+        return False

@@ -49,7 +49,7 @@ def test_reading_one_block_does_not_show_another_that_was_rewrapped_and_removed(
 
 def test_a_note_does_not_give_away_its_forgotten_source(alice, bob):
     facts.remember(bob.session, "The primary is zebra", "INC-1", key="db")
-    bob.put("plan", "Migrate on Friday.\n", derived_from=[{"block_id": bob.hit("primary")["block_id"]}])
+    bob.put("plan", "Migrate on Friday.\n", derived_from=[bob.hit("primary")])
     forgotten(bob)
     assert "zebra" not in briefings(alice)
     hit = alice.hit("migrate")

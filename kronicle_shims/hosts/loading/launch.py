@@ -18,6 +18,7 @@ from kronicle_shims.hosts.loading.folders import (
 )
 from kronicle_shims.hosts.loading.host_settings import names, setting
 from kronicle_shims.hosts.loading.imports import read_text, with_imports
+from kronicle_shims.hosts.loading.nested import COPILOT_IMPORTING, COPILOT_PLAIN
 from kronicle_shims.ledger import projects
 
 _CLAUDE_MANAGED = (
@@ -107,17 +108,22 @@ def _claude_memory(home: str, cwd: str) -> list[str]:
 
 def _codex(cwd: str) -> Launch:
     home = user_folder("codex")
-    config = os.path.join(home, "config.toml")
+    folders = down_to(cwd, project_root(cwd))
+    configs = _codex_configs(home, folders)
+
+    def config_with(key: str) -> tuple[str, str]:
+        return next((path for path in configs if setting(path, key) is not None), ""), key
+
     usual = ["AGENTS.override.md", "AGENTS.md"]
-    choices = usual + names(config, "project_doc_fallback_filenames")
+    choices = usual + names(*config_with("project_doc_fallback_filenames"))
     own = _places([home], *usual)
-    groups = [_places([folder], *choices) for folder in down_to(cwd, project_root(cwd))]
+    groups = [_places([folder], *choices) for folder in folders]
     user = [path for path in _files(own) if read_text(path).strip()][:1]
     # In a project even an empty file hides those after it.
     launch = Launch(user, [path for group in groups for path in _files(group)[:1]], [own, *groups])
     for group in groups:
         launch.cut |= dict.fromkeys(_files(group)[1:], 0)
-    budget = setting(config, "project_doc_max_bytes")
+    budget = setting(*config_with("project_doc_max_bytes"))
     left = budget if isinstance(budget, int) else _CODEX_BUDGET
     for path in launch.project:
         data = read_text(path).encode()
@@ -125,6 +131,21 @@ def _codex(cwd: str) -> Launch:
             launch.cut[path] = data[: max(left, 0)].count(b"\n")
         left -= len(data)
     return launch
+
+
+def _codex_configs(home: str, folders: list[str]) -> list[str]:
+    """The one that wins comes first. A folder's own counts only if the user trusts it."""
+    own, project = os.path.join(home, "config.toml"), projects.containing(folders[0])
+    main_checkout = os.path.dirname(project.git_dir) if project else folders[0]
+
+    def is_trusted(folder: str) -> bool:
+        levels = (setting(own, "projects", key, "trust_level") for key in (folder, folders[0], main_checkout))
+        return next(filter(None, levels), None) == "trusted"
+
+    local = [
+        os.path.join(folder, ".codex", "config.toml") for folder in reversed(folders) if is_trusted(folder)
+    ]
+    return [*local, own, "/etc/codex/config.toml"]
 
 
 def _gemini(cwd: str) -> Launch:
@@ -148,10 +169,8 @@ def _copilot(cwd: str) -> Launch:
     extra = [name.strip() for name in os.environ.get("COPILOT_CUSTOM_INSTRUCTIONS_DIRS", "").split(",")]
     folders = down_to(cwd, root) + [os.path.join(cwd, name) for name in extra if name]
     own = _places([user_folder("copilot")], "copilot-instructions.md", "instructions/**/*.instructions.md")
-    importing = _places(
-        folders, ".github/copilot-instructions.md", "AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md"
-    )
-    plain = _places(folders, "GEMINI.md", ".github/instructions/**/*.instructions.md")
+    importing = _places(folders, *COPILOT_IMPORTING)
+    plain = _places(folders, *COPILOT_PLAIN)
     project = with_imports(_files(importing), 5, lambda path: is_inside(path, root)) + _files(plain)
     return Launch(_files(own), project, _each(own + importing + plain))
 
