@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import os
 import sqlite3
+from contextlib import closing
 
 from kronicle_shims import files
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.ledger import decisions, events, schema
-from kronicle_shims.ledger.sqlite import APPLICATION_ID, COMMITS, DATABASE, SqliteStore
+from kronicle_shims.ledger.sqlite import APPLICATION_ID, COMMITS, DATABASE, SqliteStore, require_sqlite
 from kronicle_shims.ledger.workspace import REDACTION_KEY
 
 STAGING = ".staging-"  # Begins the name of a folder in which a store is being built or copied.
@@ -19,13 +20,14 @@ def create(folder: str) -> None:
     """Creates the store unless there is one, which must then open."""
     path = os.path.join(folder, DATABASE)
     if not os.path.exists(path):
+        require_sqlite()
         refuse_foreign_folder(folder)
         refuse_orphaned_wal(folder)
         try:
             _prepare_folder(folder)
             make_redaction_key(folder)
             decisions.make_folder(folder)
-            publish(path, _empty_database())
+            publish(path, _empty_database(path))
             publish(
                 os.path.join(folder, COMMITS), b""
             )  # So that a copy of the folder has a count of its own.
@@ -72,17 +74,32 @@ def _prepare_folder(folder: str) -> None:
         files.remove(os.path.join(folder, COMMITS))
 
 
-def _empty_database() -> bytes:
-    connection = sqlite3.connect(":memory:")
-    connection.executescript(schema.ALL.format(**DIALECT))
-    connection.execute("INSERT INTO head VALUES (?, ?, ?, ?)", events.Head(0, events.GENESIS).row())
-    connection.commit()
-    connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-    connection.execute(f"PRAGMA user_version = {schema.FORMAT_VERSION}")
-    image = bytearray(connection.serialize())
-    connection.close()
+def _empty_database(path: str) -> bytes:
+    with closing(sqlite3.connect(":memory:", isolation_level=None)) as connection:
+        connection.executescript(schema.ALL.format(**DIALECT))
+        connection.execute("INSERT INTO head VALUES (?, ?, ?, ?)", events.Head(0, events.GENESIS).row())
+        connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+        connection.execute(f"PRAGMA user_version = {schema.FORMAT_VERSION}")
+        image = bytearray(image_of(connection, path))
     image[18:20] = b"\x02\x02"  # The header's mark for WAL mode, which a database in memory cannot be put in.
     return bytes(image)
+
+
+def image_of(connection: sqlite3.Connection, path: str) -> bytes:
+    """A database's bytes. SQLite before 3.36 may give them only through a file, which is made beside `path`."""
+    if getattr(connection, "serialize", None):
+        return connection.serialize()
+    draft = files.beside(path)
+    try:
+        files.write_atomic(draft, b"", sync=False)
+        with closing(sqlite3.connect(draft)) as copy:
+            connection.backup(copy)
+        with open(draft, "rb") as file:
+            return file.read()
+    except sqlite3.OperationalError as error:
+        raise OSError(0, str(error)) from None
+    finally:
+        files.remove(draft)
 
 
 def publish(path: str, data: bytes) -> None:

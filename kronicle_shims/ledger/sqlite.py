@@ -25,6 +25,7 @@ DATABASE = "ledger.sqlite3"
 # How many commits the database has had, at least. SQLite alone cannot tell that it lost its newest ones.
 COMMITS = "commits"
 APPLICATION_ID = 0x6B726F6E
+OLDEST_SQLITE = (3, 27)  # The search index needs its way of folding accents.
 
 _BUSY = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_PROTOCOL)
 _READ_ONLY = (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM)
@@ -35,6 +36,14 @@ class SnapshotSpoiled(StoreBusy):
     """A writer came while a read-only store was being read without locks. Open it and read again."""
 
 
+def require_sqlite() -> None:
+    if tuple(map(int, sqlite3.sqlite_version.split(".")[:2])) < OLDEST_SQLITE:
+        raise KronicleError(
+            f"this Python has SQLite {sqlite3.sqlite_version}, and kronicle needs "
+            f"{OLDEST_SQLITE[0]}.{OLDEST_SQLITE[1]} or newer. Install kronicle with a Python that has one."
+        )
+
+
 class SqliteStore(Store):
     def __init__(self, folder: str, *, read_only: bool = False, trust_rollback: bool = False) -> None:
         """With `read_only`, no byte in the folder changes. `trust_rollback` is for repair alone."""
@@ -43,6 +52,7 @@ class SqliteStore(Store):
         self._unlocked_stamp: object = None
         self._cannot_write: KronicleError | None = None
         self._require_file()
+        require_sqlite()
         promised = 0 if trust_rollback else self._promised_commits()
         self.connection = self._connect(read_only)
         try:
@@ -179,6 +189,7 @@ class SqliteStore(Store):
         )
         try:
             connection.execute("PRAGMA synchronous = FULL")
+            connection.execute("PRAGMA fullfsync = ON")  # On macOS, a plain fsync stops at the drive's cache.
             connection.execute("PRAGMA cell_size_check = ON")
             connection.execute("PRAGMA user_version").fetchall()
         except BaseException:

@@ -67,7 +67,9 @@ class Admission:
                 raise Invalid("a block is superseded by one that has already ended")
 
     def _add(self, noun: str, name: str) -> bool:
-        return bool(self._scratch.query("INSERT OR IGNORE INTO ids VALUES (?) RETURNING 1", (noun + name,)))
+        before = self._scratch.connection.total_changes
+        self._scratch.execute("INSERT OR IGNORE INTO ids VALUES (?)", (noun + name,))
+        return self._scratch.connection.total_changes > before
 
     def _has(self, noun: str, name: str) -> bool:
         return bool(self._scratch.query("SELECT 1 FROM ids WHERE id = ?", (noun + name,)))
