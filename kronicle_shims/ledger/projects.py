@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from kronicle_shims.errors import KronicleError
+from kronicle_shims.ledger import gitconfig, origins
 from kronicle_shims.ledger.hashing import sha256
 
 TYPE_CHECKING = False
@@ -23,7 +24,7 @@ class Project:
         self.origin = origin
 
     def is_same(self, git_dir: str, origin: str) -> bool:
-        return (git_dir != "" and git_dir == self.git_dir) or (origin != "" and origin == self.origin)
+        return (git_dir != "" and git_dir == self.git_dir) or origins.are_same(origin, self.origin)
 
     def as_known_to(self, store: Store) -> Project:
         """A fleet goes by the origin alone, since its machines may keep other projects at the same path."""
@@ -108,21 +109,7 @@ def own_git_dir(root: str) -> str:
 
 
 def config_values(path: str, section: str, key: str) -> list[str]:
-    """The values of a key in a git config file. `section` is `core`, `remote "origin"`, or all `submodule`s."""
-    values, inside = [], False
-    for line in map(str.strip, read_git_file(path).split("\n")):
-        if line.startswith("["):
-            header, _, line = line[1:].partition("]")
-            kind, _, name = header.strip().partition(" ")
-            inside = section in (kind.lower(), f"{kind.lower()} {name.strip()}")
-        found, equals, value = line.partition("=")
-        if inside and equals and found.strip().lower() == key:
-            value = value.strip()
-            value = (
-                value[1:].rpartition('"')[0] if value.startswith('"') else value.partition(" #")[0].strip()
-            )
-            values.append(value.replace("\\\\", "\\"))
-    return values
+    return gitconfig.values(read_git_file(path), section, key)
 
 
 def read_git_file(path: str) -> str:
@@ -141,22 +128,8 @@ def _is_git_dir(folder: str) -> bool:
 
 def _project(root: str, own: str) -> Project:
     common = os.path.realpath(os.path.join(own, _first_line(os.path.join(own, "commondir"))))
-    urls = config_values(os.path.join(common, "config"), 'remote "origin"', "url")
-    return Project(root, common, _same_for_all_clones(urls[0], root) if urls else "")
-
-
-def _same_for_all_clones(url: str, root: str) -> str:
-    """`git@host:a/b.git` and `https://token@host/a/b` both give `host/a/b`."""
-    scheme, has_scheme, rest = url.partition("://")
-    before_colon, colon, after_colon = url.partition(":")
-    if has_scheme and scheme != "file":
-        authority, _, path = rest.rpartition("@")[2].partition("/")
-    elif not has_scheme and colon and "/" not in before_colon and len(before_colon) > 1:
-        authority, path = before_colon.rpartition("@")[2], after_colon
-    else:
-        local = os.path.realpath(os.path.join(root, rest if has_scheme else url))
-        return local.removesuffix(os.sep + ".git")
-    return f"{authority.partition(':')[0]}/{path.strip('/').removesuffix('.git')}".lower()
+    urls = config_values(os.path.join(common, "config"), "remote.origin", "url")
+    return Project(root, common, origins.key(urls[0], root) if urls and urls[0] else "")
 
 
 def _follow(dot_git: str) -> str:
