@@ -1,6 +1,7 @@
 """The shared store: a fleet's ledger in PostgreSQL.
 
 Parameters are bound here rather than on the server, so that several statements can share one round trip.
+Nothing set here may outlive its transaction: behind a pooler, the next one on that connection is someone else's.
 """
 
 from __future__ import annotations
@@ -78,6 +79,8 @@ class PostgresStore(Store):
 
     def query(self, sql: str, parameters: Sequence[object] = ()) -> list[Row]:
         self._reopen_if_lost()
+        if self._read_only and not self._in_transaction:
+            sql = f"SET TRANSACTION READ ONLY; {sql}"  # Statements sent together are one transaction.
         return self._send(sql, parameters)
 
     def stream(self, sql: str, parameters: Sequence[object] = ()) -> Iterator[Row]:
@@ -149,9 +152,8 @@ class PostgresStore(Store):
         self._check_format(rows)
         _, seq, this_hash, hash_now, hash_then = rows[0]
         self._witness.require_kept(seq, hash_then)
-        if self._read_only:
-            self._send("SET default_transaction_read_only = on")
-        elif seq == 0 or this_hash == hash_now:  # A damaged head would be held against its own repair.
+        # A damaged head would be held against its own repair.
+        if not self._read_only and (seq == 0 or this_hash == hash_now):
             self._witness.saw(seq, this_hash)
 
     def _check_format(self, rows: list[Row]) -> None:
@@ -201,7 +203,11 @@ class PostgresStore(Store):
         """Each later statement sees all that the writers before it committed, the head included."""
         try:
             self._send(
-                f"BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = {max(1, int(wait * 1000))}; "
+                # Release 0.1.0 leaves pooled connections read-only. Only the server's own setting counts.
+                "BEGIN ISOLATION LEVEL READ COMMITTED READ WRITE; "
+                "SET LOCAL default_transaction_read_only TO DEFAULT; "
+                "SELECT set_config('transaction_read_only', current_setting('default_transaction_read_only'), true); "
+                f"SET LOCAL lock_timeout = {max(1, int(wait * 1000))}; "
                 # A laptop that falls asleep here must not hold up the fleet for ever.
                 "SET LOCAL idle_in_transaction_session_timeout = '2min'; "
                 # A server that is tuned for speed would confirm a commit that a crash can still take back.
@@ -255,7 +261,11 @@ class PostgresStore(Store):
             raise _NoSuchTable(str(self.damaged(_cause(error)))) from None
         except (errors.LockNotAvailable, errors.DeadlockDetected):
             raise StoreBusy(f"the store at {self.name} stays locked by another process. Try again.") from None
-        except (errors.InsufficientPrivilege, errors.ReadOnlySqlTransaction) as error:
+        except (
+            errors.InsufficientPrivilege,
+            errors.ReadOnlySqlTransaction,
+            errors.FeatureNotSupported,
+        ) as error:
             raise StoreReadOnly(
                 f"the store at {self.name} refused: {_cause(error)}. Use the primary server, and a role with rights."
             ) from None
@@ -274,6 +284,8 @@ class PostgresStore(Store):
         fix = "Check the server and the URL, then try again."
         if "password" in str(error):
             fix = "Put the password in ~/.pgpass or PGPASSWORD."
+        elif "unsupported startup parameter" in str(error):
+            fix = "A pooler cannot pass it on: take it out of the URL and PGOPTIONS, and use ALTER ROLE ... SET."
         return StoreBusy(f"the store at {self.name} cannot be reached: {_cause(error)}. {fix}")
 
 

@@ -227,3 +227,26 @@ def test_export_and_import_move_a_ledger_to_the_server_and_back(tmp_path, remote
     assert cat.kronicle("verify-chain", "--json").ok().json["head"] == head
     assert [cat.pulse("--actor", name, *APPLY).exit_code for name in ("ann", "bob")] == [0, 77]
     assert cat.pulse("--json", "--", "helm", "install", "x").json["reason"] == "frozen"
+
+
+def test_clones_by_two_urls_of_one_repository_share_documents_and_freezes(ann, bob):
+    ann.run("git remote set-url origin git@ssh.dev.azure.com:v3/org/project/repo").ok()
+    bob.run("git remote set-url origin https://org@dev.azure.com/org/project/_git/repo").ok()
+    put(ann, "Deploy to prod-a.")
+    bob.read("policy")
+    put(ann, "Deploy to prod-b.")
+    assert bob.pulse(*APPLY).exit_code == 77
+    bob.read("--pending")
+    bob.pulse(*APPLY).ok()
+    ann.kronicle("freeze", "--reason", "incident").ok()
+    assert bob.pulse(*APPLY).exit_code == 77
+
+
+def test_checking_the_ledger_through_a_pooler_leaves_it_writable_for_others(server, url, tmp_path, remote):
+    with postgres.pooler(server, size=1) as through:
+        ann = fleet.machine(tmp_path, "ann", remote, through(url))
+        put(ann, "Deploy to prod-a.")
+        ann.kronicle("verify-chain").ok()
+        ann.kronicle("doctor")
+        assert sql(through(url), "SHOW transaction_read_only") == [("off",)]
+        ann.kronicle("freeze", "--reason", "incident").ok()

@@ -1,4 +1,4 @@
-"""What the ledger asks of a store, asked of both. Then what only a server can do to it."""
+"""What the ledger asks of a store, asked of each, and through a pooler. Then what only a server can do to it."""
 
 import socket
 import threading
@@ -16,6 +16,7 @@ from kronicle_shims.errors import (
     StoreTooNew,
 )
 from kronicle_shims.ledger import actors, blocks, chain, creation, documents, events, reads, storing
+from kronicle_shims.ledger.projects import Project
 from kronicle_shims.ledger.workspace import Workspace
 from tests.support import postgres
 from tests.support.postgres import sql
@@ -44,10 +45,25 @@ def connect(tmp_path):
         workspace.close()
 
 
-@pytest.fixture(params=["sqlite", "postgres"])
+@pytest.fixture(scope="module")
+def pooled(server):
+    with postgres.pooler(server) as through:
+        yield through
+
+
+@pytest.fixture
+def shared_connection(server):
+    """The URL of a new database, to which every client has one and the same connection."""
+    with postgres.pooler(server, size=1) as through:
+        yield through(server.new_database())
+
+
+@pytest.fixture(params=["sqlite", "postgres", "pgbouncer"])
 def workspace(request, connect):
     """Each call is another connection to the same ledger."""
-    url = request.getfixturevalue("server").new_database() if request.param == "postgres" else ""
+    url = request.getfixturevalue("server").new_database() if request.param != "sqlite" else ""
+    if request.param == "pgbouncer":
+        url = request.getfixturevalue("pooled")(url)
     return lambda **options: connect(url, **options)
 
 
@@ -161,6 +177,15 @@ def test_versions_blocks_and_reads_follow_the_puts(workspace):
     }
 
 
+def test_a_project_finds_its_documents_under_any_of_its_urls(workspace):
+    ours = workspace()
+    store = ours.library
+    for slug, origin in (("ours", "code.example/scm/ops/repo"), ("theirs", "code.example/ops/other")):
+        storing.put(ours, storing.Put(slug, "Text.", project=Project("/a", "/a/.git", origin)), "tester")
+    condition = documents.of_projects([Project("/b", "/b/.git", "code.example/ops/repo")], store)
+    assert [document.slug for document in documents.select(store, *condition)] == ["ours"]
+
+
 def test_the_reads_of_an_actor_that_is_long_gone_are_dropped(workspace, monkeypatch):
     opened = workspace()
     storing.put(opened, storing.Put("notes", "One."), "ann")
@@ -267,6 +292,45 @@ def test_a_standby_is_not_taken_for_the_ledger(server, connect):
         assert events.head(connect(standby.url() + "?target_session_attrs=any").library).seq == 1
         both = server.url().replace("@", f"@127.0.0.1:{standby.port},")
         assert connect(both).library.one("SELECT pg_is_in_recovery()") == (False,)
+
+
+def test_nothing_is_left_on_a_pooled_connection(shared_connection, connect):
+    # PgBouncer itself sets application_name for each client.
+    left = """
+        SELECT name || '=' || setting FROM pg_settings WHERE name <> 'application_name'
+        UNION ALL SELECT name FROM pg_prepared_statements
+        UNION ALL SELECT name FROM pg_cursors UNION ALL SELECT pg_listening_channels()
+        UNION ALL SELECT mode FROM pg_locks WHERE locktype = 'advisory' AND pid = pg_backend_pid()
+        UNION ALL SELECT relname FROM pg_class WHERE relpersistence = 't' UNION ALL SELECT pg_backend_pid()::text"""
+    before = set(sql(shared_connection, left))
+    writer, reader = connect(shared_connection).library, connect(shared_connection, read_only=True).library
+    for _ in range(8):  # More often than psycopg, left to itself, runs a statement before preparing it.
+        note(writer, 30)
+        with reader.reading():
+            next(reader.stream("SELECT seq FROM events"))
+    with pytest.raises(StoreReadOnly):
+        reader.execute("DELETE FROM events")
+    with pytest.raises(StoreDamaged), writer.writing():
+        writer.execute("SELECT nothing FROM nowhere")
+    assert set(sql(shared_connection, left)) == before
+
+
+def test_a_pooled_connection_that_an_older_release_left_read_only_takes_writes(shared_connection, connect):
+    sql(shared_connection, "SET default_transaction_read_only = on")
+    assert note(connect(shared_connection).library).seq == 1
+
+
+def test_a_database_that_its_owner_made_read_only_takes_no_write(server, connect):
+    url = server.new_database()
+    note(connect(url).library)
+    sql(url, f"ALTER DATABASE {url.rpartition('/')[2]} SET default_transaction_read_only = on")
+    with pytest.raises(StoreReadOnly):
+        note(connect(url).library)
+
+
+def test_a_startup_option_that_a_pooler_refuses_is_named_with_its_fix(server, pooled, connect):
+    with pytest.raises(StoreBusy, match=r"options.*ALTER ROLE"):
+        note(connect(pooled(server.new_database()) + "&options=-csearch_path%3Dledger").library)
 
 
 def test_a_dropped_database_is_gone(server, connect):

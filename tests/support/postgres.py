@@ -29,8 +29,7 @@ class Postgres:
         self.log = self.folder / "server.log"
         self._process = None
         self._numbers = itertools.count()
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            self.port = free.getsockname()[1]
+        self.port = _free_port()
         self._settings = {
             "listen_addresses": "127.0.0.1",
             "port": self.port,
@@ -63,15 +62,7 @@ class Postgres:
         with self.log.open("ab") as log:
             argv = [_program("postgres"), "-D", "data", *settings]
             self._process = subprocess.Popen(argv, stdout=log, stderr=log, **self._as_owner)
-        deadline = time.monotonic() + _START_SECONDS
-        while True:
-            try:
-                return sql(self.url(), "SELECT 1")
-            except psycopg.OperationalError:
-                assert self._process.poll() is None and time.monotonic() < deadline, self.log.read_text()[
-                    -2000:
-                ]
-                time.sleep(0.05)
+        _wait_for(self.url(), self._process, self.log)
 
     def stop(self):
         """As in a crash: no transaction finishes, and the next start recovers from the write-ahead log."""
@@ -101,11 +92,74 @@ def running(**options):
         yield server
 
 
+@contextlib.contextmanager
+def pooler(server, size=4):
+    """PgBouncer in transaction mode, taking TLS alone. Gives what turns a URL of `server` into one through it."""
+    port = _free_port()
+    folder = server.folder / f"pooler-{port}"
+    as_owner = {**server._as_owner, "cwd": folder}
+    subprocess.run(["mkdir", folder], check=True, **server._as_owner)
+    request = "req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -keyout key -out certificate"
+    names = "-subj /CN=127.0.0.1 -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run(
+        [need("openssl"), *request.split(), *names.split()], check=True, capture_output=True, **as_owner
+    )
+    settings = {
+        "listen_addr": "127.0.0.1",
+        "listen_port": port,
+        "unix_socket_dir": "",
+        "auth_type": "scram-sha-256",
+        "auth_file": "users",
+        "pool_mode": "transaction",
+        "default_pool_size": size,
+        "server_idle_timeout": 2 if size > 1 else 0,  # Or the pools of past tests would fill the server.
+        "client_tls_sslmode": "require",
+        "client_tls_key_file": "key",
+        "client_tls_cert_file": "certificate",
+    }
+    lines = ["[databases]", f"* = host=127.0.0.1 port={server.port}", "[pgbouncer]"]
+    lines += [f"{name} = {value}" for name, value in settings.items()]
+    for name, text in (("ini", "\n".join(lines)), ("users", f'"{USER}" "{PASSWORD}"')):
+        (folder / name).write_text(text + "\n")
+        (folder / name).chmod(0o644)
+
+    def through(url):
+        return (
+            url.replace(f":{server.port}/", f":{port}/")
+            + f"?sslmode=verify-full&sslrootcert={folder}/certificate"
+        )
+
+    program = shutil.which("pgbouncer", path="/usr/sbin") or need("pgbouncer")
+    with (folder / "log").open("ab") as log:
+        process = subprocess.Popen([program, "ini"], stdout=log, stderr=log, **as_owner)
+    try:
+        _wait_for(through(server.url()), process, folder / "log")
+        yield through
+    finally:
+        process.kill()
+        process.wait()
+
+
 def sql(url, statement):
     """Runs a statement behind kronicle's back, and returns any rows."""
     with psycopg.connect(url, autocommit=True) as connection:
         cursor = connection.execute(statement)
         return cursor.fetchall() if cursor.description else []
+
+
+def _free_port():
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        return free.getsockname()[1]
+
+
+def _wait_for(url, process, log):
+    deadline = time.monotonic() + _START_SECONDS
+    while True:
+        try:
+            return sql(url, "SELECT 1")
+        except psycopg.OperationalError:
+            assert process.poll() is None and time.monotonic() < deadline, log.read_text()[-2000:]
+            time.sleep(0.05)
 
 
 def _program(name):
