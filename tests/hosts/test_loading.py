@@ -33,7 +33,6 @@ def test_copilot_loads_claudes_rules_and_patterns_for_every_file_at_any_depth(pr
         ".claude/rules/all.md": "Text.\n",
         ".github/copilot-instructions.md": "Text.\n",
         ".github/instructions/star.instructions.md": '---\napplyTo: "*"\n---\nText.\n',
-        ".github/instructions/two.instructions.md": '---\napplyTo: "*.py, **"\n---\nText.\n',
     }
     for folder in (".", "app"):
         project.write(f"{folder}/.claude/rules/py.md", "---\npaths: ['*.py']\n---\nText.\n")
@@ -41,8 +40,27 @@ def test_copilot_loads_claudes_rules_and_patterns_for_every_file_at_any_depth(pr
             project.write(f"{folder}/{name}", text)
     root = str(project.path)
     assert {os.path.relpath(path, root) for path in launch_of("copilot", root).project} == set(texts)
-    nested = loaded_on_the_way("copilot", root, [f"{root}/app/src/main.py"])
+    nested = loaded_on_the_way("copilot", root, [f"{root}/app/src/main.go"])
     assert {os.path.relpath(path, f"{root}/app") for path in nested} == set(texts)
+
+
+@pytest.mark.parametrize("folder", [".", "app"])
+@pytest.mark.parametrize(
+    ("name", "matter", "is_loaded"),
+    [
+        (".github/instructions/a.instructions.md", 'applyTo: "*.js, **"', True),
+        (".github/instructions/a.instructions.md", "applyTo: app/src/*.{py,js}", True),
+        (".github/instructions/a.instructions.md", 'applyTo: "**/*.js"', False),
+        (".github/instructions/a.instructions.md", "applyTo: src/**", False),
+        (".claude/rules/a.md", "paths: ['*.py']", True),
+        (".claude/rules/a.md", 'paths:\r\n  - x\r\n  - "app/**"\r', True),
+    ],
+)
+def test_copilot_loads_a_rule_once_a_file_that_it_names_is_opened(project, folder, name, matter, is_loaded):
+    project.write(f"{folder}/{name}", f"---\n{matter}\n---\nText.\n")
+    root = str(project.path)
+    assert launch_of("copilot", root).project == []
+    assert bool(loaded_on_the_way("copilot", root, [f"{root}/app/src/main.py"])) == is_loaded
 
 
 def test_a_name_in_another_case_is_an_instruction_file_only_on_a_case_blind_disk(tmp_path):

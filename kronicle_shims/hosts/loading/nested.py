@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from kronicle_shims.gate import globs
-from kronicle_shims.gate.conditional import is_conditional
+from kronicle_shims.gate.conditional import applies_to, is_conditional
 from kronicle_shims.hosts.loading.folders import down_to, is_inside, project_root
 
 COPILOT_IMPORTING = (".github/copilot-instructions.md", "AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md")
@@ -16,8 +16,12 @@ _PATTERNS = {"cursor": ("AGENTS.md",), "copilot": COPILOT_IMPORTING + COPILOT_PL
 def loaded_on_the_way(host: str, cwd: str, opened: list[str]) -> list[str]:
     if host not in _PATTERNS:
         return []
-    root = project_root(cwd)
-    deepest = (os.path.dirname(path) for path in opened if is_inside(path, root))
-    folders = dict.fromkeys(folder for each in deepest for folder in down_to(each, root)[1:])
-    found = (path for folder in folders for name in _PATTERNS[host] for path in globs.expand(folder, name))
-    return [path for path in found if not is_conditional(path)]
+    root, loaded = project_root(cwd), []
+    for file in (os.path.realpath(path) for path in opened if is_inside(path, root)):
+        relative = os.path.relpath(file, root).replace(os.sep, "/")
+        for folder in down_to(os.path.dirname(file), root):
+            for path in (path for name in _PATTERNS[host] for path in globs.expand(folder, name)):
+                # The root's other files were loaded at the start, or not at all.
+                if applies_to(path, relative) if is_conditional(path) else folder != root:
+                    loaded.append(path)
+    return list(dict.fromkeys(loaded))
