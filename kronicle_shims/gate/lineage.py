@@ -8,6 +8,7 @@ from kronicle_shims.gate.stale import DERIVED, Change, Stale
 from kronicle_shims.ledger import blocks, documents, events, sources
 from kronicle_shims.ledger.disk import Unreadable
 from kronicle_shims.ledger.hashing import content_hash
+from kronicle_shims.ledger.retracted import WITHHELD, Reader
 from kronicle_shims.text.align import align
 from kronicle_shims.text.blocks import split
 
@@ -80,7 +81,7 @@ def stale_notes(workspace: Workspace, probe: Probe, proposed: dict[str, str] | N
     view, told = examine.view_of(reliance), reliance.read.note("told") or ()
     seen = {block.content for block, was_seen in zip(view.blocks, view.seen, strict=True) if was_seen}
     stale = Stale(DERIVED, probe.reader, reliance, "", reliance.document.slug)
-    origins = []
+    origins, reader = [], Reader(reliance.read.actor_id)
     notes = [
         blocks.checked(reliance.store, row) for row in blocks.checked_live(reliance.store, reliance.document)
     ]
@@ -88,9 +89,9 @@ def stale_notes(workspace: Workspace, probe: Probe, proposed: dict[str, str] | N
         for changed in changed_sources(workspace, note, proposed) if note.content in seen else ():
             if changed.mark not in (*told, *stale.marks):
                 stale.marks.append(changed.mark)
-                stale.changes.append(
-                    Change(stale, DERIVED, note.block.path, changed.source.content, changed.new_text)
-                )
+                may_see = reader.may_see(workspace.library, changed.document, changed.source)
+                was = changed.source.content if may_see else WITHHELD
+                stale.changes.append(Change(stale, DERIVED, note.block.path, was, changed.new_text))
                 origins.append(changed.document.slug)
     stale.note = f"its source, {', '.join(dict.fromkeys(origins))}, has changed"
     return [stale] if stale.changes else []

@@ -11,6 +11,7 @@ from kronicle_shims.ledger import blocks
 from kronicle_shims.ledger.blocks import BlockRow
 from kronicle_shims.ledger.hashing import content_hash
 from kronicle_shims.ledger.reads import Reliance
+from kronicle_shims.ledger.retracted import WITHHELD
 from kronicle_shims.ledger.workspace import Workspace
 from kronicle_shims.memory import derived, proof
 from kronicle_shims.text.blocks import source as written
@@ -119,10 +120,11 @@ class _History:
     def _derived(self) -> dict[tuple[tuple[str, ...], str | None], _Place]:
         """What was read is the note, and what is current is its source."""
         return {
-            (note.block.path, changed.source.content): _Place(note, changed.current, changed.source.ended_seq)
+            (note.block.path, was): _Place(note, changed.current, changed.source.ended_seq)
             for note in self._rows
             if note.status == blocks.LIVE
             for changed in lineage.changed_sources(self.workspace, note)
+            for was in (changed.source.content, WITHHELD)
         }
 
 

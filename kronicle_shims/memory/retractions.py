@@ -3,13 +3,14 @@
 from dataclasses import dataclass
 
 from kronicle_shims.gate.policy import is_instruction_file
+from kronicle_shims.ledger.retracted import WITHHELD
 from kronicle_shims.memory import authority, layouts, proof
 from kronicle_shims.memory.briefing import FormatEdit, Retraction
 from kronicle_shims.memory.delta import ENDINGS, Happening, Period
 from kronicle_shims.memory.derived import Outdated
 from kronicle_shims.memory.excerpts import excerpt
 from kronicle_shims.memory.proof import Proven
-from kronicle_shims.memory.retracted import WITHHELD, Screen
+from kronicle_shims.memory.retracted import Screen
 from kronicle_shims.text.align import UNCHANGED, align
 from kronicle_shims.text.blocks import source
 from kronicle_shims.text.diff import likely_typo, word_diff
