@@ -66,7 +66,7 @@ def refuse_orphaned_wal(folder: str) -> None:
 
 
 def _prepare_folder(folder: str) -> None:
-    os.makedirs(folder, mode=0o700, exist_ok=True)
+    files.make_folders(folder, 0o700)
     if set(os.listdir(folder)) <= {"shims"}:
         os.chmod(folder, 0o700)
     # The count belonged to a database that is gone. Another creator that got here first has made a new one.

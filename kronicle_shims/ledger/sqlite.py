@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from kronicle_shims import startup
+from kronicle_shims import locations, startup
 from kronicle_shims.errors import KronicleError, StoreBusy, StoreMissing, StoreReadOnly, StoreTooNew
 from kronicle_shims.files import BINARY, hand_to_folder_owner
 from kronicle_shims.ledger.schema import FORMAT_VERSION
@@ -21,7 +21,7 @@ else:
     startup.load_sqlite()
     import _sqlite3 as sqlite3  # The `sqlite3` package adds only date adapters, at the cost of importing them.
 
-DATABASE = "ledger.sqlite3"
+DATABASE = locations.DATABASE
 # How many commits the database has had, at least. SQLite alone cannot tell that it lost its newest ones.
 COMMITS = "commits"
 APPLICATION_ID = 0x6B726F6E

@@ -1,8 +1,10 @@
 """What the local store needs of the SQLite that Python was built with."""
 
 import _sqlite3
+import re
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -28,6 +30,14 @@ def test_a_store_is_made_by_an_sqlite_that_cannot_serialize(tmp_path, monkeypatc
     creation.create(str(tmp_path))
     with closing(SqliteStore(str(tmp_path))) as store:
         assert store.query("PRAGMA journal_mode") == [("wal",)]
+
+
+def test_no_statement_uses_syntax_that_the_oldest_sqlite_lacks():
+    newer = re.compile(
+        r"\b(RETURNING|MATERIALIZED|NULLS (FIRST|LAST)|DROP COLUMN|(RIGHT|FULL) JOIN|sqlite_schema)\b|->>"
+    )
+    sources = Path(creation.__file__).parents[1].rglob("*.py")
+    assert [(path.name, found[0]) for path in sources if (found := newer.search(path.read_text()))] == []
 
 
 def test_a_commit_asks_macos_to_flush_the_drive(tmp_path):

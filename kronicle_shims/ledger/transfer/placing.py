@@ -51,7 +51,7 @@ def staging(data_dir: str) -> Iterator[str]:
     """A folder in which to build the store that `data_dir` lacks. `install` it before leaving."""
     _require_vacancy(data_dir)
     made = [folder for folder in (Path(data_dir), *Path(data_dir).parents) if not folder.exists()]
-    os.makedirs(data_dir, mode=0o700, exist_ok=True)
+    files.make_folders(data_dir, 0o700)
     folder = tempfile.mkdtemp(prefix=creation.STAGING, dir=data_dir)
     try:
         yield folder
