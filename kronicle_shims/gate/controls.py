@@ -7,7 +7,7 @@ from kronicle_shims.errors import KronicleError
 from kronicle_shims.gate import approvals, freezes
 from kronicle_shims.gate.freezes import Freeze
 from kronicle_shims.gate.scope import Scope
-from kronicle_shims.ledger import chain, events
+from kronicle_shims.ledger import chain, events, retention
 from kronicle_shims.ledger.events import Event
 from kronicle_shims.ledger.projects import Project
 from kronicle_shims.ledger.workspace import Workspace
@@ -37,7 +37,11 @@ def freeze(
     with store.writing():
         standing = freezes.standing(store)
         over = [item for item in _frozen(standing) if item.is_over]
-        head = chain.append(store, by, [(freezes.FROZE, {**payload, "ends": _ending(standing, over)})])
+        # An end is chained for good, and this clock may be fast.
+        past = times.iso(retention.surely_past(store))
+        unsure = [item.seq for item in over if item.until > past]
+        ends = [seq for seq in _ending(standing, over) if seq not in unsure]
+        head = chain.append(store, by, [(freezes.FROZE, {**payload, "ends": ends})])
         return Freeze(events.get(store, head.seq))
 
 

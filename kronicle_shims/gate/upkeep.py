@@ -40,7 +40,7 @@ def after_check(workspace: Workspace, pending: Pending, *, patient: bool = False
             if probe.reader.actor.actor_id == pending.caller.actor_id:
                 known[probe.reliance.store] = probe.reader.actor
         for store, actor in known.items():
-            if not patient and 0 < actor.active_at < times.now() - _TOUCH_AFTER:
+            if not patient and actor.active_at and abs(times.now() - actor.active_at) > _TOUCH_AFTER:
                 actors.touch(store, actor.actor_id, wait)
     except (KronicleError, OSError):
         pass

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from kronicle_shims.ledger.store import Row, Store
 
 LIVE_FOR = 12 * times.HOUR
+CLOCK_NOTE = "clock"  # On a read whose id is ahead of the clock: what the clock said.
+HAS_CLOCK_NOTE = f"replace(notes, '\"{CLOCK_NOTE}\":', '') <> notes"
 COLUMNS = ("actor_id", "host", "active_at", "ended", "expects", "notes", "digest")
 _SELECT = f"SELECT {', '.join(COLUMNS)}, seal FROM actors"
 
@@ -74,7 +76,10 @@ def live(store: Store) -> list[Actor]:
     ):
         if actor_id not in found:
             found[actor_id] = get(store, actor_id)
-    return [actor for actor in found.values() if actor.active_at > since and not actor.ended]
+    # A read under a slow clock sets `active_at` back, but never its own id.
+    sql = f"SELECT actor_id FROM reads WHERE read_id BETWEEN ? AND ? AND {HAS_CLOCK_NOTE}"
+    slow = {row[0] for row in store.query(sql, (since * 1000 + 1, times.now() * 1000))}
+    return [a for a in found.values() if (a.active_at > since or a.actor_id in slow) and not a.ended]
 
 
 def everyone(store: Store) -> list[Actor]:

@@ -1,6 +1,7 @@
 """The log of decisions: a file of JSON lines for each day, beside the database.
 
 Appending takes no lock, so no writer holds up a check, and a damaged or locked database is logged too.
+The order of the files' names and of their lines is the order of the decisions, whatever the clock said.
 A shared store gets a copy of each decision in a table.
 """
 
@@ -9,11 +10,11 @@ from __future__ import annotations
 import os
 
 from kronicle_shims import files, jsonlite, times
-from kronicle_shims.ledger.reads import KEPT_FOR
+from kronicle_shims.ledger import retention
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterable, Iterator
     from typing import Any
 
     from kronicle_shims.ledger.store import Store
@@ -57,10 +58,10 @@ class Decision:
 _BLANK = vars(Decision())
 
 
-def record(data_dir: str, decision: Decision) -> None:
-    """Raises OSError where the folder is read-only or gone."""
+def record(data_dir: str, decision: Decision, *, past: bool = False) -> None:
+    """`past` is for one from a backup or an export. Raises OSError where the folder is read-only or gone."""
     folder = os.path.join(data_dir, FOLDER)
-    path = os.path.join(folder, f"{decision.at[:10]}.jsonl")
+    path = os.path.join(folder, _name_for(decision.at[:10], [] if past else _days(folder)))
     first_today = not os.path.exists(path)
     if first_today:
         make_folder(data_dir)
@@ -72,7 +73,8 @@ def record(data_dir: str, decision: Decision) -> None:
         os.close(descriptor)
     if first_today:
         files.hand_to_folder_owner(path)
-        _forget_old(folder)
+        if not past:
+            _forget_old(folder)
 
 
 def share(store: Store, decision: Decision) -> None:
@@ -83,22 +85,22 @@ def share(store: Store, decision: Decision) -> None:
     record = jsonlite.dumps({**vars(decision), **shared})
     store.execute("INSERT INTO decisions (at, record) VALUES (?, ?)", (decision.at, record))
     if decision.id.startswith("00"):  # One time in 256.
-        store.execute("DELETE FROM decisions WHERE at < ?", (times.iso(times.now() - KEPT_FOR),))
+        oldest = max(0, retention.surely_past(store) - retention.KEPT_FOR)
+        store.execute("DELETE FROM decisions WHERE at < ?", (times.iso(oldest),))
 
 
 def recent(
     data_dir: str, shared: Store | None = None, *, since: str = "", limit: int = ALL
 ) -> list[Decision]:
     """Newest first: this machine's, and the fleet's if `shared` is given. `since` is an ISO time."""
-    found: dict[str, Decision] = {}
-    for decision in newest_first(data_dir):
-        if decision.at < since or len(found) >= limit:
+    own: dict[str, Decision] = {}
+    for decision in newest_first(data_dir, since):
+        if len(own) >= limit:
             break
-        found[decision.id] = decision
+        own[decision.id] = decision
     sql = "SELECT record FROM decisions WHERE at >= ? ORDER BY at DESC LIMIT ?"
-    for decision in _parse([row[0] for row in shared.query(sql, (since, limit))] if shared else []):
-        found.setdefault(decision.id, decision)
-    return sorted(found.values(), key=lambda decision: decision.at, reverse=True)[:limit]
+    fleet = _parse([row[0] for row in shared.query(sql, (since, limit))] if shared else [])
+    return list(_woven(own.values(), [other for other in reversed(fleet) if other.id not in own]))[:limit]
 
 
 def make_folder(data_dir: str) -> None:
@@ -110,20 +112,44 @@ def make_folder(data_dir: str) -> None:
         pass
 
 
-def newest_first(data_dir: str) -> Iterator[Decision]:
+def newest_first(data_dir: str, since: str = "") -> Iterator[Decision]:
     folder = os.path.join(data_dir, FOLDER)
-    unchecked = _unchecked(folder)
-    for name in reversed(_days(folder)):
-        day = _parse(_lines(os.path.join(folder, name)))
-        while unchecked and unchecked[-1].at >= name[:10]:
-            day.append(unchecked.pop())
-        yield from reversed(sorted(day, key=lambda decision: decision.at))  # noqa: C413 - ties keep their order
-    yield from reversed(unchecked)
+    names = [name for name in reversed(_days(folder)) if _day(name) >= since[:10]]
+    logged = (decision for name in names for decision in reversed(_parse(_lines(os.path.join(folder, name)))))
+    return (decision for decision in _woven(logged, _unchecked(folder)) if decision.at >= since)
+
+
+def _woven(logged: Iterable[Decision], others: list[Decision]) -> Iterator[Decision]:
+    """Newest first, as `logged` is and stays. `others` are oldest first, and have only their times to go by."""
+    for decision in logged:
+        while others and others[-1].at >= decision.at:
+            yield others.pop()
+        yield decision
+    yield from reversed(others)
+
+
+def _name_for(day: str, names: list[str]) -> str:
+    """After the clock has gone back, a name is LATEST-DAY_NUMBER_DAY, so that it still sorts last."""
+    if not names or day > names[-1][:10]:
+        return f"{day}.jsonl"
+    last = names[-1]
+    if _day(last) == day:
+        return last
+    number = int(last[11:17]) if last[11:17].isdecimal() else 0
+    return f"{last[:10]}_{number + 1:06}_{day}.jsonl"
+
+
+def _is_dated(name: str) -> bool:
+    return (name[:10] + _day(name)).replace("-", "").isdecimal()
+
+
+def _day(name: str) -> str:
+    return name.removesuffix(".jsonl")[-10:]
 
 
 def _days(folder: str) -> list[str]:
     return (
-        sorted(name for name in os.listdir(folder) if name.endswith(".jsonl"))
+        sorted(name for name in os.listdir(folder) if name.endswith(".jsonl") and _is_dated(name))
         if os.path.isdir(folder)
         else []
     )
@@ -164,13 +190,18 @@ def _unchecked(folder: str) -> list[Decision]:
         if len(rest) >= 3:
             moment = int(seconds if seconds.isdecimal() else os.stat(path).st_mtime) * times.SECOND
             fields = {"command": rest[0], "decision": rest[1], "reason": "not-checked", "layer": "script"}
-            if moment > times.now() - KEPT_FOR:
+            if moment > times.now() - retention.KEPT_FOR:
                 found.append(Decision(id=f"u{number}", at=times.iso(moment), **fields))
     return sorted(found, key=lambda decision: decision.at)
 
 
 def _forget_old(folder: str) -> None:
-    oldest = times.iso(times.now() - KEPT_FOR)[:10]
-    for name in _days(folder):
-        if name[:10] < oldest:
+    """What was logged after a decision that is kept is kept too: its clock was slow."""
+    names = _days(folder)
+    past = retention.agreed([_day(name) for name in names])
+    oldest, today = times.iso(max(0, past - retention.KEPT_FOR))[:10], times.iso(times.now())[:10]
+    for name in names:
+        if _day(name) < oldest:
             files.remove(os.path.join(folder, name))
+        elif _day(name) <= today:
+            break

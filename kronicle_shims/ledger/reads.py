@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 
 from kronicle_shims import jsonlite, times
-from kronicle_shims.ledger import actors, documents, events
+from kronicle_shims.ledger import actors, documents, events, retention
 from kronicle_shims.ledger.hashing import seal
 from kronicle_shims.ledger.store import insert_sql
 
@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from kronicle_shims.ledger.events import Event
     from kronicle_shims.ledger.store import Row, Store
 
-KEPT_FOR = 90 * times.DAY
 RETIRED = "retired"  # The `via` of a log entry that ended a read.
 SCOPE = "scope"  # The `via` of one that only follows the document, or the actor's read of it by another name.
 _NAMED = "at "
@@ -33,7 +32,7 @@ _READ_COLUMNS = ", ".join(f"r.{column}" for column in COLUMNS)
 class Read:
     """An actor knows `view` of the version that event `seq` chained; "" is the whole of it.
 
-    read_id   when it was recorded, in microseconds; unique in its store
+    read_id   when it was recorded, in microseconds, but above every earlier id whatever the clock said
     facet     "" for the actor's own knowledge, or a `named_facet` for that by a further name of the file;
               otherwise it names another reader's view that the actor answers for
     settled   a fingerprint (of a file) or hash (of a stored text) against which nothing is pending, or ""
@@ -74,7 +73,14 @@ class Read:
 
     @property
     def at(self) -> int:
-        return self.read_id // 1000
+        """Where the id and the clock disagree, an id in the future came from a clock that was fast."""
+        moment = self.read_id // 1000
+        return self.clock if moment > times.now() else moment
+
+    @property
+    def clock(self) -> int:
+        """What the clock said."""
+        return int(self.note(actors.CLOCK_NOTE) or self.read_id // 1000)
 
     @property
     def is_own(self) -> bool:
@@ -211,8 +217,12 @@ def _key(read: Read) -> tuple[str, str]:
 
 def _log(store: Store, entries: Sequence[Read]) -> None:
     newest = store.query("SELECT max(read_id) FROM read_log")[0][0] or 0
-    for read_id, read in enumerate(entries, max(newest + 1, time.time_ns() // 1000)):
+    now = time.time_ns() // 1000
+    clock = now // 1000 if (newest - now) // 1000 > times.SECOND else None
+    for read_id, read in enumerate(entries, max(newest + 1, now)):
         read.read_id = read_id
+        if clock or read.note(actors.CLOCK_NOTE):
+            read.set_note(actors.CLOCK_NOTE, clock)
     rows = [read.row() for read in entries]
     store.execute_many(insert_sql("read_log", (*COLUMNS, "seal")), [(*row, seal(row)) for row in rows])
 
@@ -223,7 +233,7 @@ def _forget_old(store: Store) -> None:
     if store.meta("pruned_on") == today:
         return
     store.set_meta("pruned_on", today)
-    before = times.now() - KEPT_FOR
+    before = retention.surely_past(store) - retention.KEPT_FOR
     idle = "active_at < ? AND NOT EXISTS (SELECT 1 FROM reads r WHERE r.actor_id = actors.actor_id AND read_id > ?)"
     for actor_id in store.query(f"SELECT actor_id FROM actors WHERE {idle}", (before, before * 1000)):
         store.execute("DELETE FROM reads WHERE actor_id = ?", actor_id)

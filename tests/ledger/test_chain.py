@@ -72,13 +72,18 @@ def test_reads_and_decisions_go_after_90_days_but_not_those_of_an_actor_at_work(
     for actor in ("idle", "busy"):
         storing.put(workspace, storing.Put("note", "Text."), actor)
     decisions.record(workspace.data_dir, decisions.Decision(id="old", at=times.iso(times.now())))
-    later = times.now() + 92 * times.DAY
-    monkeypatch.setattr(times, "now", lambda: later)
-    storing.put(workspace, storing.Put("other", "Text."), "busy")
-    decisions.record(workspace.data_dir, decisions.Decision(id="new", at=times.iso(later)))
+    start = times.now()
+    for day in range(92, 99):
+        later = start + day * times.DAY
+        monkeypatch.setattr(times, "now", lambda later=later: later)
+        storing.put(workspace, storing.Put("other", f"Day {day}."), "busy")
+        decisions.record(workspace.data_dir, decisions.Decision(id=str(day), at=times.iso(later)))
     [busy] = actors.everyone(workspace.local)
-    assert len(reads.of_actor(workspace.local, busy)) == len(reads.history(workspace.local)) == 2
-    assert [decision.id for decision in decisions.recent(workspace.data_dir)] == ["new"]
+    assert len(reads.of_actor(workspace.local, busy)) == 2
+    assert [read.actor_id for read in reads.history(workspace.local)] == ["busy", "busy"]
+    assert [decision.id for decision in decisions.recent(workspace.data_dir)] == [
+        str(n) for n in range(98, 91, -1)
+    ]
 
 
 @pytest.mark.parametrize(

@@ -111,7 +111,7 @@ def _upstream_commit(workspace: Workspace, pending: Pending, policy: Policy) -> 
     own = cache.get(workspace.data_dir, *key)
     if own and own["tracking"] == tracking:
         commit, fetched_at = own["commit"], max(own["at"], fetched_at)
-    if pending.fetch_seconds and fetched_at < times.now() - pending.fetch_seconds * times.SECOND:
+    if pending.fetch_seconds and abs(times.now() - fetched_at) > pending.fetch_seconds * times.SECOND:
         try:
             commit, fetched_at = _git().fetch(project, name, commit, pending.fetch_budget), times.now()
             cache.put(workspace.data_dir, {"tracking": tracking, "commit": commit, "at": fetched_at}, *key)

@@ -40,13 +40,11 @@ class Archive:
     def decisions(self) -> Iterator[Decision]:
         """Newest first. Of one made here, the fleet's copy is left out: it says less."""
         own = decisions.newest_first(self.workspace.data_dir)
-        moment, seen = "", set[str]()
-        for decision in heapq.merge(own, self._shared_decisions(), key=lambda item: item.at, reverse=True):
-            if decision.at != moment:
-                moment, seen = decision.at, set()
-            if decision.id not in seen:
-                seen.add(decision.id)
-                yield decision
+        if not self.store(shared=True):
+            return own
+        made_here = {decision.id: decision for decision in own}
+        fleet = (decision for decision in self._shared_decisions() if decision.id not in made_here)
+        return heapq.merge(made_here.values(), fleet, key=lambda item: item.at, reverse=True)
 
     def _shared_decisions(self) -> Iterator[Decision]:
         shared = self.store(shared=True)

@@ -58,17 +58,27 @@ class Clearing:
 
 def of_read(item: Replayed, decision: Decision, later: Sequence[Decision], key: bytes) -> Clearing | None:
     """The first thing that left nothing pending. `later` are the same actor's later decisions, oldest first."""
-    found = [_by_reading(item, decision), _by_version(item, decision), _by_later_check(item, later)]
-    first = min(filter(None, found), key=lambda clearing: clearing.at or "", default=None)
-    return first or _by_present_file(item, decision, key)
+    store, entry, check = item.reliance.store, _by_reading(item, decision), _by_later_check(item, later)
+    # A check that compared the old read came before whatever replaced it.
+    if check and entry and entry.actor_id != item.reliance.read.actor_id and times.iso(entry.at) < check.at:
+        check = None
+    version = _by_version(item, decision)
+    if version and (version.seq <= replay.head_at(store, check) if check else _precedes(version, entry)):
+        return Clearing("revert", version.actor_id, version.occurred_at)
+    if check:
+        return Clearing("revert", DISK, check.at)
+    return of_entry(store, entry) if entry else _by_present_file(item, decision, key)
 
 
 def of_other_cause(store: Store, decision: Decision, cause: str, slug: str) -> Clearing | None:
     """For an unread file, an upstream change or a note's source, the next read is all there is to go by."""
     document = documents.by_slug(store, slug + UPSTREAM_SUFFIX if cause == UPSTREAM else slug)
-    then = times.parse_moment(decision.at) * 1000
-    entries = _reads_after(store, document.doc_id, [decision.actor_id], then) if document else []
-    return next((of_entry(store, entry) for entry in entries if entry.via != advance.UNCHANGED), None)
+    known = max((read_id for read_id, _, shared in decision.compared if shared == store.shared), default=0)
+    then, head = times.parse_moment(decision.at), replay.head_at(store, decision)
+    for entry in _reads_after(store, document.doc_id, [decision.actor_id], known) if document else []:
+        if entry.via != advance.UNCHANGED and (entry.seq > head or entry.at >= then):
+            return of_entry(store, entry)
+    return None
 
 
 def of_entry(store: Store, entry: Read) -> Clearing:
@@ -88,19 +98,26 @@ def of_entry(store: Store, entry: Read) -> Clearing:
     return Clearing("read", entry.actor_id, at, heirs[0].via if heirs else "told that it is gone")
 
 
-def _by_reading(item: Replayed, decision: Decision) -> Clearing | None:
+def _precedes(version: Event, entry: Read | None) -> bool:
+    """An entry that ends a read names no version of its own, so there the times must do."""
+    if entry and (entry.via == reads.RETIRED or entry.settled == GONE):
+        return version.occurred_at < times.iso(entry.at)
+    return entry is None or version.seq <= entry.seq
+
+
+def _by_reading(item: Replayed, decision: Decision) -> Read | None:
     store, read = item.reliance.store, item.reliance.read
     # A caller without identity clears, for itself, the reads of those that it could be.
     readers = [read.actor_id] + [decision.actor_id] * decision.actor_id.startswith(USER)
     for entry in _reads_after(store, read.doc_id, readers, read.read_id):
         if entry.via == reads.RETIRED or entry.settled == GONE:
             if entry.facet == read.facet or entry.actor_id != read.actor_id:
-                return of_entry(store, entry)
+                return entry
             continue
         reliance = replay.reliance_of(store, entry)
         newer = item.version if item.version and item.version.seq > entry.seq else reliance.version
         if not replay.behind(reliance, newer, times.iso(entry.at)):
-            return of_entry(store, entry)
+            return entry
     return None
 
 
@@ -111,19 +128,21 @@ def _reads_after(store: Store, doc_id: str, readers: Sequence[str], read_id: int
     return reads.history(store, where, (doc_id, read_id, reads.SCOPE, REPAIR, *readers))
 
 
-def _by_version(item: Replayed, decision: Decision) -> Clearing | None:
+def _by_version(item: Replayed, decision: Decision) -> Event | None:
     store, read = item.reliance.store, item.reliance.read
-    where = "version_of = ? AND occurred_at > ?"
-    for version in events.select(store, where, (read.doc_id, decision.at)):
+    after = max(
+        read.seq, item.version.seq if item.version and store.shared else replay.head_at(store, decision)
+    )
+    for version in events.select(store, "version_of = ? AND seq > ?", (read.doc_id, after)):
         if not replay.behind(item.reliance, version, version.occurred_at):
-            return Clearing("revert", version.actor_id, version.occurred_at)
+            return version
     return None
 
 
-def _by_later_check(item: Replayed, later: Sequence[Decision]) -> Clearing | None:
+def _by_later_check(item: Replayed, later: Sequence[Decision]) -> Decision | None:
     """A file that is back to the bytes that were read is not chained again, so only a decision tells."""
     entry = [item.reliance.read.read_id, replay.SAME, item.reliance.store.shared]
-    return next((Clearing("revert", DISK, d.at) for d in later if entry in d.compared), None)
+    return next((decision for decision in later if entry in decision.compared), None)
 
 
 def _by_present_file(item: Replayed, decision: Decision, key: bytes) -> Clearing | None:
@@ -136,11 +155,11 @@ def _by_present_file(item: Replayed, decision: Decision, key: bytes) -> Clearing
 def _override_of(store: Store, entry: Read) -> Event | None:
     """An ack is chained just after the reads that it moves, and an untrack just before."""
     kinds = revisions.is_one_of((ACKNOWLEDGED, revisions.UNTRACKED))
-    near = (times.iso(entry.at - 5 * times.SECOND), times.iso(entry.at + times.MINUTE))
+    near = (times.iso(entry.clock - 5 * times.SECOND), times.iso(entry.clock + times.MINUTE))
     document = documents.by_id(store, entry.doc_id)
     slug = document.slug.removesuffix(UPSTREAM_SUFFIX) if document else ""
     for event in list(events.select(store, f"{kinds} AND occurred_at BETWEEN ? AND ?", near)):
-        payload, lag = event.payload, times.parse_moment(event.occurred_at) - entry.at
+        payload, lag = event.payload, times.parse_moment(event.occurred_at) - entry.clock
         if event.event_type == revisions.UNTRACKED:
             if entry.via == reads.RETIRED and lag <= 0 and payload["doc_id"] == entry.doc_id:
                 return event

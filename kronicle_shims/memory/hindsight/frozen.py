@@ -4,6 +4,7 @@ import os
 import shlex
 from collections.abc import Iterator, Sequence
 
+from kronicle_shims import times
 from kronicle_shims.gate import approvals, freezes, pulse
 from kronicle_shims.gate.command import Command
 from kronicle_shims.gate.freezes import Freeze
@@ -13,7 +14,7 @@ from kronicle_shims.ledger.decisions import Decision
 from kronicle_shims.ledger.events import Event
 from kronicle_shims.ledger.reads import Read
 from kronicle_shims.ledger.store import Store
-from kronicle_shims.memory.hindsight import revisions
+from kronicle_shims.memory.hindsight import replay, revisions
 from kronicle_shims.memory.hindsight.archive import Archive
 from kronicle_shims.memory.hindsight.clearing import Clearing
 
@@ -26,7 +27,7 @@ def causes(
     standing = [
         (freeze, end)
         for store in archive.stores
-        for freeze, end in _standing(store, decision.at)
+        for freeze, end in _standing(store, decision)
         if scope.covers(freeze.project)
     ]
     command = Command(_words(decision.command), decision.cwd, os.environ)
@@ -43,9 +44,15 @@ def causes(
 
 def approval_of(archive: Archive, decision: Decision) -> Clearing | None:
     """The last one that the actor had used by then."""
-    sql = "SELECT max(seq) FROM events WHERE event_type = ? AND actor_id = ? AND occurred_at <= ?"
+    sql = (
+        "SELECT max(seq) FROM events WHERE event_type = ? AND actor_id = ? "
+        "AND (seq <= ? OR occurred_at BETWEEN ? AND ?)"
+    )
+    # A check chains its own use after it has read the head.
+    during = (times.iso(max(0, times.parse_moment(decision.at) - times.MINUTE)), decision.at)
     for store in reversed(archive.stores):
-        if seq := store.query(sql, (approvals.USED, decision.actor_id, decision.at))[0][0]:
+        head = replay.head_at(store, decision)
+        if seq := store.query(sql, (approvals.USED, decision.actor_id, head, *during))[0][0]:
             grant = use = events.get(store, seq)
             while grant.event_type == approvals.USED and grant.payload.get("ends", [seq])[0] < grant.seq:
                 grant = events.get(store, grant.payload["ends"][0])
@@ -60,18 +67,20 @@ def _next_approval(archive: Archive, refusal: Decision, later: Sequence[Decision
         is_retry = (other.command, other.target) == (refusal.command, refusal.target)
         if is_retry and (other.reason == pulse.APPROVED or other.decision == pulse.WARN):
             approval = approval_of(archive, other)
-            return approval if approval and (approval.at or "") > refusal.at else None
+            return approval if approval != approval_of(archive, refusal) else None
     return None
 
 
-def _standing(store: Store, at: str) -> Iterator[tuple[Freeze, Clearing | None]]:
+def _standing(store: Store, decision: Decision) -> Iterator[tuple[Freeze, Clearing | None]]:
     chained = list(events.select(store, revisions.is_one_of((freezes.FROZE, freezes.THAWED))))
-    for event in chained:
-        if event.event_type == freezes.FROZE and event.occurred_at <= at:
+    head = replay.head_at(store, decision)
+    before = [event for event in chained if event.seq <= head]
+    ended = {seq for event in before for seq in event.payload.get("ends", ())}
+    for event in before:
+        if event.event_type == freezes.FROZE and event.seq not in ended:
             freeze = Freeze(event)
-            end = _end_of(freeze, chained)
-            if not (end and (end.at or "") < at):
-                yield freeze, end
+            if not freeze.until or freeze.until >= decision.at:
+                yield freeze, _end_of(freeze, chained)
 
 
 def _end_of(freeze: Freeze, chained: list[Event]) -> Clearing | None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from kronicle_shims import times
-from kronicle_shims.ledger import events, reads
+from kronicle_shims.ledger import actors, events, reads
 from kronicle_shims.ledger.documents import UPSTREAM, Document
 from kronicle_shims.ledger.events import Event
 from kronicle_shims.ledger.store import Store
@@ -83,9 +83,12 @@ def _following(store: Store, version: Event) -> Event | None:
 
 
 def _read_revision(store: Store, actor: str, document: Document, moment: int) -> int | None:
-    own = "read_id <= ? AND via NOT IN (?, ?, ?, ?) AND (via <> ? OR facet = '')"
-    parameters = (replay.last_read_id(moment), *replay.NOT_READING, reads.RETIRED)
-    read = replay.newest_read(store, actor, document.doc_id, own, *parameters)
+    own = (
+        f"actor_id = ? AND doc_id = ? AND (read_id <= ? OR {actors.HAS_CLOCK_NOTE}) "
+        "AND via NOT IN (?, ?, ?, ?) AND (via <> ? OR facet = '')"
+    )
+    parameters = (actor, document.doc_id, replay.last_read_id(moment), *replay.NOT_READING, reads.RETIRED)
+    read = next((read for read in reversed(reads.history(store, own, parameters)) if read.at <= moment), None)
     if read is None or read.via == reads.RETIRED:
         return None
     return int(events.get(store, read.seq).payload["revision"])

@@ -15,6 +15,7 @@ from kronicle_shims.ledger.proofs.mending import REPAIR
 from kronicle_shims.ledger.reads import Read, Reliance
 from kronicle_shims.ledger.store import Store
 from kronicle_shims.memory.hindsight import revisions
+from kronicle_shims.memory.hindsight.archive import FleetDecision
 
 UNCHANGED, HARMLESS, PENDING, ADVISORY, UNKNOWN = "unchanged", "harmless", "pending", "advisory", "unknown"
 SAME, NO_FILE, NOT_COMPARED = "=", "", "?"  # What a decision logs in place of a hash.
@@ -49,7 +50,7 @@ def replay(store: Store, decision: Decision, read_id: int, now: str) -> Replayed
         found.outcome, found.problem = UNKNOWN, "it had other bytes, and the check was cut short"
     elif now == SAME:
         _replay_same(found, decision)
-    elif version := _version_with(found.reliance, now, decision.at):
+    elif version := _version_with(found.reliance, now, decision):
         _replay_version(found, version, decision.at)
     else:
         found.outcome, found.problem = UNKNOWN, "the text that it was compared with was never chained"
@@ -82,6 +83,14 @@ def is_part(read: Read, document: Document) -> bool:
     return bool(read.view) and "fact" not in document.described
 
 
+def head_at(store: Store, decision: Decision) -> int:
+    """Where the chain stood. A decision logs that for its own machine's store; for another, times must do."""
+    if decision.head_seq and not (store.shared or isinstance(decision, FleetDecision)):
+        return decision.head_seq
+    sql = "SELECT seq FROM events WHERE occurred_at <= ? ORDER BY seq DESC LIMIT 1"
+    return int((store.one(sql, (decision.at,)) or (0,))[0])
+
+
 def last_read_id(moment: int) -> int:
     """The highest id that a read of that millisecond can have."""
     return moment * 1000 + 999
@@ -90,7 +99,9 @@ def last_read_id(moment: int) -> int:
 def _replay_gone(found: Replayed, decision: Decision) -> None:
     reliance = found.reliance
     read, store = reliance.read, reliance.store
-    last = revisions.newest_version(store, read.doc_id, "occurred_at <= ?", decision.at) or reliance.version
+    last = (
+        revisions.newest_version(store, read.doc_id, "seq <= ?", head_at(store, decision)) or reliance.version
+    )
     states = revisions.state_events(store, read.doc_id, after=last.seq)
     found.since = [event for event in states if event.event_type != revisions.UNTRACKED][:1]
     reader = _reader_at(reliance, decision.at)
@@ -119,15 +130,16 @@ def _replay_version(found: Replayed, version: Event, at: str) -> None:
         found.since = list(events.select(store, between, (read.doc_id, read.seq, version.seq)))
 
 
-def _version_with(reliance: Reliance, text_hash: str, at: str) -> Event | None:
+def _version_with(reliance: Reliance, text_hash: str, decision: Decision) -> Event | None:
     """A text can come back, so the version nearest to the decision counts. A check chains it afterwards."""
     store, doc_id = reliance.store, reliance.read.doc_id
-    then = revisions.newest_version(store, doc_id, "occurred_at <= ?", at)
+    head = head_at(store, decision)
+    then = revisions.newest_version(store, doc_id, "seq <= ?", head)
     if then and then.payload["markdown_hash"] == text_hash:
         return then
     pattern = f'%"markdown_hash":"{text_hash}"%'
     searches = (
-        ("min(seq)", "version_of = ? AND occurred_at > ?", (doc_id, at)),
+        ("min(seq)", "version_of = ? AND seq > ?", (doc_id, head)),
         ("max(seq)", "version_of = ?", (doc_id,)),
         # Another file stood in: a link was pointed elsewhere, or the worktree is gone.
         ("max(seq)", "version_of IS NOT NULL", ()),

@@ -1,6 +1,5 @@
 """Changes, reads, decisions and operators' actions in order. Each source is streamed, newest first."""
 
-import heapq
 import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -8,7 +7,7 @@ from dataclasses import dataclass
 from kronicle_shims import times
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.gate import advance, approvals, freezes, pulse
-from kronicle_shims.ledger import events, reads
+from kronicle_shims.ledger import actors, events, reads
 from kronicle_shims.ledger.decisions import Decision
 from kronicle_shims.ledger.documents import UPSTREAM, Document
 from kronicle_shims.ledger.events import Event
@@ -16,8 +15,8 @@ from kronicle_shims.ledger.proofs.mending import REPAIR
 from kronicle_shims.ledger.reads import Read
 from kronicle_shims.ledger.store import Store
 from kronicle_shims.memory import holding
-from kronicle_shims.memory.hindsight import clearing, replay, revisions
-from kronicle_shims.memory.hindsight.archive import Archive
+from kronicle_shims.memory.hindsight import clearing, order, replay, revisions
+from kronicle_shims.memory.hindsight.archive import Archive, FleetDecision
 from kronicle_shims.memory.hindsight.revisions import Revision, shown
 from kronicle_shims.memory.hindsight.sightings import Sightings
 from kronicle_shims.memory.hindsight.why import decision_json
@@ -84,10 +83,32 @@ class Entry:
     decision: Decision | None = None
     seq: int | None = None
     made_for: Sequence[str] = ()
+    read: Read | None = None
+    shared: bool = False
+    sighted: bool = False  # A check saw this change before it was chained.
 
-    @property
-    def order(self) -> tuple[int, int, int]:
-        return times.parse_moment(self.at), _KINDS.index(self.kind), self.seq or 0
+    def place(self) -> order.Place:
+        moment = self.read.clock if self.read else times.parse_moment(self.at)
+        place = order.Place(moment, (_KINDS.index(self.kind), self.seq or 0))
+        chain, log = f"chain {self.shared}", f"reads {self.shared}"
+        if self.read:
+            place.at[log], place.after[chain] = self.read.read_id, self.read.seq
+            place.likely_before[self.read.doc_id] = self.read.seq
+            # A check compares all of its caller's reads, but for these.
+            if self.read.via != reads.RETIRED and self.document and self.document.state != UPSTREAM:
+                place.at[f"{log} {self.actor}"] = self.read.read_id
+        elif self.decision:
+            for read_id, _, shared in sorted(self.decision.compared, key=lambda row: row[0]):
+                place.after[f"reads {shared}"] = place.before[f"reads {shared} {self.actor}"] = read_id
+            if self.decision.head_seq and not isinstance(self.decision, FleetDecision):
+                place.after[chain] = place.before[f"{chain} unseen"] = self.decision.head_seq
+        elif self.seq:
+            place.at[chain] = self.seq
+            if self.document:
+                place.at[self.document.doc_id] = self.seq
+            if not self.sighted:
+                place.at[f"{chain} unseen"] = self.seq
+        return place
 
     def as_json(self) -> dict[str, object]:
         return {
@@ -128,14 +149,15 @@ def overrides(archive: Archive, window: Window, limit: int) -> Timeline:
 
 
 def _newest(sources: Sequence[Iterator[Entry]], limit: int | None) -> Timeline:
-    merged = heapq.merge(*sources, key=lambda entry: entry.order, reverse=True)
-    entries = list(itertools.islice(merged, limit))[::-1]
-    return Timeline(sorted(entries, key=lambda entry: entry.order), next(merged, None) is not None)
+    newest = [list(itertools.islice(source, None if limit is None else limit + 1)) for source in sources]
+    entries = list(order.merged([[(entry.place(), entry) for entry in reversed(log)] for log in newest]))
+    cut = 0 if limit is None else max(0, len(entries) - limit)
+    return Timeline(entries[cut:], cut > 0)
 
 
 def decided(archive: Archive, window: Window) -> Iterator[Entry]:
     """A script that could not start kronicle logs no actor, so its run may be anyone's."""
-    for decision in itertools.takewhile(lambda d: d.at >= times.iso(window.since), archive.decisions()):
+    for decision in archive.decisions():
         if (window.actor in (None, decision.actor_id) or not decision.actor_id) and window.holds(decision.at):
             what, command = outcome(decision), decision.command or "(any command)"
             notes = (decision.reason, archive.place(decision.target or decision.cwd), f"id {decision.id}")
@@ -170,11 +192,15 @@ def _chained(
             what = _CONTROL_WORDS.get(event.event_type, event.event_type)
             subject, detail = _control(archive, store, event)
             made_for = _listed(event, "actors") or [str(event.payload.get("actor") or "")]
-            yield Entry(at, CONTROL, event.actor_id, what, subject, detail, seq=seq, made_for=made_for)
+            entry = Entry(at, CONTROL, event.actor_id, what, subject, detail, made_for=made_for)
         elif document.state != UPSTREAM:
             revision = revisions.of_event(store, document, event)
             label, detail = archive.label(document), revision.describe()
-            yield Entry(at, CHANGE, event.actor_id, revision.what, label, detail, document, revision, seq=seq)
+            entry = Entry(at, CHANGE, event.actor_id, revision.what, label, detail, document, revision)
+        else:
+            continue
+        entry.seq, entry.shared, entry.sighted = seq, store.shared, at != event.occurred_at
+        yield entry
 
 
 def _control(archive: Archive, store: Store, event: Event) -> tuple[str, str]:
@@ -211,13 +237,15 @@ def _listed(event: Event, name: str) -> list[str]:
 
 
 def _read(archive: Archive, store: Store, window: Window) -> Iterator[Entry]:
-    where = "read_id BETWEEN ? AND ? AND via NOT IN (?, ?)" + " AND actor_id = ?" * bool(window.actor)
+    where = f"read_id BETWEEN ? AND ? AND (read_id <= ? OR {actors.HAS_CLOCK_NOTE}) AND via NOT IN (?, ?)"
+    if window.actor:
+        where += " AND actor_id = ?"
     page = f"read_id IN (SELECT read_id FROM read_log WHERE {where} ORDER BY read_id DESC LIMIT {_PAGE})"
-    rest = (advance.UNCHANGED, reads.SCOPE, *filter(None, [window.actor]))
-    last = replay.last_read_id(window.until)
+    rest = (replay.last_read_id(window.until), advance.UNCHANGED, reads.SCOPE, *filter(None, [window.actor]))
+    last = replay.last_read_id(_NEVER)
     while found := reads.history(store, page, (window.since * 1000, last, *rest)):
         for read in reversed(found):
-            if not (read.via == reads.RETIRED and read.facet):
+            if window.holds(times.iso(read.at)) and not (read.via == reads.RETIRED and read.facet):
                 yield _read_entry(archive, store, read)
         last = found[0].read_id - 1
 
@@ -231,4 +259,15 @@ def _read_entry(archive: Archive, store: Store, read: Read) -> Entry:
         reads.RETIRED: ("let go of", "no longer relies on it"),
     }.get(read.via, ("read", f"{'part of ' * replay.is_part(read, document)}{number}, via {read.via}"))
     label = archive.label(document)
-    return Entry(times.iso(read.at), READ, read.actor_id, what, label, detail, document, seq=read.seq)
+    return Entry(
+        times.iso(read.at),
+        READ,
+        read.actor_id,
+        what,
+        label,
+        detail,
+        document,
+        seq=read.seq,
+        read=read,
+        shared=store.shared,
+    )

@@ -1,0 +1,3 @@
+# shellcheck shell=bash
+# Runs a command under a wrong clock.
+debian faketime
