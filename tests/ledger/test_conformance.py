@@ -189,9 +189,10 @@ def test_a_project_finds_its_documents_under_any_of_its_urls(workspace):
 def test_the_reads_of_an_actor_that_is_long_gone_are_dropped(workspace, monkeypatch):
     opened = workspace()
     storing.put(opened, storing.Put("notes", "One."), "ann")
-    later = times.now() + 100 * times.DAY
-    monkeypatch.setattr(times, "now", lambda: later)
-    storing.put(opened, storing.Put("notes", "Two."), "bob")
+    start = times.now()
+    for day in range(100, 107):
+        monkeypatch.setattr(times, "now", lambda day=day: start + day * times.DAY)
+        storing.put(opened, storing.Put("notes", f"Day {day}."), "bob")
     assert [actor.actor_id for actor in actors.everyone(opened.library)] == ["bob"]
 
 

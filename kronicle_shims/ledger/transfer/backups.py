@@ -95,9 +95,9 @@ def _restore_into_unused(path: str, passphrase: str, data_dir: str, progress: Pr
 def _merge_decisions(folder: str, data_dir: str) -> None:
     """A day's file that was already there has kept the backup's out."""
     known = {(decision.at, decision.id) for decision in decisions.newest_first(data_dir)}
-    for decision in decisions.newest_first(folder):
+    for decision in reversed(list(decisions.newest_first(folder))):
         if (decision.at, decision.id) not in known:
-            decisions.record(data_dir, decision)
+            decisions.record(data_dir, decision, past=True)
 
 
 def _is_unused(store: SqliteStore) -> bool:

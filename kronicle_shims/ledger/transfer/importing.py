@@ -70,7 +70,7 @@ class Import:
                     imported.decisions += 1
             # These are files, which a rollback would not take back.
             for decision in () if store.shared else intake.new_decisions(workspace.data_dir):
-                decisions.record(workspace.data_dir, decision)
+                decisions.record(workspace.data_dir, decision, past=True)
                 imported.decisions += 1
         return imported
 
