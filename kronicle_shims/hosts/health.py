@@ -9,7 +9,8 @@ from kronicle_shims import locations, times
 from kronicle_shims.gate import calls, identity, settings, survey
 from kronicle_shims.gate.identity import Caller
 from kronicle_shims.hosts.events import HOSTS
-from kronicle_shims.hosts.setup.apply import hook_files
+from kronicle_shims.hosts.loading.folders import project_root
+from kronicle_shims.hosts.setup.outdated import hook_files, outdated, switched_off
 from kronicle_shims.ledger.workspace import Workspace
 from kronicle_shims.shims import env, githook, hookplace, layout
 
@@ -35,7 +36,18 @@ def findings(workspace: Workspace, cwd: str) -> list[Finding]:
         _shim_layer(shim_dir, host),
         _pre_push_layer(shim_dir, cwd, host),
         _hook_layer(workspace, caller, host, cwd),
+        *(found for name in HOSTS if hook_files(name, cwd) for found in _registered_hooks(name, cwd)),
     ]
+
+
+def _registered_hooks(host: str, cwd: str) -> list[Finding]:
+    found = [
+        Finding("hooks-switched-off", WARN, f"{cause} No read in {host} counts.", "Remove that setting.")
+        for cause in switched_off(host, project_root(cwd))
+    ]
+    if gaps := outdated(host, cwd):
+        found.append(Finding("hooks-outdated", WARN, *gaps))
+    return found
 
 
 def _host(caller: Caller) -> str:

@@ -2,8 +2,6 @@
 
 import os
 import shutil
-import signal
-import subprocess
 import sys
 from collections.abc import Sequence
 
@@ -13,7 +11,8 @@ from kronicle_shims.gate import identity, presence, settings
 from kronicle_shims.hosts import sessions
 from kronicle_shims.hosts.events import HOSTS
 from kronicle_shims.hosts.loading.launch import launch_of, launch_of_any
-from kronicle_shims.hosts.setup.path import ensure_shims
+from kronicle_shims.hosts.setup.path import AGENT_SHELL, ensure_shims
+from kronicle_shims.hosts.signals import run_child
 from kronicle_shims.ledger.workspace import Workspace
 
 
@@ -42,41 +41,15 @@ def run_guarded(argv: Sequence[str], actor: str | None) -> int:
             workspace, actor, launch_of(name, cwd) if name in HOSTS else launch_of_any(cwd), cwd
         )
     path = [shim_dir, *(entry for entry in os.get_exec_path() if entry != shim_dir)]
+    # A new agent starts afresh, even below a shim or another agent.
+    env = {
+        name: value for name, value in os.environ.items() if name not in ("KRONICLE_SHIM_HOPS", AGENT_SHELL)
+    }
+    env |= {"KRONICLE_ACTOR": actor, "PATH": os.pathsep.join(path)}
     try:
-        return _wait_for(argv, {**os.environ, "KRONICLE_ACTOR": actor, "PATH": os.pathsep.join(path)})
+        return run_child(argv, shutil.which(argv[0], path=env["PATH"]) or argv[0], env)
     finally:
         _end(data_dir, actor)
-
-
-def _wait_for(argv: Sequence[str], env: dict[str, str]) -> int:
-    program = shutil.which(argv[0], path=env["PATH"]) or argv[0]
-    child: subprocess.Popen[bytes] | None = None
-    early: list[int] = []  # The agent can be at work before Popen has returned.
-
-    def pass_on(number: int, _frame: object) -> None:
-        if child is None:
-            early.append(number)
-        elif signal.Signals(number).name not in ("SIGINT", "SIGQUIT") or not _in_foreground():
-            child.send_signal(number)
-
-    for name in ("SIGINT", "SIGQUIT", "SIGTERM", "SIGHUP", "SIGUSR1", "SIGUSR2"):
-        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
-            signal.signal(getattr(signal, name), pass_on)
-    child = subprocess.Popen(argv, executable=program, env=env, close_fds=False)
-    for number in early:
-        child.send_signal(number)
-    return child.wait()
-
-
-def _in_foreground() -> bool:
-    """There the terminal has sent Ctrl-C to the agent already, and a second one would quit it."""
-    if sys.platform == "win32":
-        return True
-    try:
-        with open("/dev/tty", "rb", buffering=0) as terminal:
-            return os.tcgetpgrp(terminal.fileno()) == os.getpgrp()
-    except OSError:
-        return False
 
 
 def _end(data_dir: str, actor: str) -> None:

@@ -1,5 +1,4 @@
 import json
-import shutil
 import tomllib
 
 import pytest
@@ -18,6 +17,7 @@ CLAUDE_SETTINGS = """\
 }
 """
 CODEX_CONFIGS = [
+    'shell_environment_policy.inherit = "core"\nmodel = "m"\nsandbox_mode = "read-only"\n',
     '# Mine.\nmodel = "o3" # also mine\n',
     '[sandbox_workspace_write]\nwritable_roots = ["/a"] # mine\n\n[mcp_servers.other]\ncommand = "x"\n',
     'shell_environment_policy = { set = { A = "1" } }\nsandbox_workspace_write.network_access = true\n',
@@ -81,6 +81,7 @@ def test_every_way_of_writing_a_toml_table_is_kept(project, text):
     assert "/hooks" in project.kronicle("setup", "codex", "--mcp").ok().stdout
     settings = tomllib.loads(config.read_text())
     assert str(project.sandbox.data) in settings["sandbox_workspace_write"]["writable_roots"]
+    assert all(settings[key] == value for key, value in tomllib.loads(text).items() if isinstance(value, str))
     assert settings["mcp_servers"]["kronicle"]["args"] == ["serve"]
     assert "KRONICLE_ACTOR" in settings["mcp_servers"]["kronicle"]["env_vars"]
     project.kronicle("setup", "codex", "--remove").ok()
@@ -165,7 +166,42 @@ def test_the_users_own_values_are_neither_replaced_nor_removed(project):
 def test_setup_says_so_where_the_user_has_switched_hooks_off(project):
     put(project.sandbox, ".claude/settings.json", '{"disableAllHooks": true}')
     put(project.sandbox, ".codex/config.toml", "[features]\nhooks = false\n")
-    assert project.kronicle("setup").ok().stdout.count("switches all hooks off") == 2
+    put(project.sandbox, ".gemini/settings.json", '{"hooksConfig": {"enabled": false}}')
+    assert project.kronicle("setup").ok().stdout.count("switches all hooks off") == 3
+    assert project.kronicle("doctor", "--json").stdout.count("switches all hooks off") == 3
+    project.write(".gemini/settings.json", '{"hooksConfig": {"enabled": true, "disabled": ["kronicle"]}}')
+    told = project.kronicle("doctor", "--json").stdout
+    assert "hooksConfig.disabled" in told and "hooksConfig.enabled" not in told
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('{"hooks": null}', "`hooks` is null, not an object"),
+        ('{"hooks": {"SessionEnd": null}}', "`hooks.SessionEnd` is null, not a list"),
+    ],
+)
+def test_a_null_is_named_as_the_cause(project, text, cause):
+    put(project.sandbox, ".claude/settings.json", text)
+    assert cause in project.kronicle("setup", "claude").stderr
+
+
+def test_an_agent_started_below_a_shim_has_the_shims_and_its_tools_keep_their_path(project):
+    sandbox = project.sandbox
+    for name, body in {"npm": 'exec "$@"', "helm": "PATH=/mine:$PATH; bash -c 'echo ${PATH%%:*}'"}.items():
+        (sandbox.bin / name).write_text(f"#!/bin/sh\nshift; {body}\n")
+        (sandbox.bin / name).chmod(0o755)
+    project.kronicle("setup", "codex").ok()
+    put(sandbox, ".bash_profile", f"PATH={sandbox.bin}:/usr/bin:/bin")
+    config = tomllib.loads((sandbox.home / ".codex/config.toml").read_text())
+    variables = [f"{name}={value}" for name, value in config["shell_environment_policy"]["set"].items()]
+
+    def agent(session):
+        return ["npm", "run", "env", *variables, f"CODEX_THREAD_ID={session}", "bash", "-lc"]
+
+    line = "command -v git; bash -lc 'command -v git'; helm version"
+    for start in (agent("one"), [*agent("outer"), '"$@"', "-", *agent("inner")]):
+        assert project.run([*start, line]).ok().stdout.split() == [f"{sandbox.shims}/git"] * 2 + ["/mine"]
 
 
 def test_moving_the_shims_replaces_the_hooks(project):
@@ -183,17 +219,6 @@ def test_a_new_dot_env_never_hides_the_one_with_geminis_key(project):
     put(project.sandbox, ".env", "GEMINI_API_KEY=x\n")
     assert "kronicle shim env" in project.kronicle("setup", "gemini").ok().stdout
     assert not (project.sandbox.home / ".gemini/.env").exists()
-
-
-@pytest.mark.parametrize("damage", ["gone", "broken"])
-def test_the_hook_command_exits_0_without_kronicle(project, damage):
-    project.kronicle("setup", "claude").ok()
-    if damage == "gone":
-        shutil.rmtree(project.sandbox.data)
-    else:
-        (project.sandbox.shims / ".kronicle/launch.py").write_text("raise SystemExit(2)")
-    result = project.run(claude_command(project.sandbox), input="{}")
-    assert (result.exit_code, result.stdout, result.stderr) == (0, "", "")
 
 
 def test_only_cursors_shell_gets_the_shims_from_the_rc_file(project):

@@ -15,9 +15,10 @@ from kronicle_shims.gate import settings
 from kronicle_shims.hosts.events import HOSTS
 from kronicle_shims.hosts.loading.folders import down_to, project_root, user_folder
 from kronicle_shims.hosts.loading.host_settings import setting
-from kronicle_shims.hosts.loading.imports import read_text
 from kronicle_shims.hosts.setup import spacing
-from kronicle_shims.hosts.setup.parts import Entries, Part, has_our_hook
+from kronicle_shims.hosts.setup.hooks import has_our_hook
+from kronicle_shims.hosts.setup.outdated import hook_files
+from kronicle_shims.hosts.setup.parts import Entries, Part
 from kronicle_shims.hosts.setup.path import ensure_shims, has_shims, write_path_script
 from kronicle_shims.hosts.setup.wanted import Target, wanted_for
 
@@ -61,12 +62,6 @@ def found_hosts(cwd: str) -> list[str]:
         or shutil.which(f"{host}-agent")
         or hook_files(host, cwd)
     ]
-
-
-def hook_files(host: str, cwd: str) -> list[str]:
-    """The settings files that have kronicle's hooks for this host."""
-    paths = (wanted_for(host, _target(project)).parts[0].path for project in ("", project_root(cwd)))
-    return [path for path in dict.fromkeys(paths) if has_our_hook(read_text(path))]
 
 
 def set_up(hosts: Sequence[str], project: str, *, mcp: bool, remove: bool, dry_run: bool) -> Report:

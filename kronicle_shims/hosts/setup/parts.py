@@ -1,13 +1,15 @@
 """The three kinds of thing that setup puts in a file. Each can be added, found already there, and removed."""
 
+import json
 import re
 from dataclasses import dataclass
 from typing import Any
 
 from kronicle_shims.hosts.setup import jsonc, tomledit
+from kronicle_shims.hosts.setup.hooks import commands_in, has_our_hook
 from kronicle_shims.hosts.setup.jsonc import Keys
 
-_OUR_HOOK = re.compile(r"\.kronicle[/\\]launch\.py'? hook \w+")
+_ABSENT: Any = object()  # JSON's null is a value.
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,7 @@ class Entries:
 
     def conflicts(self, text: str) -> list[str]:
         data = self._load(text)
-        return [e.name for e in self.entries if not e.listed and _get(data, e.keys) not in (None, e.value)]
+        return [e.name for e in self.entries if not e.listed and _get(data, e.keys) not in (_ABSENT, e.value)]
 
     def add(self, text: str) -> str:
         text = self._or_empty(text)
@@ -48,7 +50,7 @@ class Entries:
             data = self._load(text)
             if entry.listed and not _holds(data, entry):
                 text = self._insert(self._without_our_hooks(text, entry.keys), entry)
-            elif _get(data, entry.keys) is None:
+            elif _get(data, entry.keys) is _ABSENT:
                 text = self._insert(text, entry)
         return text
 
@@ -76,38 +78,66 @@ class Entries:
         for depth in reversed(range(len(entry.keys) + 1)):
             parent, key = entry.keys[:depth], entry.keys[depth] if depth < len(entry.keys) else None
             container = _get(data, parent)
-            if container is not None:
+            if container is not _ABSENT:
                 _of_type(container, list if key is None else dict, parent)
-                text = self._editor.insert(text, parent, key, entry.value if key is None else value)
+                item = entry.value if key is None else value
+                if key is None:
+                    container.append(item)
+                else:
+                    container[key] = item
                 break
             value = value if key is None else {key: value}
-        if not _holds(self._load(text), entry):
-            raise ValueError(f"`{entry.name}` cannot be added to it")
-        return text
+        longer = self._editor.insert(text, parent, key, item)
+        return self._checked(longer, data, f"adding `{entry.name}`")
+
+    def _delete(self, text: str, keys: Keys) -> str:
+        data = self._load(text)
+        del _get(data, keys[:-1])[keys[-1]]
+        shorter = self._editor.delete(text, keys)
+        # A TOML table that has no header of its own goes with its last key.
+        for depth in range(len(keys) - 1, 0, -1):
+            if _get(data, keys[:depth]) == {} and _get(self._parsed(shorter), keys[:depth]) is _ABSENT:
+                del _get(data, keys[: depth - 1])[keys[depth - 1]]
+        return self._checked(shorter, data, f"removing `{'.'.join(map(str, keys))}`")
+
+    def _checked(self, edited: str, intended: object, edit: str) -> str:
+        """Every edit passes here. As JSON, unlike in Python, 1 differs from true and NaN equals itself."""
+        got, wanted = (
+            json.dumps(data, sort_keys=True, default=repr) for data in (self._parsed(edited), intended)
+        )
+        if got != wanted:
+            raise ValueError(f"as it is laid out, {edit} would change other settings")
+        return edited
+
+    def _parsed(self, edited: str) -> Any:
+        try:
+            return self._load(edited)
+        except ValueError:
+            return None
 
     def _without(self, text: str, entry: Entry, kept: list[str]) -> str:
         data = self._load(text)
         if not _holds(data, entry) or f"{entry.name}=" in kept or (entry.required and len(data) > 1):
             return text
         index = (_get(data, entry.keys).index(entry.value),) if entry.listed else ()
-        return str(self._editor.delete(text, entry.keys + index))
+        return self._delete(text, entry.keys + index)
 
     def _without_our_hooks(self, text: str, keys: Keys) -> str:
         """Also those that name another Python or folder. A user's hook in the same group stays."""
         items = _get(self._load(text), keys)
         for index, item in reversed(list(enumerate(items if isinstance(items, list) else []))):
             ours = _hooks_in(item)
-            if ours and len(ours) == len(_commands(item)):
-                text = self._editor.delete(text, (*keys, index))
+            if ours and len(ours) == len(commands_in(item)):
+                text = self._delete(text, (*keys, index))
             else:
                 for inner in reversed(ours):
-                    text = self._editor.delete(text, (*keys, index, "hooks", inner))
+                    text = self._delete(text, (*keys, index, "hooks", inner))
         return text
 
     def _pruned(self, text: str, keys: tuple[str, ...], kept: list[str]) -> str:
         for depth in range(len(keys), 0, -1):
             if _get(self._load(text), keys[:depth]) in ({}, []) and ".".join(keys[:depth]) not in kept:
-                text = self._editor.delete(text, keys[:depth])
+                text = self._delete(text, keys[:depth])
         return text
 
 
@@ -151,13 +181,12 @@ class WholeFile:
 Part = Entries | Line | WholeFile
 
 
-def has_our_hook(text: str) -> bool:
-    return _OUR_HOOK.search(text.replace("\\\\", "\\")) is not None
-
-
 def _get(data: Any, keys: Keys) -> Any:
     for key in keys:
-        data = data.get(key) if isinstance(data, dict) else None
+        if isinstance(data, list) and isinstance(key, int):
+            data = data[key]
+        else:
+            data = data.get(key, _ABSENT) if isinstance(data, dict) else _ABSENT
     return data
 
 
@@ -169,16 +198,10 @@ def _holds(data: Any, entry: Entry) -> bool:
 def _of_type(value: Any, wanted: type, keys: tuple[str, ...]) -> Any:
     if not isinstance(value, wanted):
         what = f"`{'.'.join(keys)}`" if keys else "its top level"
-        raise ValueError(f"{what} is not {'a list' if wanted is list else 'an object'}")
+        found = "null, " if value is None else ""
+        raise ValueError(f"{what} is {found}not {'a list' if wanted is list else 'an object'}")
     return value
 
 
-def _commands(item: object) -> list[object]:
-    """Claude, Codex and Gemini group their hooks. For the others an item is one hook."""
-    group = _get(item, ("hooks",))
-    return group if isinstance(group, list) else [item]
-
-
 def _hooks_in(item: object) -> list[int]:
-    lines = (_get(hook, ("command",)) or _get(hook, ("bash",)) for hook in _commands(item))
-    return [index for index, line in enumerate(lines) if isinstance(line, str) and has_our_hook(line)]
+    return [index for index, line in enumerate(commands_in(item)) if has_our_hook(line)]

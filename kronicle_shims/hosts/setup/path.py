@@ -4,10 +4,13 @@ import os
 from contextlib import suppress
 
 from kronicle_shims import files
+from kronicle_shims.gate.identity import SESSION_VARIABLES
 from kronicle_shims.gate.settings import PRIVATE_FOLDER
 from kronicle_shims.hosts.loading.imports import read_text
 from kronicle_shims.shims import env, install, launcher, layout
 from kronicle_shims.shims.sh import quote_path
+
+AGENT_SHELL = "KRONICLE_AGENT_SHELL"
 
 
 def has_shims(shim_dir: str) -> bool:
@@ -32,11 +35,17 @@ def write_path_script(shim_dir: str, kronicle: str) -> None:
     files.remove(os.path.join(folder, "kronicle"))
     with suppress(OSError):  # Windows may not allow links.
         os.symlink(kronicle, os.path.join(folder, "kronicle"))
-    script = (
-        "# `kronicle setup` writes this file, for agents' shells. Below a shim, PATH is the real tool's business.\n"
-        'if [ -z "${KRONICLE_SHIM_HOPS-}" ]; then\n'
-        f"  {env.SHELLS['sh'](shim_dir)}\n"
-        f'  command -v kronicle >/dev/null || PATH="$PATH":{quote_path(folder)}\n'
-        "fi\n"
-    )
+    session = "".join(f"${{{name}-}}" for names in SESSION_VARIABLES.values() for name in names)
+    script = f"""\
+# `kronicle setup` writes this file, for agents' shells. Below a shim that the agent ran, PATH is the real tool's
+# business. A shim that started the agent does not count, so the session's first shell notes the hops it came with.
+case ${{{AGENT_SHELL}-}} in
+"{session}|"*) ;;
+*) export {AGENT_SHELL}="{session}|${{KRONICLE_SHIM_HOPS-}}" ;;
+esac
+if [ -z "${{KRONICLE_SHIM_HOPS-}}" ] || [ "$KRONICLE_SHIM_HOPS" = "${{{AGENT_SHELL}#*"|"}}" ]; then
+  {env.SHELLS["sh"](shim_dir)}
+  command -v kronicle >/dev/null || PATH="$PATH":{quote_path(folder)}
+fi
+"""
     files.write_atomic(path_script(shim_dir), os.fsencode(script), 0o644)

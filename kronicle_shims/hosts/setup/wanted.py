@@ -2,17 +2,18 @@
 
 import os
 import shlex
-import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from kronicle_shims.gate.calls import HOST_PID
 from kronicle_shims.hosts.loading.folders import claude_state_file, down_to, is_inside, user_folder
-from kronicle_shims.hosts.loading.host_settings import names, setting
+from kronicle_shims.hosts.loading.host_settings import names
 from kronicle_shims.hosts.loading.imports import read_text
+from kronicle_shims.hosts.setup import hooks
+from kronicle_shims.hosts.setup.hooks import Hook
+from kronicle_shims.hosts.setup.outdated import switched_off
 from kronicle_shims.hosts.setup.parts import Entries, Entry, Line, Part, WholeFile
 from kronicle_shims.hosts.setup.path import path_script
-from kronicle_shims.shims import env, layout
+from kronicle_shims.shims import env
 
 _TIMEOUT = 30
 _FORWARDED = [
@@ -49,17 +50,13 @@ class Target:
     def path_script(self) -> str:
         return path_script(self.shim_dir)
 
-    def folder(self, host: str) -> str:
-        in_project = ".github" if host == "copilot" else f".{host}"
-        return os.path.join(self.project, in_project) if self.project else user_folder(host)
-
     def file(self, host: str, *name: str) -> str:
-        return os.path.join(self.folder(host), *name)
+        return os.path.join(hooks.settings_folder(host, self.project), *name)
 
 
 @dataclass
 class Wanted:
-    parts: list[Part]  # The first holds the hooks.
+    parts: list[Part]
     mcp: list[Part]
     steps: list[str] = field(default_factory=list)  # Left to the user.
     skipped: list[Part] = field(
@@ -73,51 +70,31 @@ class Wanted:
 def wanted_for(host: str, target: Target) -> Wanted:
     wanted = _HOSTS[host](target)
     wanted.mcp.append(WholeFile(target.file(host, "skills", "kronicle-orient", "SKILL.md"), _SKILL))
+    wanted.steps += [
+        f"{cause} No read counts until you remove it." for cause in switched_off(host, target.project)
+    ]
     return wanted
 
 
-def hook_command(host: str, target: Target, *, powershell: bool = False) -> str:
-    """Exits 0 whatever is missing: for some hosts, any other exit stops the tool."""
-    words = (sys.executable, layout.launcher(target.shim_dir))
-    if powershell:
-        python, launcher = ("'" + word.replace("'", "''") + "'" for word in words)
-        return f"if (Test-Path -LiteralPath {launcher}) {{ & {python} -I -S {launcher} hook {host} }}; exit 0"
-    python, launcher = map(shlex.quote, words)
-    return f"[ -f {launcher} ] && {HOST_PID}=$PPID {python} -I -S {launcher} hook {host}; exit 0"
-
-
 def _claude(target: Target) -> Wanted:
-    hook = {"type": "command", "command": hook_command("claude", target), "timeout": _TIMEOUT}
-    events = (
-        "SessionStart SessionEnd SubagentStart SubagentStop InstructionsLoaded PostToolUse PostToolUseFailure"
-    )
     entries = [
-        *_grouped(hook, events, PreToolUse="Bash|mcp__kronicle__.*"),
         Entry(("sandbox", "filesystem", "allowWrite"), target.data_dir, listed=True),
         Entry(("sandbox", "filesystem", "denyWrite"), target.shim_dir, listed=True),
     ]
     servers = os.path.join(target.project, ".mcp.json") if target.project else claude_state_file()
-    settings = target.file("claude", "settings.json")
-    steps = _switched_off(settings, ("disableAllHooks",), True)
-    return Wanted([Entries(settings, entries)], [_server(servers, target)], steps)
+    return Wanted([_hooks("claude", target, *entries)], [_server(servers, target)])
 
 
 def _codex(target: Target) -> Wanted:
-    hook = {"type": "command", "command": _native_command("codex", target), "timeout": _TIMEOUT}
-    entries = _grouped(
-        hook, "SessionStart SubagentStart SubagentStop PostToolUse", PreToolUse="Bash|mcp__kronicle__.*"
-    )
-    entries += _grouped({**hook, "timeout": 3}, "SessionEnd")  # The most that Codex allows here.
     config = target.file("codex", "config.toml")
     server = {"command": target.kronicle, "args": ["serve"], "env_vars": _FORWARDED}
     wanted = Wanted(
-        [Entries(target.file("codex", "hooks.json"), entries)],
+        [_hooks("codex", target)],
         [Entries(config, [Entry(("mcp_servers", "kronicle"), server)])],
         [
             f"Start Codex, {'trust this project, ' if target.project else ''}open /hooks and trust the new hooks."
         ],
     )
-    wanted.steps += _switched_off(config, ("features", "hooks"), False)
     _let_sandbox_write(wanted, target, "codex", "config.toml", ("sandbox_workspace_write", "writable_roots"))
     # A literal PATH here would cost the agent the user's virtualenv. Without SHLVL, bash takes the socket on
     # its stdin for a remote login, and ignores BASH_ENV.
@@ -134,13 +111,8 @@ def _codex(target: Target) -> Wanted:
 
 
 def _gemini(target: Target) -> Wanted:
-    command = _native_command("gemini", target)
-    hook = {"name": "kronicle", "type": "command", "command": command, "timeout": _TIMEOUT * 1000}
-    entries = _grouped(
-        hook, "SessionStart SessionEnd AfterTool", BeforeTool="run_shell_command|mcp_kronicle_.*"
-    )
     settings, dot_env = target.file("gemini", "settings.json"), target.file("gemini", ".env")
-    wanted = Wanted([Entries(settings, entries)], [_server(settings, target)])
+    wanted = Wanted([_hooks("gemini", target)], [_server(settings, target)])
     _let_sandbox_write(wanted, target, "gemini", "settings.json", ("tools", "sandboxAllowedPaths"))
     line = Line(dot_env, f"BASH_ENV='{target.path_script}'", "gemini")
     taken = "BASH_ENV" in line.remove(read_text(dot_env), [])
@@ -152,15 +124,10 @@ def _gemini(target: Target) -> Wanted:
 
 
 def _cursor(target: Target) -> Wanted:
-    hook = {"command": _native_command("cursor", target), "timeout": _TIMEOUT}
-    events = (
-        "sessionStart sessionEnd beforeSubmitPrompt beforeShellExecution afterShellExecution beforeReadFile"
-    )
-    entries = _flat(hook, f"{events} afterFileEdit postToolUse")
     roots = Entry(("additionalReadwritePaths",), target.data_dir, listed=True)
     wanted = Wanted(
         [
-            Entries(target.file("cursor", "hooks.json"), entries),
+            _hooks("cursor", target),
             Entries(target.file("cursor", "sandbox.json"), [roots]),
         ],
         [_server(target.file("cursor", "mcp.json"), target, env={"KRONICLE_DATA_DIR": target.data_dir})],
@@ -176,16 +143,9 @@ def _cursor(target: Target) -> Wanted:
 
 
 def _copilot(target: Target) -> Wanted:
-    hook = {
-        "type": "command",
-        "bash": hook_command("copilot", target),
-        "powershell": hook_command("copilot", target, powershell=True),
-        "timeoutSec": _TIMEOUT,
-    }
-    entries = _flat(hook, "sessionStart sessionEnd preToolUse postToolUse")
     servers = target.file("copilot", "mcp.json" if target.project else "mcp-config.json")
     return Wanted(
-        [Entries(target.file("copilot", "hooks", "kronicle.json"), entries)],
+        [_hooks("copilot", target)],
         [_server(servers, target, env={"KRONICLE_DATA_DIR": target.data_dir}, tools=["*"])],
         [
             _path_step("copilot"),
@@ -194,19 +154,26 @@ def _copilot(target: Target) -> Wanted:
     )
 
 
-def _native_command(host: str, target: Target) -> str:
-    return hook_command(host, target, powershell=sys.platform == "win32")
+def _hooks(host: str, target: Target, *more: Entry) -> Entries:
+    entries = [Entry(("version",), 1, required=True)] if host in ("cursor", "copilot") else []
+    for hook in hooks.HOOKS[host]:
+        entries.append(Entry(("hooks", hook.event), _item(host, hook, target.shim_dir), listed=True))
+    return Entries(hooks.hooks_file(host, target.project), [*entries, *more])
 
 
-def _grouped(hook: dict[str, object], events: str, **matchers: str) -> list[Entry]:
-    groups: dict[str, dict[str, object]] = {name: {"hooks": [hook]} for name in events.split()}
-    groups |= {name: {"matcher": matcher, "hooks": [hook]} for name, matcher in matchers.items()}
-    return [Entry(("hooks", name), group, listed=True) for name, group in groups.items()]
-
-
-def _flat(hook: dict[str, object], events: str) -> list[Entry]:
-    hooks = [Entry(("hooks", name), hook, listed=True) for name in events.split()]
-    return [Entry(("version",), 1, required=True), *hooks]
+def _item(host: str, hook: Hook, shim_dir: str) -> dict[str, object]:
+    command = hooks.command(host, hook, shim_dir)
+    if host == "cursor":
+        return {"command": command, "timeout": _TIMEOUT}
+    if host == "copilot":
+        powershell = hooks.powershell_command(host, hook, shim_dir)
+        return {"type": "command", "bash": command, "powershell": powershell, "timeoutSec": _TIMEOUT}
+    handler = {"type": "command", "command": command, "timeout": _TIMEOUT}
+    if host == "gemini":
+        handler |= {"name": "kronicle", "timeout": _TIMEOUT * 1000}
+    elif (host, hook.event) == ("codex", "SessionEnd"):
+        handler["timeout"] = 3  # The most that Codex allows here.
+    return {"matcher": "|".join(hook.tools), "hooks": [handler]} if hook.tools else {"hooks": [handler]}
 
 
 def _server(path: str, target: Target, **more: object) -> Entries:
@@ -224,12 +191,6 @@ def _let_sandbox_write(wanted: Wanted, target: Target, host: str, name: str, key
     wanted.steps += (
         [f"Add {target.data_dir} to your own `{'.'.join(keys)}`."] if hides else _exposed_shims(target)
     )
-
-
-def _switched_off(path: str, keys: tuple[str, ...], off: bool) -> list[str]:
-    if setting(path, *keys) is not off:
-        return []
-    return [f"`{'.'.join(keys)}` in {path} switches all hooks off. No read counts until you remove it."]
 
 
 def _exposed_shims(target: Target) -> list[str]:
