@@ -1,4 +1,6 @@
-"""Everything that a caller is behind on. This is the one place where that is worked out, and it writes nothing.
+"""Everything that a caller is behind on. This is the one place where that is worked out.
+
+It writes nothing but the reads that a hook had to set aside, and does not depend on that.
 
 The usual check finds nothing changed. So whatever compares texts is imported here, once it is needed.
 """
@@ -8,10 +10,11 @@ from __future__ import annotations
 import os
 
 from kronicle_shims.errors import StoreBusy
-from kronicle_shims.gate import policy, survey
+from kronicle_shims.gate import identity, policy, survey
 from kronicle_shims.gate.scope import relative
 from kronicle_shims.ledger import documents, events, projects
-from kronicle_shims.ledger.disk import NOT_TEXT, Unreadable
+from kronicle_shims.ledger.disk import NOT_TEXT, Unreadable, read_bytes
+from kronicle_shims.ledger.hashing import fingerprint
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,6 +28,8 @@ if TYPE_CHECKING:
     from kronicle_shims.ledger.store import Store
     from kronicle_shims.ledger.workspace import Workspace
 
+_MOST_SHOWN = 100  # Documents. No refusal or notice has room for more.
+
 
 class Pending:
     """Filled in by `find`. Whatever is in it when that is cut short is already certain, or is a `suspect`."""
@@ -34,6 +39,7 @@ class Pending:
         self.caller, self.scope, self.command = caller, scope, command
         self.fetch_seconds = 0  # Fetch the upstream ref if the last fetch is older than this.
         self.fetch_budget = 5.0
+        self.is_brief = False  # Compare only what can be printed, and leave the rest as `suspects`.
         self.reset()
 
     def reset(self) -> None:
@@ -66,11 +72,14 @@ def find(workspace: Workspace, pending: Pending, *, partial: bool = False) -> Pe
     With `partial`, which is for reading and never for deciding, that is only a notice.
     """
     pending.reset()
+    obstacle = survey.take_in(workspace)
     with workspace.local.reading():
         found = pending.readers = _start(workspace.local, pending)
         policies = _policies(workspace, pending)
         _compare(workspace, pending, found, policies)
         _expected(workspace, pending)
+        if obstacle:
+            _unrecorded(workspace, pending, obstacle)
         for loaded in policies:
             _apply(workspace, pending, loaded)
     try:
@@ -115,12 +124,56 @@ def _compare(workspace: Workspace, pending: Pending, found: list[Reader], polici
             here.append(probe)
     pending.probes += here
     pending.has_reads = pending.has_reads or bool(here)
-    pending.suspects = [probe for probe in here if not probe.unchanged and not probe.reliance.read.advisory]
+    before = pending.suspects
+    pending.suspects = before + [p for p in here if not p.unchanged and not p.reliance.read.advisory]
+    # An upstream text can excuse a stale copy, and then the uncompared ones would decide.
+    is_brief = pending.is_brief and not any(found.upstream for found in policies)
+    left = []
     for probe in here:
+        is_advisory = probe.reliance.read.advisory
+        if is_brief and len(pending.advisory if is_advisory else pending.stale) >= _MOST_SHOWN:
+            if not (probe.unchanged or is_advisory):
+                left.append(probe)
+            continue
         for stale in _examine(workspace, pending, probe):
             (pending.advisory if stale.is_advisory else pending.stale).append(stale)
-    pending.suspects = []
-    pending.elsewhere += [stale for probe in away for stale in _examine(workspace, pending, probe)]
+    pending.suspects = before + left
+    for number, probe in enumerate(away):
+        if is_brief and len(pending.elsewhere) >= _MOST_SHOWN:
+            if rest := sum(not other.unchanged for other in away[number:]):
+                pending.notices.append(f"warning: {rest:,} more documents differ in other projects.")
+            break
+        pending.elsewhere += _examine(workspace, pending, probe)
+
+
+def _unrecorded(workspace: Workspace, pending: Pending, obstacle: str) -> None:
+    """Reads that are still set aside. A file that has changed since such a read counts as not read."""
+    from kronicle_shims.hosts import unrecorded
+
+    caller, latest = pending.caller, {}
+    for name, entries in unrecorded.load(workspace.data_dir).items():
+        if not entries:
+            pending.notices.append(f"NOT guarded: the reads in {name} are unreadable. Delete that file.")
+        for entry in entries:
+            host = entry.actor.partition(":")[0]
+            host = host if host in identity.SESSION_VARIABLES else ""
+            is_ours = caller.all_readers or {entry.actor, host} & {*caller.actor_ids, *caller.could_be}
+            is_inherited = any(actor.startswith(f"{entry.actor}/") for actor in caller.actor_ids)
+            if entry.source and entry.what == unrecorded.READ and (is_ours or is_inherited):
+                latest[entry.actor, entry.path] = (entry, entry.source)
+    if not latest:
+        return
+    names = ", ".join(sorted({os.path.basename(path) for _, path in latest})[:5])
+    pending.notices.insert(0, f"NOT fully checked: reads of {names} are not recorded yet: {obstacle}")
+    for entry, source in latest.values():
+        project = None if entry.everywhere else projects.containing(os.path.dirname(entry.path))
+        if entry.kind == "memory" or not pending.scope.covers(project):
+            continue
+        try:
+            if fingerprint(read_bytes(entry.path), workspace.key) != source.fingerprint:
+                _add_unread(workspace, pending, pending.readers[0], entry.path, "changed since you read it")
+        except Unreadable as error:
+            pending.notices.insert(0, f"warning: {entry.path}, which you read, {error.problem}.")
 
 
 def _examine(workspace: Workspace, pending: Pending, probe: Probe) -> list[Stale]:

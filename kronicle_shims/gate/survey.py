@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from kronicle_shims import jsonlite
+from kronicle_shims.errors import KronicleError
 from kronicle_shims.gate import globs, identity
 from kronicle_shims.ledger import actors, documents, reads
 from kronicle_shims.ledger.disk import Unreadable, read_bytes
@@ -17,8 +18,11 @@ if TYPE_CHECKING:
     from kronicle_shims.ledger.actors import Actor
     from kronicle_shims.ledger.reads import Reliance
     from kronicle_shims.ledger.store import Store
+    from kronicle_shims.ledger.workspace import Workspace
 
 UPSTREAM_SUFFIX = "@upstream"
+UNRECORDED = "unrecorded"  # The folder of the reads that a hook had to set aside.
+_MOMENT = 0.2  # Seconds. No writer may hold up a check.
 
 
 class Reader:
@@ -61,6 +65,33 @@ class Probe:
 
 
 GONE = "gone"  # What a read is settled on, once its actor has been told that the file is gone.
+
+
+def set_aside_files(data_dir: str) -> list[str]:
+    """Oldest first."""
+    folder = os.path.join(data_dir, UNRECORDED)
+    try:
+        return [os.path.join(folder, name) for name in sorted(os.listdir(folder)) if name.endswith(".json")]
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+
+
+def take_in(workspace: Workspace) -> str:
+    """Records the reads that were set aside. Returns why not, if some are left."""
+    if not set_aside_files(workspace.data_dir):
+        return ""
+    if workspace.local._open_transaction:  # Their files must not go before the commit.
+        return "another write is under way."
+    from kronicle_shims.hosts import notice, unrecorded
+
+    actors_of = {e.path: e.actor for found in unrecorded.load(workspace.data_dir).values() for e in found}
+    try:
+        refused = unrecorded.write(workspace, [], _MOMENT)
+    except KronicleError as error:
+        return str(error)
+    for path, why in refused.items():
+        notice.postpone(workspace.data_dir, actors_of.get(path, ""), notice.unguarded({path: why}))
+    return "they cannot be removed or read." if set_aside_files(workspace.data_dir) else ""
 
 
 def readers(store: Store, caller: Caller) -> list[Reader]:

@@ -13,9 +13,8 @@ def squeezed(text: str) -> str:
     return "\n".join(filter(None, (line.rstrip() for line in text.split("\n")))).lstrip()
 
 
-def lines_shown(text: str, first: int, last: int | None, output: str | None) -> set[int]:
+def lines_shown(lines: list[str], first: int, last: int | None, output: str | None) -> set[int]:
     """Of lines `first` to `last`, the runs from either end that are in `output`. With no output, all of them."""
-    lines = text.split("\n")
     numbers = [
         n
         for n in range(first, min(len(lines), len(lines) if last is None else last) + 1)
@@ -32,6 +31,14 @@ def lines_shown(text: str, first: int, last: int | None, output: str | None) -> 
     # Two runs never make a whole: the output may have had a line between them that the file has lost.
     tail = _longest(len(numbers) - head - 1, lambda count: is_there(numbers[-count:]))
     return {*numbers[:head], *numbers[len(numbers) - tail :]}
+
+
+def misread_lines_shown(lines: list[str], first: int, last: int | None, output: str) -> set[int]:
+    """A line of which nothing is legible counts when all the others that were asked for do."""
+    shown = lines_shown(lines, first, last, output)
+    if shown and shown == lines_shown(lines, first, last, None):
+        return set(range(first, min(len(lines), last or len(lines)) + 1))
+    return shown
 
 
 def blocks_shown(text: str, blocks: list[Block], shown: set[int]) -> list[int] | None:

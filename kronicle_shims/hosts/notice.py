@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import os
+
+from kronicle_shims.files import hand_to_folder_owner, write_atomic
 from kronicle_shims.gate import survey
 from kronicle_shims.gate.scope import Scope
 from kronicle_shims.ledger.disk import Unreadable, read_bytes
@@ -14,6 +17,8 @@ if TYPE_CHECKING:
     from kronicle_shims.ledger.workspace import Workspace
 
 _ROOM = 5000  # Bytes. Codex takes about 2,500 tokens from a hook.
+_UNTOLD = "untold"
+_MOST_NAMES = 10
 
 
 def news(workspace: Workspace, request: Request, call: Call) -> str:
@@ -26,22 +31,72 @@ def news(workspace: Workspace, request: Request, call: Call) -> str:
     from kronicle_shims.gate import refusal
     from kronicle_shims.gate.pending import Pending, find
 
-    pending = find(workspace, Pending(request.caller(), scope))
+    pending = Pending(request.caller(), scope)
+    pending.is_brief = True
+    find(workspace, pending)
     changes = {
         seal((change.stale.slug, change.what, change.heading_path, change.old_text, change.new_text)): change
         for change in pending.changes(pending.stale + pending.advisory)
     }
     told = set(call.told)
     fresh = [change for digest, change in changes.items() if digest not in told]
-    call.compared, call.told = differences, list(changes)
-    if not fresh:
+    rest = f"[cut: {len(pending.suspects):,} more documents differ]\n" if pending.suspects else ""
+    call.compared, call.told = differences, [*changes, rest] if rest else list(changes)
+    if not fresh and (not rest or rest in told):
         return ""
     return (
         "kronicle: something you relied on has changed.\n\n"
-        + refusal.diffs(fresh, request.folder(), _ROOM)
+        + (refusal.diffs(fresh, request.folder(), _ROOM) if fresh else "")
+        + rest
         + "\nRead the current text before you push, deploy or publish:\n"
         + "".join(f"  {command}\n" for command in refusal.read_commands(request, pending))
     )
+
+
+def unguarded(problems: dict[str, str]) -> str:
+    """Each problem completes "the file ..."."""
+    if not problems:
+        return ""
+    from kronicle_shims.text.escape import escape_controls
+    from kronicle_shims.text.secrets import mask
+
+    lines = [f"{path} {problem}"[:500] for path, problem in list(problems.items())[:_MOST_NAMES]]
+    if len(problems) > _MOST_NAMES:
+        lines.append(f"and {len(problems) - _MOST_NAMES:,} more")
+    names = "".join("  " + escape_controls(mask(line)).replace("\n", "\\n") + "\n" for line in lines)
+    return (
+        "kronicle: these are NOT guarded, so read them again before you push, deploy or publish:\n"
+        + names.encode(errors="backslashreplace").decode()
+    )
+
+
+def postpone(data_dir: str, actor: str, text: str) -> bool:
+    """Keeps it for the next event that can carry a message. False if it cannot be kept."""
+    path = _untold(data_dir, actor)
+    try:
+        if not os.path.isdir(folder := os.path.dirname(path)):
+            os.mkdir(folder, 0o700)
+            hand_to_folder_owner(folder)
+        earlier = postponed(data_dir, actor)
+        write_atomic(path, (earlier if text in earlier else earlier[:_ROOM] + text).encode(), sync=False)
+    except OSError:
+        return False
+    return True
+
+
+def postponed(data_dir: str, actor: str) -> str:
+    """Gives it once."""
+    path, text = _untold(data_dir, actor), ""
+    try:
+        text = read_bytes(path).decode(errors="replace")
+        os.unlink(path)
+    except (OSError, Unreadable):
+        pass
+    return text
+
+
+def _untold(data_dir: str, actor: str) -> str:
+    return os.path.join(data_dir, _UNTOLD, seal((actor,)))
 
 
 def _differences(workspace: Workspace, request: Request, scope: Scope) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from kronicle_shims import locations
+from kronicle_shims.errors import KronicleError
 from kronicle_shims.gate.policy import is_instruction_file
 from kronicle_shims.gate.scope import relative
 from kronicle_shims.ledger import documents, projects
@@ -19,7 +20,7 @@ _OTHER_PEOPLES = ("node_modules", "site-packages", "vendor", ".terraform", ".git
 
 
 def is_document(store: Store, path: str, cwd: str) -> bool:
-    real = os.path.realpath(path)
+    real = os.path.realpath(path).encode(errors="replace").decode()
     known = documents.by_path(store, real)
     if known and known.on_disk:
         return True
@@ -30,6 +31,13 @@ def is_document(store: Store, path: str, cwd: str) -> bool:
     below = f"/{relative(folder, project.root if project else os.path.realpath(cwd))}/"
     if any(f"/{name}/" in below for name in _OTHER_PEOPLES):
         return False
-    names = locations.read_config().get(FOLDERS_KEY, DEFAULT_FOLDERS).split(",")
+    names = _folders().split(",")
     in_folder = any(name == "." or f"/{name.strip('/')}/" in below for name in map(str.strip, names) if name)
     return in_folder or is_instruction_file(path, None)
+
+
+def _folders() -> str:
+    try:
+        return locations.read_config().get(FOLDERS_KEY, DEFAULT_FOLDERS)
+    except KronicleError:  # Any folder may have been named, and a read that is not recorded now is lost.
+        return "."

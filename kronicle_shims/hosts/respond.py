@@ -8,14 +8,18 @@ from kronicle_shims import times
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.gate import calls
 from kronicle_shims.gate.rules.table import tool_name
+from kronicle_shims.gate.survey import take_in
 from kronicle_shims.hosts import events, notice, shellline
 from kronicle_shims.hosts.agent import Agent
 from kronicle_shims.hosts.guard import Guard
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from kronicle_shims.gate.rules.shellwords import SimpleCommand
     from kronicle_shims.hosts.events import Event
+    from kronicle_shims.ledger.workspace import Workspace
 
 
 class Answer:
@@ -32,30 +36,53 @@ class Responder:
         self.guard = Guard(self.agent)
         self.call = calls.latest(self.agent.data_dir, self.agent.actor) or calls.Call(self.agent.actor)
         self.context = ""
+        self.unguarded = ""  # Unlike the rest of the context, this is kept until it can be said.
+        self.fault: Exception | None = None
+        self.commands: list[SimpleCommand] = []
+        self.is_recording = False  # The event reports reads, and they are not safe yet.
 
     def respond(self) -> Answer:
-        """Never raises. A refusal that was decided before a fault stands."""
-        was, fault = dict(vars(self.call)), None
-        try:
-            commands = shellline.commands_of(self.event, self.call, self.guard.tools)
-            if self.event.kind == events.BEFORE_TOOL:
-                self._before_tool(commands)
-            elif self.event.kind == events.START:
-                _put_on_claudes_path(self.agent.shim_dir)
-            self._use_store(commands)
-        except Exception as error:
-            fault = error
-        if self.event.kind != events.END:
-            self._remember_call(was)
-        return self._answer(fault)
+        """Never raises. A step that fails costs no other step, and a refusal that it had decided stands."""
+        event, was = self.event, dict(vars(self.call))
+        self._attempt(self._parse_line)
+        if event.kind == events.BEFORE_TOOL:
+            self._attempt(lambda: self._before_tool(self.commands))
+        self._attempt(self._use_store)
+        if event.kind == events.START:
+            self._attempt(lambda: _put_on_claudes_path(self.agent.shim_dir))
+        if event.kind != events.END:
+            self._attempt(lambda: self._remember_call(was))
+        return self._answer(self.fault)
 
     def out_of_time(self) -> Answer:
         """Called from another thread, while `respond` is stuck."""
         late = f"no answer in {self.agent.timeout:g} s (KRONICLE_SHIM_TIMEOUT). See `kronicle doctor`."
         return self._answer(None if self.guard.cut_short(late) else KronicleError(late))
 
+    def _attempt(self, step: Callable[[], object]) -> None:
+        try:
+            step()
+        except Exception as error:
+            self.fault = self.fault or error
+
     def _answer(self, fault: Exception | None) -> Answer:
-        return Answer(self.guard.refusal, self.guard.notices + self.context, fault)
+        if self.is_recording:
+            self._attempt(lambda: self._name_lost_reads(fault))
+        data_dir, actor, unguarded = self.agent.data_dir, self.agent.actor, self.unguarded
+        if self.event.can_inform and not self.guard.refusal:
+            unguarded = notice.postponed(data_dir, actor) + unguarded
+        elif unguarded and not notice.postpone(data_dir, actor, unguarded):
+            fault = KronicleError(unguarded.removeprefix("kronicle: "))
+        return Answer(self.guard.refusal, unguarded + self.guard.notices + self.context, fault)
+
+    def _name_lost_reads(self, fault: Exception | None) -> None:
+        from kronicle_shims.hosts import intake
+
+        paths = intake.at_stake(self.event, self.commands)
+        self.unguarded += notice.unguarded(dict.fromkeys(paths, f"could not be recorded ({fault})"))
+
+    def _parse_line(self) -> None:
+        self.commands = shellline.commands_of(self.event, self.call, self.guard.tools)
 
     def _before_tool(self, commands: list[SimpleCommand]) -> None:
         checked = list(filter(self.guard.is_about, commands))
@@ -69,29 +96,50 @@ class Responder:
             self.call.tools = [calls.MCP] if self.event.calls_mcp else tools
             self.call.cwd, self.call.started = self.event.cwd, times.now()
 
-    def _use_store(self, commands: list[SimpleCommand]) -> None:
-        event, guard = self.event, self.guard
-        finished = commands if event.kind == events.AFTER_TOOL else []
+    def _use_store(self) -> None:
+        event = self.event
+        finished = self.commands if event.kind == events.AFTER_TOOL else []
         reports = finished or event.shown or event.patterns or event.edited or event.deleted or event.loaded
-        records = bool(reports) or event.kind == events.START
-        workspace = self.agent.open(create=records)
+        self.is_recording = bool(reports) or event.kind == events.START
+        workspace = self.agent.open(create=self.is_recording)
         if workspace is None:
             return
         with workspace:
-            if event.kind != events.END:
-                self.agent.wake(workspace)
-            if records or event.kind == events.END:
+            if event.kind == events.END:
+                if not (event.parent and self.agent.named):  # That shares its parent's name, and so its life.
+                    from kronicle_shims.hosts import sessions
+
+                    sessions.end(workspace, self.agent.actor)
+                return
+            is_written = True
+            if self.is_recording:
                 from kronicle_shims.hosts import intake
 
-                self.context += intake.take(workspace, self.agent, finished)
-            elif shellline.will_print_markdown(event) and not guard.refusal:
-                from kronicle_shims.hosts import intake
+                self.unguarded, is_written = intake.take(workspace, self.agent, finished)
+                self.is_recording = False
+            if is_written:  # Or these would only wait for the same lock.
+                self._attempt(lambda: self._keep_up(workspace))
+                self._attempt(lambda: self._follow_line(workspace, finished))
+            self._tell_news(workspace)
 
-                intake.prepare(workspace, self.agent, commands)
-            if guard.has_shown_changes:
-                notice.news(workspace, self.agent.request(), self.call)  # Only to note them as told.
-            elif event.can_inform and not guard.refusal:
-                self.context += notice.news(workspace, self.agent.request(), self.call)
+    def _keep_up(self, workspace: Workspace) -> None:
+        if not take_in(workspace):
+            self.agent.wake(workspace)
+
+    def _follow_line(self, workspace: Workspace, finished: list[SimpleCommand]) -> None:
+        if finished or (shellline.will_print_markdown(self.event) and not self.guard.refusal):
+            from kronicle_shims.hosts import intake
+
+            if finished:
+                self.context += intake.replay(self.agent, finished)
+            else:
+                intake.prepare(workspace, self.agent, self.commands)
+
+    def _tell_news(self, workspace: Workspace) -> None:
+        if self.guard.has_shown_changes:
+            notice.news(workspace, self.agent.request(), self.call)  # Only to note them as told.
+        elif self.event.can_inform and not self.guard.refusal:
+            self.context += notice.news(workspace, self.agent.request(), self.call)
 
     def _remember_call(self, was: dict[str, object]) -> None:
         event, call = self.event, self.call

@@ -49,5 +49,12 @@ def check_size(name: str, size: int) -> None:
         raise Unreadable(name, limit, "Split it into smaller files.", "document_too_large")
 
 
+def check_name(path: str) -> None:
+    try:
+        (os.path.abspath(path) + os.path.realpath(path)).encode()
+    except UnicodeEncodeError:
+        raise Unreadable(path, "has a name that is not UTF-8", "Rename it.") from None
+
+
 def _cannot_read(path: str, error: Exception) -> Unreadable:
     return Unreadable(path, f"cannot be read ({getattr(error, 'strerror', error)})", "Check its permissions.")

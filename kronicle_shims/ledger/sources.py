@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from kronicle_shims.ledger.disk import NOT_TEXT, Unreadable, read_bytes
+from kronicle_shims.ledger.disk import NOT_TEXT, Unreadable, check_name, read_bytes
 from kronicle_shims.ledger.hashing import fingerprint
 from kronicle_shims.text.blocks import is_markdown
 from kronicle_shims.text.decode import NotText, decode
@@ -23,10 +23,7 @@ class Source:
         self.is_markdown = is_markdown(os.path.basename(self.real_path))
         self.fingerprint = fingerprint(data, key)
         self.text = redact(as_text(path, data), key)
-        try:
-            (self.path + self.real_path).encode()
-        except UnicodeEncodeError:
-            raise Unreadable(path, "has a name that is not UTF-8", "Rename it.") from None
+        check_name(path)
 
 
 def load(path: str, key: bytes) -> Source:

@@ -30,6 +30,20 @@ def normalise(text: str) -> str:
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
+def misread_lines(data: bytes) -> list[str] | None:
+    """Each line of `decode(data)`, as `legible` to a program that takes it for UTF-8. None if it is that."""
+    if wide := _wide_encoding(data):
+        lines = [line.encode(wide).decode(errors="replace") for line in decode(data).split("\n")]
+        return [legible(normalise(line)) for line in lines]
+    text = data.decode(errors="replace")
+    return legible(normalise(text)).split("\n") if text.encode() != data else None
+
+
+def legible(text: str) -> str:
+    """Without what a failed decoding leaves, which differs from one program to the next."""
+    return text.replace("\ufffd", "").replace("\0", "")
+
+
 def _wide_encoding(data: bytes) -> str | None:
     for mark, encoding in _WIDE_MARKS:
         if data.startswith(mark):
