@@ -101,7 +101,7 @@ def _start(store: Store, pending: Pending) -> list[Reader]:
     own = found[: len(pending.caller.actor_ids)]
     pending.has_reads = pending.has_reads or any(reader.relied for reader in own)
     if not pending.has_reads and not pending.has_documents:
-        condition, parameters = documents.of_projects(pending.scope.projects)
+        condition, parameters = documents.of_projects(pending.scope.projects, store)
         sql = f"SELECT 1 FROM documents WHERE {condition} AND state <> '{documents.UNTRACKED}' LIMIT 1"
         pending.has_documents = bool(store.query(sql, parameters))
     return found

@@ -78,20 +78,19 @@ def set_aside_files(data_dir: str) -> list[str]:
 
 def take_in(workspace: Workspace) -> str:
     """Records the reads that were set aside. Returns why not, if some are left."""
-    if not set_aside_files(workspace.data_dir):
-        return ""
-    if workspace.local._open_transaction:  # Their files must not go before the commit.
-        return "another write is under way."
-    from kronicle_shims.hosts import notice, unrecorded
-
-    actors_of = {e.path: e.actor for found in unrecorded.load(workspace.data_dir).values() for e in found}
     try:
-        refused = unrecorded.write(workspace, [], _MOMENT)
-    except KronicleError as error:
+        if not set_aside_files(workspace.data_dir):
+            return ""
+        if workspace.local._open_transaction:  # Their files must not go before the commit.
+            return "another write is under way."
+        from kronicle_shims.hosts import notice, unrecorded
+
+        owners = {e.path: e.actor for found in unrecorded.load(workspace.data_dir).values() for e in found}
+        for path, why in unrecorded.write(workspace, [], _MOMENT).items():
+            notice.postpone(workspace.data_dir, owners.get(path, ""), notice.unguarded({path: why}))
+        return "they cannot be removed or read." if set_aside_files(workspace.data_dir) else ""
+    except (KronicleError, OSError) as error:
         return str(error)
-    for path, why in refused.items():
-        notice.postpone(workspace.data_dir, actors_of.get(path, ""), notice.unguarded({path: why}))
-    return "they cannot be removed or read." if set_aside_files(workspace.data_dir) else ""
 
 
 def readers(store: Store, caller: Caller) -> list[Reader]:

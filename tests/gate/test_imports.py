@@ -22,7 +22,8 @@ OURS_WHEN_PASSING = {
     "": "entry errors files gate jsonlite ledger locations startup text times",
     "gate.": "cache calls command globs identity invocation pending policy presence pulse refusal request rules "
     "scope settings survey upkeep",
-    "ledger.": "actors decisions disk documents events hashing projects reads schema sqlite store workspace",
+    "ledger.": "actors decisions disk documents events gitconfig hashing origins projects reads schema sqlite "
+    "store workspace",
     "text.": "assignments detectors escape secrets values",
 }
 HEAVY = {

@@ -87,6 +87,7 @@ def test_a_read_that_cannot_be_set_aside_is_named(guarded, store):
 def test_reads_are_recorded_whatever_else_fails(guarded, store, broken):
     guarded.write("CLAUDE.md", "Never push on Friday.\n")
     guarded.write(".claude/rules/a.md", "Use tabs.\n")
+    guarded.kronicle("setup", "claude", "--doc-folders", "docs,ops").ok()
     config = next(guarded.sandbox.home.rglob("config.json"))
     agent, before = Claude(guarded), config.read_bytes()
     if broken == "config":
