@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from kronicle_shims.gate.policy import is_instruction_file
 from kronicle_shims.text import view as views
+from kronicle_shims.text.blocks import is_respaced, split
 from kronicle_shims.text.blocks import source as written
-from kronicle_shims.text.blocks import split
 from kronicle_shims.text.diff import likely_typo, word_diff
 from kronicle_shims.text.secrets import mask
 
@@ -81,6 +81,10 @@ class Stale:
         show = written if old and new and old.level != new.level else _content
         path = next(block.path for block in (new, old) if block)
         change = Change(self, edit.change, path, show(old) if old else None, show(new) if new else None)
+        if old and new and is_respaced(old, new) and old.content == new.content:
+            change.old_text, change.new_text = (
+                f"\n{b.content}" if b.is_loose else b.content for b in (old, new)
+            )
         if old and new and old.path != new.path and (edit.change == "moved" or new.kind != "heading"):
             change.old_heading_path = old.path
         return change

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from kronicle_shims.gate.rules.table import tool_name
 from kronicle_shims.hosts import events, notice, relevance, shellreads
 from kronicle_shims.ledger import actors
 from kronicle_shims.ledger.workspace import Workspace
@@ -15,9 +16,6 @@ if TYPE_CHECKING:
     from kronicle_shims.hosts.agent import Agent
     from kronicle_shims.hosts.events import Event, Shown
     from kronicle_shims.hosts.recording import Recorder
-
-# These hosts load the instruction files on the way to a file that the agent opens, and do not say so.
-_NESTED = {"cursor": ("AGENTS.md",), "copilot": ("AGENTS.md", "CLAUDE.md", "GEMINI.md")}
 
 
 def take(workspace: Workspace, agent: Agent, commands: list[SimpleCommand]) -> tuple[str, bool]:
@@ -116,20 +114,17 @@ def _shown(event: Event, commands: list[SimpleCommand]) -> list[Shown]:
 
 
 def _nested(event: Event) -> list[str]:
-    if event.host not in _NESTED:
+    """These hosts load the instruction files on the way to a file that the agent opens, and do not say so."""
+    if event.host not in ("cursor", "copilot") or not event.shown:
         return []
-    from kronicle_shims.hosts.loading.folders import down_to, is_inside, project_root
+    from kronicle_shims.hosts.loading.nested import loaded_on_the_way
 
-    root = project_root(event.cwd)
-    opened = (os.path.dirname(item.path) for item in event.shown if is_inside(item.path, root))
-    folders = [folder for deepest in opened for folder in down_to(deepest, root)[1:]]
-    paths = (os.path.join(folder, name) for folder in folders for name in _NESTED[event.host])
-    return list(filter(os.path.isfile, paths))
+    return loaded_on_the_way(event.host, event.cwd, [item.path for item in event.shown])
 
 
 def _replay(agent: Agent, command: SimpleCommand) -> str:
     output = agent.event.output
-    if os.path.basename(command.argv[0]) != "kronicle" or command.argv[1:2] != ["read"]:
+    if tool_name(command.argv[0]) != "kronicle" or command.argv[1:2] != ["read"]:
         return ""
     if command.redirected or (command.piped and output is None):
         return ""

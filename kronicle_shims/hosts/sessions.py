@@ -7,7 +7,7 @@ import sys
 
 from kronicle_shims import jsonlite, times
 from kronicle_shims.gate import calls
-from kronicle_shims.ledger import actors, documents, reads
+from kronicle_shims.ledger import actors, documents, reads, retention
 from kronicle_shims.ledger.reads import Read
 from kronicle_shims.ledger.store import WRITE_WAIT
 
@@ -79,13 +79,14 @@ def end(workspace: Workspace, actor_id: str) -> None:
     """Its sub-agents end with it. The reads stay, for a resume."""
     store = workspace.local
     with store.writing():
-        for actor in actors.live(store):
-            if actor_id in (actor.actor_id, actor.note(_PARENT)):
+        past = retention.surely_past(store)
+        for actor in actors.everyone(store):
+            if not actor.ended and actor_id in (actor.actor_id, actor.note(_PARENT)):
                 actor.ended = times.now()
                 actors.save(store, actor)
                 calls.forget(workspace.data_dir, actor.actor_id)
     for call in calls.of_actors(workspace.data_dir):
-        if call.heard < times.now() - actors.LIVE_FOR:  # Its host was killed.
+        if call.heard < past - actors.LIVE_FOR:  # Its host was killed.
             calls.forget(workspace.data_dir, call.actor)
 
 

@@ -23,7 +23,7 @@ OURS_WHEN_PASSING = {
     "gate.": "cache calls command globs identity invocation pending policy presence pulse refusal request rules "
     "scope settings survey upkeep",
     "ledger.": "actors decisions disk documents events gitconfig hashing origins projects reads schema sqlite "
-    "store workspace",
+    "retention store workspace",
     "text.": "assignments detectors escape secrets values",
 }
 HEAVY = {
