@@ -1,3 +1,3 @@
 """kronicle's supported interface is its command line. Every module in this package is private."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

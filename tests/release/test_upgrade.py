@@ -59,6 +59,8 @@ def code(request, tmp_path_factory):
 @pytest.fixture
 def release(project, code):
     project.add_origin()
+    sandbox = project.sandbox
+    sandbox.env["PATH"] = f"{sandbox.data / 'shims'}:{sandbox.bin}:/usr/bin:/bin"
     released = Released(project, code)
     assert released.kronicle("--version").stdout.split()[-1] in RELEASES
     return released
@@ -67,7 +69,6 @@ def release(project, code):
 def test_its_shims_pre_push_hook_and_store_go_on_guarding(sandbox, project, release):
     applied = sandbox.fake("terraform")
     shims = Path(release.kronicle("shim", "install", "--git-hook", "--json").json["dir"])
-    sandbox.env["PATH"] = f"{shims}:{sandbox.bin}:/usr/bin:/bin"
     release.kronicle("read", "runbook.md")
     installed = {path: path.read_bytes() for path in shims.rglob("*") if path.is_file()}
     assert str(release.site) in (shims / ".kronicle/launch.py").read_text()
