@@ -3,3 +3,4 @@ debian iproute2 bubblewrap socat zsh
 npm_packages claude --allow-scripts=@anthropic-ai/claude-code @anthropic-ai/claude-code@2.1.358
 npm_packages codex @openai/codex@0.177.3
 npm_packages gemini @google/gemini-cli@0.72.0
+npm_packages copilot @github/copilot@1.0.102

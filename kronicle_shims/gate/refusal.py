@@ -24,18 +24,32 @@ MAX_BYTES = 7500  # Hosts cut longer output, and the advice at the end must surv
 _COLOURS = {"[-": "\x1b[31m[-", "-]": "-]\x1b[0m", "{+": "\x1b[32m{+", "+}": "+}\x1b[0m"}
 
 
-def text(check: Check, verdict: Verdict, *, brief: bool = False, colour: bool = False) -> str:
+class Line:
+    """The shell line that a host's hook stops along with the command. `text` has its secrets masked."""
+
+    def __init__(self, text: str, hides_folder: bool) -> None:
+        self.text, self.hides_folder = text, hides_folder
+
+
+def text(
+    check: Check, verdict: Verdict, *, brief: bool = False, colour: bool = False, line: Line | None = None
+) -> str:
     """ "" when there is nothing to say. `brief` leaves out the diffs, which can be slow."""
     request, pending = check.request, check.pending
     notices = "".join(f"kronicle: {_line(notice)}\n" for notice in _notices(check, verdict)[:6])
+    if line and line.text == shown_command(request.argv) and not line.hides_folder:
+        line = None
+    opening, extent = _opening(request, verdict, line), _extent(request, line)
     if verdict.reason != pulse.PENDING or pending is None:
-        return _without_diffs(check, verdict) + notices
+        return _without_diffs(opening, verdict) + extent + notices
     changes = [] if brief else pending.changes()
     count = "something you relied on has" if not changes else _things(len(changes))
-    opening = f"{_opening(request, verdict)}: {count} changed.\n\n"
+    opening = f"{opening}: {count} changed.\n{extent}\n"
     advice = "Read the current text, then run the command again if it is still right:"
     if verdict.decision != pulse.DENY:
         advice = "Read the current text:"
+    elif line:
+        advice = "Read the current text first, alone in its own call. Then repeat the whole line if it is still right:"
     closing = f"\n{advice}\n" + "".join(f"  {command}\n" for command in read_commands(request, pending))
     room = MAX_BYTES - _size(opening + closing + notices)
     body = diffs(changes, request.folder(), room, colour=colour) if changes else ""
@@ -80,7 +94,9 @@ def shown_path(path: str, cwd: str) -> str:
     return os.path.relpath(path, cwd) if inside(path, cwd) and cwd != os.sep else path
 
 
-def _opening(request: Request, verdict: Verdict) -> str:
+def _opening(request: Request, verdict: Verdict, line: Line | None) -> str:
+    if line:
+        return f"kronicle: did NOT run `{_line(line.text, 600)}`"
     command = f"`{_line(shown_command(request.argv, 300))}`" if request.argv else "the command"
     return (
         f"kronicle: did NOT run {command}"
@@ -89,10 +105,23 @@ def _opening(request: Request, verdict: Verdict) -> str:
     )
 
 
-def _without_diffs(check: Check, verdict: Verdict) -> str:
+def _extent(request: Request, line: Line | None) -> str:
+    if line is None:
+        return ""
+    command = _line(shown_command(request.argv, 300))
+    extent = f"None of that line ran. All of it was stopped because of `{command}`.\n"
+    if line.hides_folder:
+        extent += (
+            "The line does not spell out that command's folder, and no shim would see it, so it was checked "
+            f"in {_line(request.folder(), 300)}. If it acts elsewhere, write that folder out.\n"
+        )
+    return extent
+
+
+def _without_diffs(opening: str, verdict: Verdict) -> str:
     if verdict.reason in (pulse.LOCAL, pulse.CLEAR, pulse.NO_READS, pulse.APPROVED):
         return ""
-    opening, detail = _opening(check.request, verdict), _line(verdict.detail, 1500)
+    detail = _line(verdict.detail, 1500)
     if verdict.reason == pulse.FROZEN:
         lines = "".join(f"  {_line(freeze.describe())}\n" for freeze in verdict.freezes[:8])
         return f"{opening}: world-changing commands are frozen.\n\n{lines}\n{detail}\n"

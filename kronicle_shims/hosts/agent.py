@@ -19,9 +19,17 @@ if TYPE_CHECKING:
 _AWAKE_FOR = 10 * times.MINUTE
 
 
+def hook_timeout() -> float:
+    try:
+        return Request([], HOST, None).timeout()
+    except KronicleError:
+        return DEFAULT_TIMEOUT
+
+
 class Agent:
     def __init__(self, event: Event, shim_dir: str | None) -> None:
         self.event = event
+        self.timeout = hook_timeout()
         self.shim_dir = shim_dir or locations.shim_dir()
         self.settings = settings.load(self.shim_dir) or settings.Settings()
         locations.adopt_user_folders(self.settings.user_folders)
@@ -33,13 +41,6 @@ class Agent:
             raise KronicleError("the payload has no session id. Upgrade the host, or set KRONICLE_ACTOR.")
         self.actor = identity.valid_actor(self.named or f"{event.host}:{session}")
         self.parent = f"{event.host}:{event.parent}" if event.parent and not self.named else ""
-
-    @property
-    def timeout(self) -> float:
-        try:
-            return self.request().timeout()
-        except KronicleError:
-            return DEFAULT_TIMEOUT
 
     def request(self, command: SimpleCommand | None = None) -> Request:
         request = Request(command.argv if command else [], HOST, self.settings)

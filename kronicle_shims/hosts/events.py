@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 
+from kronicle_shims.gate.rules.target import native
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -80,7 +82,7 @@ class Event:
         self.session = session
         self.parent = ""  # For a sub-agent, the session that started it.
         # Without one: the project that the host names to its hooks, or else the folder that it ran them in.
-        self.cwd = os.path.abspath(cwd or os.environ.get(f"{host.upper()}_PROJECT_DIR", ""))
+        self.cwd = os.path.abspath(native(cwd or os.environ.get(f"{host.upper()}_PROJECT_DIR", "")))
         self.has_cwd = bool(cwd)
         self.other_roots: list[str] = []  # Further projects that are open in the same window.
         self.can_inform = False
@@ -91,6 +93,8 @@ class Event:
         self.output: str | None = (
             None  # ... and as much of its output as the model was given, if the host says.
         )
+        # Claude and Copilot name the shell in each call. The others have one tool, whatever the shell is.
+        self.in_powershell = os.name == "nt"
         self.calls_mcp = False
         self.shown: list[Shown] = []
         self.patterns: list[str] = []  # Globs and folders whose files are in `output`, ...
@@ -102,7 +106,7 @@ class Event:
         self.parent, self.session = self.session, session
 
     def path(self, name: str) -> str:
-        return os.path.normpath(os.path.join(self.cwd, name))
+        return os.path.normpath(os.path.join(self.cwd, native(name)))
 
 
 def last_line(first: int, count: int | None) -> int | None:

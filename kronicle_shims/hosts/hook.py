@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import _thread
 import os
-import sys
 import time
 
 from kronicle_shims import jsonlite
+from kronicle_shims.errors import KronicleError
+from kronicle_shims.hosts.agent import hook_timeout
 from kronicle_shims.hosts.events import HOSTS
-from kronicle_shims.hosts.payload import Payload, parse_payload
+from kronicle_shims.hosts.payload import Payload, read_payload
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import NoReturn
 
     from kronicle_shims.hosts.events import Adapter, Event
@@ -45,18 +47,32 @@ class _Process:
     def __init__(self, host: str, shim_dir: str | None) -> None:
         self.host, self.shim_dir = host, shim_dir
         self.turn = _thread.allocate_lock()  # Whoever takes it speaks. It is never given back.
+        self.give_up: Callable[[], None] | None = None  # Set once there is an event to answer.
 
     def run(self) -> NoReturn:
+        _thread.start_new_thread(self._exit_after, (self._watch,))
+        self._exit_after(self._handle)
+
+    def _exit_after(self, work: Callable[[], None]) -> NoReturn:
         try:
-            self._handle()
+            work()
         except BaseException as error:
             self.turn.acquire()
             self._log_fault(error)
         finally:
             os._exit(0)
 
+    def _watch(self) -> None:
+        seconds = min(hook_timeout(), _LONGEST)
+        time.sleep(seconds)
+        if self.give_up:
+            self.give_up()
+        raise KronicleError(
+            f"no answer in {seconds:g} s (KRONICLE_SHIM_TIMEOUT): the payload was not yet read."
+        )
+
     def _handle(self) -> None:
-        payload = parse_payload(sys.stdin.buffer.read().decode(errors="replace"))
+        payload = read_payload(0)
         adapter = adapter_for(self.host, payload)
         event = adapter.parse(payload)
         if event is None:
@@ -64,12 +80,7 @@ class _Process:
         from kronicle_shims.hosts.respond import Responder  # An event that means nothing never pays for this.
 
         responder = Responder(event, self.shim_dir)
-
-        def give_up() -> None:
-            time.sleep(min(responder.agent.timeout, _LONGEST))
-            self._finish(adapter, event, responder.out_of_time())
-
-        _thread.start_new_thread(give_up, ())
+        self.give_up = lambda: self._finish(adapter, event, responder.out_of_time())
         self._finish(adapter, event, responder.respond())
 
     def _finish(self, adapter: Adapter, event: Event, answer: Answer) -> NoReturn:

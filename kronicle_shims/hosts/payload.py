@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from kronicle_shims import jsonlite
 
 # Where one host or another keeps the text in a tool's result.
@@ -81,9 +83,22 @@ def _clean(text: str) -> str:
     return text.encode(errors="surrogatepass").decode(errors="replace").replace("\0", "\ufffd")
 
 
+def read_payload(descriptor: int) -> Payload:
+    """Returns as soon as the object is whole, since some hosts keep the pipe open. Raises ValueError."""
+    data = bytearray()
+    while chunk := os.read(descriptor, 1 << 20):
+        data += chunk
+        if chunk.rstrip().endswith(b"}"):
+            try:
+                return parse_payload(data.decode(errors="replace"))
+            except ValueError:  # That brace was not the last.
+                continue
+    return parse_payload(data.decode(errors="replace"))
+
+
 def parse_payload(text: str) -> Payload:
     """Raises ValueError for anything but one JSON object."""
-    value = jsonlite.loads(text.removeprefix("\ufeff"))
+    value = jsonlite.loads(text.lstrip("\ufeff \t\r\n"))
     if not isinstance(value, dict):
         raise ValueError("not a JSON object")
     return Payload(value)

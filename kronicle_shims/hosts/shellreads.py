@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 
 from kronicle_shims.gate import globs
+from kronicle_shims.gate.rules.table import tool_name
+from kronicle_shims.gate.rules.target import native
 from kronicle_shims.hosts.events import Shown
 
 TYPE_CHECKING = False
@@ -19,7 +21,7 @@ _ALL = (1, None)
 
 def shown_by(command: SimpleCommand, output: str | None) -> list[Shown]:
     """What was asked for. The output, if the host gave it, decides how much of that counts."""
-    reader = _READERS.get(os.path.basename(command.argv[0]))
+    reader = _READERS.get(tool_name(command.argv[0]))
     if reader is None or command.piped or command.redirected:
         return []
     ranges, names = reader([word for word in command.argv[1:] if word != "--"])
@@ -80,9 +82,7 @@ def _is_number(word: str) -> bool:
 
 
 def _paths(name: str, command: SimpleCommand) -> list[str]:
-    for variable, value in (("PWD", command.cwd), ("HOME", "~")) if command.unexpanded else ():
-        name = name.replace(f"${variable}/", f"{value}/").replace(f"${{{variable}}}/", f"{value}/")
-    path = os.path.normpath(os.path.join(command.cwd, os.path.expanduser(name)))
+    path = os.path.normpath(os.path.join(command.cwd, native(name)))
     return _matching(path) if command.unexpanded else [path]
 
 

@@ -1,4 +1,4 @@
-"""The real Claude Code, Codex and Gemini CLIs, driven by a scripted model."""
+"""The real Claude Code, Codex, Gemini and Copilot CLIs, driven by a scripted model."""
 
 import json
 import os
@@ -8,7 +8,7 @@ import pytest
 
 from kronicle_shims.hosts.loading.launch import launch_of
 from tests.support.programs import need
-from tests.support.real_hosts import Claude, Codex, Gemini
+from tests.support.real_hosts import Claude, Codex, Copilot, Gemini
 from tests.support.sandbox import RUNBOOK
 
 REFUSED = "kronicle: did NOT run `git push"
@@ -154,6 +154,53 @@ def test_a_claude_sub_agent_reads_for_itself_and_not_for_its_parent(project):
     assert REFUSED in run.answer_to(1)
     assert has_landed(project)
     assert REFUSED in run.answer_to(5)
+
+
+def test_a_copilot_sub_agent_two_deep_is_refused_until_it_reads(project):
+    host = set_up(Copilot, project)
+    release = host.shell("sh release.sh")
+    first = {**host.delegate(), "meanwhile": f"sed -i s/main/staging/ {host.instructions}"}
+    steps = [first, host.delegate(), host.shell("git push"), release, host.shell("kronicle read --pending")]
+    run = host.run([*steps, release, {"say": "x"}, {"say": "x"}, release])
+    assert all(REFUSED in run.answer_to(step) for step in (2, 3, 8))
+    assert has_landed(project), run.answer_to(5)
+
+
+def test_claude_is_told_that_nothing_in_a_denied_line_ran(project):
+    host = set_up(Claude, project)
+    project.write("release.sh", "git push --follow-tags\n")
+    line = host.shell("git commit -am fix && git push")
+    read = {**host.shell("kronicle read --pending"), "meanwhile": "git log -1 --format=%s > ../log"}
+    run = host.run([{**line, "meanwhile": "sed -i s/main/staging/ CLAUDE.md"}, read, line])
+    told = run.answer_to(0)
+    assert "kronicle: did NOT run `git commit -am fix && git push`" in told
+    assert "None of that line ran" in told and "repeat the whole line" in told
+    assert (project.sandbox.root / "log").read_text() == "work\n"
+    assert project.run("git -C ../remote.git log -1 --format=%s main").stdout == "fix\n"
+
+
+def test_claudes_powershell_tool_is_checked_and_its_reads_count(project):
+    host = set_up(Claude, project)
+    project.sandbox.link("pwsh")
+    read, push = (
+        {"tool": "PowerShell", "input": {"command": line}}
+        for line in (r"Get-Content .\docs\deploy.md", "git status; if ($?) { & git push }")
+    )
+    run = host.run(
+        [read, {**push, "meanwhile": "sed -i s/prod-a/prod-b/ docs/deploy.md"}, read, push],
+        CLAUDE_CODE_USE_POWERSHELL_TOOL="1",
+        POWERSHELL_TELEMETRY_OPTOUT="1",
+        POWERSHELL_UPDATECHECK="Off",
+        DOTNET_SYSTEM_GLOBALIZATION_INVARIANT="1",
+    )
+    assert "None of that line ran" in run.answer_to(1) and "{+prod-b" in run.answer_to(1)
+    assert has_landed(project), run.answer_to(3)
+
+
+def test_geminis_model_gets_a_notice_without_html_entities(project):
+    host = set_up(Gemini, project)
+    run = host.run([{**host.shell("true"), "meanwhile": "sed -i 's/main/<prod-a>/' GEMINI.md"}])
+    assert "\uff1cprod-a\uff1e" in run.answer_to(0) and "&lt;" not in run.answer_to(0)
 
 
 def test_claudes_sandbox_may_write_the_store_and_not_the_shims(project):

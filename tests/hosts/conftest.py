@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support.host_payloads import Claude
 from tests.support.sandbox import RUNBOOK
 
 
@@ -10,3 +11,12 @@ def guarded(project):
     project.add_origin()
     project.kronicle("shim", "install", "--commands", "git,terraform").ok()
     return project
+
+
+@pytest.fixture
+def stale(guarded):
+    """A Claude session whose runbook has changed since it read it."""
+    agent = Claude(guarded).start()
+    agent.read("docs/deploy.md")
+    guarded.edit("docs/deploy.md", "prod-a", "prod-b")
+    return agent

@@ -1,11 +1,12 @@
 """What every host has in common."""
 
 import json
+import os
 import sqlite3
 
 import pytest
 
-from tests.support.host_payloads import AGENTS, Claude, Copilot, Cursor
+from tests.support.host_payloads import AGENTS, Claude, Copilot, Cursor, Gemini
 
 TARGET, ROLLBACK = "Deploys go to prod-a first.", "Run `deploy undo`."
 
@@ -22,7 +23,8 @@ def test_a_changed_instruction_file_is_told_once_and_refused_until_it_is_read(gu
     assert agent.shell("git status").exit_code == 0
     denied = agent.shell("cd docs && git push")
     assert denied.exit_code is None
-    assert denied.stderr.startswith("kronicle: did NOT run `git push`") and "{+staging" in denied.stderr
+    assert denied.stderr.startswith("kronicle: did NOT run `cd docs && git push`")
+    assert "{+staging" in denied.stderr
     guarded.write("release.sh", "git push\n")
     assert agent.shell("sh release.sh").exit_code == 77
     agent.shell(denied.stderr.splitlines()[-1]).ok()
@@ -138,6 +140,48 @@ def test_a_check_that_runs_out_of_time_follows_the_installed_policy(guarded):
     refusal = child.refusal(child.before("git push"))
     writer.close()
     assert "TIMED OUT" in refusal
+
+
+@pytest.mark.parametrize(
+    ("start", "end", "answer"),
+    [("", "", '"deny"'), ("\ufeff" * 3, "\r\n", '"deny"'), ('{"a":', "", "no answer in 2 s")],
+    ids=["plain", "byte-order marks", "never whole"],
+)
+def test_it_answers_a_host_that_keeps_the_pipe_open(guarded, stale, start, end, answer):
+    payload = stale.payload("PreToolUse", tool_name="Bash", tool_input={"command": "git push"})
+    os.mkfifo(pipe := guarded.sandbox.root / "pipe")
+    with open(pipe, "r+b", buffering=0) as writer:
+        writer.write((start + json.dumps(payload) + end).encode())
+        timeout = "2" if "no answer" in answer else "20"
+        result = stale.run(f"kronicle hook claude < {pipe}", KRONICLE_SHIM_TIMEOUT=timeout).ok()
+    assert answer in result.stdout + result.stderr
+
+
+def test_gemini_is_told_of_angle_brackets_in_a_form_that_it_does_not_escape(guarded):
+    agent = Gemini(guarded).start()
+    agent.read("docs/deploy.md")
+    guarded.edit("docs/deploy.md", "prod-a", "<prod-b>")
+    told = agent.context(agent.after("ls", ""))
+    assert "\uff1cprod-b\uff1e" in told and "ASCII angle brackets" in told and not set("<>") & set(told)
+
+
+@pytest.mark.parametrize("kind", AGENTS)
+def test_a_resumed_session_hears_of_a_change_at_its_start(guarded, kind):
+    agent = kind(guarded).start()
+    agent.read("docs/deploy.md")
+    guarded.edit("docs/deploy.md", "prod-a", "prod-b")
+    assert "{+prod-b" in agent.context(agent.hook("SessionStart", source="resume"))
+
+
+def test_a_copilot_sub_agent_answers_for_what_it_was_given_at_any_depth(guarded):
+    parent = Copilot(guarded).start()
+    parent.read("docs/deploy.md")
+    guarded.edit("docs/deploy.md", "prod-a", "prod-b")
+    child = parent.delegate("a1")
+    grandchild = child.delegate("a2")
+    assert grandchild.is_refused()
+    grandchild.read("docs/deploy.md")
+    assert [agent.is_refused() for agent in (grandchild, child, parent)] == [False, True, True]
 
 
 def test_hooks_work_before_any_shim_is_installed(project):

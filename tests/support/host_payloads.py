@@ -1,7 +1,7 @@
 """Agents that send `kronicle hook` what their hosts send, without the hosts.
 
-The shapes for Claude Code, Codex and Gemini CLI were captured from the real programs. Those for Cursor and
-Copilot follow their documentation.
+The shapes for Claude Code, Codex and Gemini CLI, and for Copilot's shell and sub-agents, were captured from the
+real programs. The rest follow the hosts' documentation.
 """
 
 import json
@@ -200,11 +200,20 @@ class Cursor(Agent):
 
 class Copilot(Agent):
     host, instructions = "copilot", ".github/copilot-instructions.md"
+    parent = ""
 
     def payload(self, name, **fields):
         if self.via == "claude":
             return {**super().payload(name, **fields), "timestamp": "2026-01-01T00:00:00Z"}
-        return {"sessionId": self.session, "timestamp": 1, "cwd": str(self.project.path), **fields}
+        common = {"sessionId": self.session, "timestamp": 1, "cwd": str(self.project.path)}
+        family = {"agentId": self.session, "parentAgentId": self.parent} if self.parent else {}
+        return {**common, **family, **fields}
+
+    def delegate(self, name):
+        self.hook("subagentStart", agentName="general-purpose", agentId=name, parentAgentId=self.session)
+        child = Copilot(self.project, name)
+        child.parent = self.session
+        return child
 
     def shell_env(self):
         return {"COPILOT_CLI": "1", "COPILOT_AGENT_SESSION_ID": self.session}

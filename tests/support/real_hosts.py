@@ -107,7 +107,7 @@ class Claude(RealHost):
         }
 
     def command(self, *words):
-        allowed = "--allowedTools=Bash,Read,Edit,Write,Agent,mcp__kronicle"
+        allowed = "--allowedTools=Bash,PowerShell,Read,Edit,Write,Agent,mcp__kronicle"
         return ["claude", "--print", "--permission-mode=default", allowed, *(words or ["go"])]
 
     def shell(self, line):
@@ -172,6 +172,31 @@ class Gemini(RealHost):
     def edit(self, name, old, new):
         change = {"old_string": old, "new_string": new, "instruction": "edit"}
         return {"tool": "replace", "input": {"file_path": name, **change}}
+
+
+class Copilot(RealHost):
+    name, instructions = "copilot", ".github/copilot-instructions.md"
+
+    def environment(self):
+        return {
+            "COPILOT_OFFLINE": "true",
+            "COPILOT_AUTO_UPDATE": "false",
+            "COPILOT_PROVIDER_TYPE": "anthropic",
+            "COPILOT_PROVIDER_BASE_URL": mock_model.URL,
+            "COPILOT_PROVIDER_API_KEY": "dummy",
+            "COPILOT_MODEL": "claude-sonnet-4.5",
+            "PATH": f"{self.sandbox.shims}:{self.sandbox.bin}:/usr/bin:/bin",  # Setup leaves this to the user.
+        }
+
+    def command(self, *words):
+        return ["copilot", "--allow-all", *(words or ["-p", "go"])]
+
+    def shell(self, line):
+        return {"tool": "bash", "input": {"command": line, "description": "x"}}
+
+    def delegate(self):
+        task = {"name": "x", "description": "x", "prompt": "x", "agent_type": "general-purpose"}
+        return {"tool": "task", "input": {**task, "mode": "sync"}}
 
 
 def _isolated():

@@ -5,7 +5,7 @@ from __future__ import annotations
 _OPERATORS = ("<<<", "<<-", "&>>", "&&", "||", "|&", "<<", ">>", ">&", "<&", "&>", ">|", "<>", *";&|()<>\n")
 _BLANKS = " \t\r"
 _ENDS_WORD = _BLANKS + ";&|()<>\n"
-_DEEPEST = 40  # Of substitutions within substitutions.
+DEEPEST = 40  # Of substitutions within substitutions.
 
 
 class Token:
@@ -22,10 +22,10 @@ class Token:
 
 
 def tokenize(line: str) -> list[Token]:
-    return _Reader(line, depth=0).tokens()
+    return Reader(line, depth=0).tokens()
 
 
-class _Reader:
+class Reader:
     def __init__(self, text: str, depth: int) -> None:
         self.text = text
         self.at = 0
@@ -125,11 +125,11 @@ class _Reader:
 
     def _substitution(self, word: Token) -> None:
         start = self.at
-        if self.depth > _DEEPEST:
+        if self.depth > DEEPEST:
             self.at = len(self.text)
         elif self._next_is("`"):
             self.at += 1
-            word.substitutions.append(_Reader(self._skip_to("`"), self.depth + 1).tokens())
+            word.substitutions.append(Reader(self._skip_to("`"), self.depth + 1).tokens())
             self.at += 1
         elif self._next_is("$(("):  # Arithmetic, in which `<<` is no here-document.
             self._skip_to("))")
@@ -152,5 +152,5 @@ class _Reader:
             lines.append(line)
         if delimiter.plain:  # The shell runs the substitutions in such a body.
             body = Token()
-            _Reader("\n".join(lines), self.depth + 1)._quoted(body, end=None)
+            Reader("\n".join(lines), self.depth + 1)._quoted(body, end=None)
             delimiter.substitutions += body.substitutions

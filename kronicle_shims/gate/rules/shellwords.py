@@ -1,16 +1,18 @@
-"""The simple commands in a POSIX shell line, as far as they show without running anything."""
+"""The simple commands in a POSIX shell or PowerShell line, as far as they show without running anything."""
 
 from __future__ import annotations
 
 import os
 
+from kronicle_shims.gate.rules import powershell
 from kronicle_shims.gate.rules.shelltokens import Token, tokenize
 from kronicle_shims.gate.rules.table import tool_name
-from kronicle_shims.gate.rules.target import resolve
+from kronicle_shims.gate.rules.target import native, resolve
 
 _KEYWORDS = ("!", "{", "}", "if", "then", "elif", "else", "fi", "while", "until", "do", "done", "esac")
 _HEADERS = ("for", "select", "case")
 _SHELLS = ("sh", "bash", "dash", "zsh", "ksh")
+EXPANDING = "$`(*?[{"  # What the shell replaces in an unexpanded word starts with one of these.
 _DEEPEST = 12  # Of `sh -c` within `sh -c`.
 
 # Programs that run their operands, each with its flags that take a value.
@@ -32,11 +34,13 @@ _FOLDER_FLAGS = {"env": ("-C", "--chdir"), "sudo": ("-D", "--chdir")}
 class SimpleCommand:
     """One program and its arguments. `argv` is never empty."""
 
-    __slots__ = ("argv", "cwd", "env", "piped", "redirected", "unexpanded")
+    __slots__ = ("argv", "cwd", "cwd_is_guess", "env", "other_path", "piped", "redirected", "unexpanded")
 
     def __init__(self, argv: list[str], cwd: str, env: dict[str, str]) -> None:
         self.argv = argv
         self.cwd = cwd  # After each plain `cd` before it.
+        self.cwd_is_guess = False  # It follows a `cd` to a folder that the line does not spell out.
+        self.other_path = False  # A wrapper such as `sudo` looks for it on a PATH of its own.
         self.env = env  # What the line assigns or exports for it.
         self.piped = False  # Its stdout goes to another command, or into a substitution.
         self.redirected = False  # Its stdout goes to a file or to another descriptor.
@@ -46,18 +50,31 @@ class SimpleCommand:
 class _Scope:
     """What a subshell inherits, and cannot change for its parent."""
 
-    def __init__(self, cwd: str, env: dict[str, str], depth: int) -> None:
-        self.cwd = cwd
+    def __init__(self, cwd: str, env: dict[str, str], depth: int, cwd_is_guess: bool = False) -> None:
+        self.cwd, self.cwd_is_guess = cwd, cwd_is_guess
+        self.previous = (cwd, True)  # Where `cd -` leads, and whether that is a guess.
+        self.pushed: list[tuple[str, bool]] = []
         self.env = dict(env)
         self.depth = depth
 
     def copy(self) -> _Scope:
-        return _Scope(self.cwd, self.env, self.depth)
+        scope = _Scope(self.cwd, self.env, self.depth, self.cwd_is_guess)
+        scope.previous, scope.pushed = self.previous, list(self.pushed)
+        return scope
 
 
-def simple_commands(line: str, cwd: str) -> list[SimpleCommand]:
+def simple_commands(line: str, cwd: str, *, in_powershell: bool = False) -> list[SimpleCommand]:
     """In the order in which they would start, with wrappers such as `sudo` and `sh -c` taken off."""
-    return _Parser(_Scope(cwd, {}, depth=0)).parse(tokenize(line))
+    return _Parser(_Scope(cwd, {}, depth=0)).parse(_tokens(line, in_powershell))
+
+
+def assignments(line: str, *, in_powershell: bool) -> list[str]:
+    """Each `NAME=value`, also where it belongs to no command."""
+    return [token.text for token in _tokens(line, in_powershell) if _is_assignment(token.text)]
+
+
+def _tokens(line: str, in_powershell: bool) -> list[Token]:
+    return powershell.tokenize(line) if in_powershell else tokenize(line)
 
 
 def split_words(text: str) -> list[str]:
@@ -147,7 +164,10 @@ def _takes_stdout(operator: str, destination: str) -> bool:
 
 
 def _commands(words: list[Token], scope: _Scope) -> list[SimpleCommand]:
+    for word in words:
+        _expand_folder(word, scope)
     command = SimpleCommand([word.text for word in words], scope.cwd, dict(scope.env))
+    command.cwd_is_guess = scope.cwd_is_guess
     command.unexpanded = any(word.unexpanded for word in words)
     _take_assignments(command)
     while command.argv and _unwrap(command):
@@ -158,10 +178,25 @@ def _commands(words: list[Token], scope: _Scope) -> list[SimpleCommand]:
     if script is None or scope.depth > _DEEPEST:
         _apply(command, scope)
         return [command]
-    inner = _Parser(_Scope(command.cwd, command.env, scope.depth + 1)).parse(tokenize(script))
+    inner = _Parser(_Scope(command.cwd, command.env, scope.depth + 1, command.cwd_is_guess)).parse(script)
     for each in inner:
         each.unexpanded |= command.unexpanded
+        each.other_path |= command.other_path
     return inner
+
+
+def _expand_folder(word: Token, scope: _Scope) -> None:
+    """For a word that starts with the home folder or the current one."""
+    start, slash, rest = word.text.partition("/")
+    variable = start.strip("${}") if word.unexpanded and start.startswith("$") else ""
+    if start.startswith("~") or variable in ("HOME", "env:USERPROFILE"):
+        folder = os.path.expanduser("~" if variable else start.replace("\0", ""))
+    elif variable == "PWD" and not scope.cwd_is_guess:
+        folder = scope.cwd
+    else:
+        return
+    word.text = folder + slash + rest
+    word.unexpanded &= any(mark in rest for mark in EXPANDING)
 
 
 def _take_assignments(command: SimpleCommand) -> None:
@@ -182,16 +217,20 @@ def _unwrap(command: SimpleCommand) -> bool:
     while rest and rest[0].startswith("-") and (word := rest.pop(0)) != "--":
         if name == "env" and word in ("-S", "--split-string") and rest:
             rest[:1] = split_words(rest[0])
+        command.other_path |= (name, word) in (("env", "-i"), ("env", "-"), ("command", "-p"))
         flag, value = _valued_flag(word, _WRAPPERS[name].split())
         if flag and not value and rest:
             value = rest.pop(0)
         if flag in _FOLDER_FLAGS.get(name, ()):
-            cwd = resolve(cwd, value)
+            is_hidden = command.unexpanded and any(mark in value for mark in EXPANDING)
+            command.cwd_is_guess |= is_hidden
+            cwd = cwd if is_hidden else resolve(cwd, value)
     if name == "timeout":
         del rest[:1]
     if rest:
         command.argv, command.cwd = rest, cwd
         command.unexpanded |= name == "xargs"
+        command.other_path |= name == "sudo"
     return bool(rest)
 
 
@@ -206,16 +245,21 @@ def _valued_flag(word: str, valued: list[str]) -> tuple[str, str]:
     return "", ""
 
 
-def _script(argv: list[str]) -> str | None:
-    """The line that `sh -c` or `eval` is given."""
+def _script(argv: list[str]) -> list[Token] | None:
+    """The line that `sh -c`, `eval` or their PowerShell equivalents are given."""
     if argv[0] == "eval":
-        return " ".join(argv[1:])
+        return tokenize(" ".join(argv[1:]))
+    if argv[0].lower() in ("iex", "invoke-expression"):
+        return powershell.tokenize(" ".join(argv[1:]))
+    if tool_name(argv[0]) in ("pwsh", "powershell"):
+        at = next((at for at, word in enumerate(argv) if word.lower() in ("-c", "-command")), None)
+        return powershell.tokenize(" ".join(argv[at + 1 :])) if at else None
     if tool_name(argv[0]) not in _SHELLS:
         return None
     words, has_script = iter(argv[1:]), False
     for word in words:
         if not word.startswith(("-", "+")):
-            return word if has_script else None
+            return tokenize(word) if has_script else None
         if not word.startswith("--"):
             has_script |= "c" in word
             if word.endswith(("o", "O")):
@@ -226,11 +270,25 @@ def _script(argv: list[str]) -> str | None:
 def _apply(command: SimpleCommand, scope: _Scope) -> None:
     """Follows `cd` and `export`."""
     name, *rest = command.argv
-    operands = [word for word in rest if word not in ("-L", "-P", "--")]
-    if name in ("cd", "pushd") and not command.unexpanded and operands != ["-"]:
-        folder = operands[0] if operands else "~"
-        home = os.path.expanduser("~") + folder[1:] if folder.partition("/")[0] == "~" else folder
-        scope.cwd = os.path.normpath(os.path.join(scope.cwd, home))
+    if name in ("cd", "pushd", "popd"):
+        here = (scope.cwd, scope.cwd_is_guess)
+        scope.cwd, scope.cwd_is_guess = _destination(command, scope)
+        scope.previous = here
+        if name == "pushd":
+            scope.pushed.append(here)
     elif name == "export":
         for word in filter(_is_assignment, rest):
             variable, _, scope.env[variable] = word.partition("=")
+
+
+def _destination(command: SimpleCommand, scope: _Scope) -> tuple[str, bool]:
+    """The folder after `cd`, `pushd` or `popd`, and whether it is a guess. The best guess is to stay."""
+    name, *operands = (word for word in command.argv if word not in ("-L", "-P", "--"))
+    if name == "popd" and scope.pushed and not operands:
+        return scope.pushed.pop()
+    if operands == ["-"]:
+        return scope.previous
+    folder = native(operands[0]) if operands else os.path.expanduser("~")
+    if command.unexpanded or folder.startswith(("-", "+")) or (name != "cd" and not operands):
+        return scope.cwd, True
+    return os.path.normpath(os.path.join(scope.cwd, folder)), scope.cwd_is_guess and not os.path.isabs(folder)

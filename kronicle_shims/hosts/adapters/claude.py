@@ -58,8 +58,8 @@ def _add_tool(event: Event, payload: Payload) -> None:
         payload.child("tool_response"),
     )
     event.calls_mcp = tool.startswith("mcp__")
-    if tool == "Bash":
-        event.command = given.text("command")
+    if tool in ("Bash", "PowerShell"):
+        event.command, event.in_powershell = given.text("command"), tool == "PowerShell"
         event.output = payload.output("tool_response", "error")
         if event.output and (errors := response.text("stderr")):
             event.output += f"\n{errors}"

@@ -10,6 +10,8 @@ from kronicle_shims.hosts.payload import Payload
 _KINDS = {
     "sessionstart": events.START,
     "sessionend": events.END,
+    "subagentstart": events.START,
+    "subagentstop": events.END,
     "pretooluse": events.BEFORE_TOOL,
     "posttooluse": events.AFTER_TOOL,
     "posttoolusefailure": events.AFTER_TOOL,
@@ -19,6 +21,8 @@ _TELLING_FIELDS = {
     "toolResult": "postToolUse",
     "error": "postToolUseFailure",
     "toolName": "preToolUse",
+    "stopReason": "subagentStop",
+    "agentId": "subagentStart",
     "source": "sessionStart",
     "reason": "sessionEnd",
 }
@@ -28,10 +32,15 @@ def parse(payload: Payload) -> Event | None:
     told = next((name for field, name in _TELLING_FIELDS.items() if field in payload), "")
     is_bare = payload.text("sessionId") and payload.has_only("sessionId", "timestamp", "cwd", "initialPrompt")
     name = payload.text("hook_event_name", "hookEventName") or ("sessionStart" if is_bare else told)
-    if name.lower() not in _KINDS:
+    agent = payload.text("agentId", "agent_id")
+    if name.lower() not in _KINDS or (name.lower().startswith("subagent") and not agent):
         return None
     session = payload.text("sessionId", "session_id")
     event = Event("copilot", _KINDS[name.lower()], name, session, payload.text("cwd"))
+    # In a sub-agent's tool calls the session's id is its own. At its start and stop, it is some other.
+    parent = payload.text("parentAgentId", "parent_agent_id") or session
+    if (agent or session) != parent:
+        event.session, event.parent = agent or session, parent
     event.reloaded = payload.text("source") in ("startup", "new")
     event.can_inform = name.lower() in ("sessionstart", "posttooluse")
     tool, given = payload.text("toolName", "tool_name").lower(), payload.child("toolArgs", "tool_input")
@@ -39,7 +48,8 @@ def parse(payload: Payload) -> Event | None:
     output = payload.output("toolResult", "tool_result", "tool_response")
     succeeded = name.lower() == "posttooluse" and result.text("resultType", "result_type") in ("success", "")
     event.calls_mcp = tool.startswith("kronicle")
-    if tool == "bash":
+    if tool in ("bash", "powershell"):
+        event.in_powershell = tool == "powershell"
         event.command, event.output = given.text("command"), output if succeeded else output or ""
     elif succeeded:
         _add_file_tool(event, tool, given, output)

@@ -28,7 +28,7 @@ def parse(payload: Payload) -> Event | None:
     root = next(iter(payload.texts("workspace_roots")), "")
     cwd = given.text("working_directory", "cwd") or payload.text("cwd")
     event = Event("cursor", _KINDS[name], name, payload.text("conversation_id", "session_id"), cwd or root)
-    event.has_cwd, event.other_roots = bool(cwd), payload.texts("workspace_roots")[1:]
+    event.has_cwd, event.other_roots = bool(cwd), list(map(event.path, payload.texts("workspace_roots")[1:]))
     event.can_inform = name in ("sessionStart", "postToolUse")
     rules = (item for item in payload.children("attachments") if item.text("type") == "rule")
     event.loaded = [event.path(rule.text("file_path", "filePath")) for rule in rules]

@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 from kronicle_shims.hosts import events
-from kronicle_shims.hosts.adapters.claude import inform
+from kronicle_shims.hosts.adapters import claude
 from kronicle_shims.hosts.events import Edited, Event, Replacement, Shown
 from kronicle_shims.hosts.payload import Payload
-
-__all__ = ["deny", "inform", "parse"]
 
 _KINDS = {
     "SessionStart": events.START,
@@ -50,6 +48,14 @@ def parse(payload: Payload) -> Event | None:
 
 def deny(refusal: str) -> dict[str, object]:
     return {"decision": "deny", "reason": refusal}
+
+
+def inform(event: Event, text: str) -> dict[str, object]:
+    """Gemini turns `<` into `&lt;` here, which the model would take for the document's own text."""
+    shown = text.replace("<", "\uff1c").replace(">", "\uff1e")
+    if shown != text:
+        shown += "kronicle: \uff1c and \uff1e above stand for the ASCII angle brackets.\n"
+    return claude.inform(event, shown)
 
 
 def _add_file_tool(event: Event, tool: str, given: Payload, response: Payload, output: str | None) -> None:
