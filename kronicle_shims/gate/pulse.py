@@ -11,7 +11,7 @@ from kronicle_shims.gate import presence, upkeep
 from kronicle_shims.gate.command import Command
 from kronicle_shims.gate.identity import Caller
 from kronicle_shims.gate.pending import Pending, find
-from kronicle_shims.gate.request import DEFAULT_TIMEOUT, PRE_PUSH
+from kronicle_shims.gate.request import DEFAULT_TIMEOUT, HOST, PRE_PUSH
 from kronicle_shims.gate.scope import Scope
 from kronicle_shims.ledger import decisions
 from kronicle_shims.ledger.hashing import content_hash
@@ -125,6 +125,7 @@ class Check:
             caller, bad_name = Caller(["unknown"]), error
         pending = Pending(caller, Scope(command.kind.target, command.kind.git_dir), command)
         pending.fetch_seconds, pending.fetch_budget = settings.fetch_seconds, self.timeout / 2
+        pending.is_brief = request.layer == HOST
         self.pending = pending
         workspace = self._find(pending)
         if bad_name:

@@ -44,6 +44,8 @@ def text(
         return _without_diffs(opening, verdict) + extent + notices
     changes = [] if brief else pending.changes()
     count = "something you relied on has" if not changes else _things(len(changes))
+    if changes and pending.suspects:
+        count = f"at least {count}"
     opening = f"{opening}: {count} changed.\n{extent}\n"
     advice = "Read the current text, then run the command again if it is still right:"
     if verdict.decision != pulse.DENY:
@@ -52,11 +54,9 @@ def text(
         advice = "Read the current text first, alone in its own call. Then repeat the whole line if it is still right:"
     closing = f"\n{advice}\n" + "".join(f"  {command}\n" for command in read_commands(request, pending))
     room = MAX_BYTES - _size(opening + closing + notices)
-    body = diffs(changes, request.folder(), room, colour=colour) if changes else ""
-    if brief or pending.suspects:
-        body = body if _size(body) < room - 1200 else ""
-        body += _names(pending, request.folder())
-    return opening + body + closing + notices
+    names = _names(pending, request.folder()) if brief or pending.suspects else ""
+    body = diffs(changes, request.folder(), room - _size(names), colour=colour) if changes else ""
+    return opening + body + names + closing + notices
 
 
 def diffs(changes: list[Change], cwd: str, room: int, *, colour: bool = False) -> str:
@@ -168,7 +168,10 @@ def _entry(change: Change, cwd: str, limit: int) -> str:
 def _names(pending: Pending, cwd: str) -> str:
     names = [label(stale, cwd) for stale in pending.stale]
     names += [shown_path(probe.path, cwd) or probe.reliance.document.slug for probe in pending.suspects]
-    return f"{_line(_some(names), 1000)}\n[cut: there was no time for the diff]\n"
+    rest = "there was no time for the diff"
+    if pending.suspects:
+        rest = f"{len(pending.suspects):,} more documents differ, and were not compared"
+    return f"{_line(_some(names), 1000)}\n[cut: {rest}]\n"
 
 
 def _place_flags(request: Request, pending: Pending) -> str:

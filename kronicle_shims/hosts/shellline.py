@@ -73,7 +73,7 @@ def shown_line(event: Event) -> str:
         if word != masked
     }
     for word in sorted(hidden, key=len, reverse=True):
-        kept = len(os.path.commonprefix([word, hidden[word]]))
+        kept = len(os.path.commonprefix([word, hidden[word]]))  # noqa: RUF071 (These are not paths.)
         if word[kept:] not in event.command:  # Quotes or escapes break it up.
             return " ... ".join(shown_command(command.argv) for command in commands)
         line = line.replace(word[kept:], hidden[word][kept:])

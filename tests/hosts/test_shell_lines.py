@@ -70,7 +70,7 @@ def test_the_folder_is_followed_or_known_to_be_a_guess(line, in_powershell, fold
         ('cd "$X" && git -C .. push', False),
         ('git -C "$(dirname "$X")/.." push', False),
         ("git -C `cat x` push", False),
-        ("git -C ~/elsewhere push", False),
+        ("git -C ~/../other push", False),
         ('env -C "$X" git push', False),
         ("GIT_DIR=$X git push", False),
         ('cd "$X" && git -C HERE push', True),
@@ -82,6 +82,7 @@ def test_the_folder_is_followed_or_known_to_be_a_guess(line, in_powershell, fold
 )
 def test_an_unknown_folder_is_left_to_the_shim_if_one_will_run(guarded, stale, line, denied):
     guarded.kronicle("shim", "install", "--commands", "git,helm").ok()
+    guarded.sandbox.project("other")
     (guarded.sandbox.shims / "helm").unlink()
     refusal = stale.refusal(stale.before(line.replace("HERE", str(guarded.path))))
     assert bool(refusal) == denied

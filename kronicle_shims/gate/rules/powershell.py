@@ -124,7 +124,7 @@ def _assignment(words: list[Token]) -> list[Token]:
     if len(value) == 1:
         value[0].text = f"{name}={value[0].text}"
         return [Token("export"), *value] if scope.lower() == "env" else value
-    captured = Token("$()")
+    captured = Token(f"{name}=$()")
     captured.substitutions.append(value)
     return [captured]
 
