@@ -11,7 +11,7 @@ from pathlib import Path
 
 from kronicle_shims import files
 from kronicle_shims.gate import cache
-from kronicle_shims.ledger import events
+from kronicle_shims.ledger import creation, events
 from kronicle_shims.ledger.store import Store
 from kronicle_shims.ledger.workspace import Workspace
 from kronicle_shims.memory import indexing
@@ -70,7 +70,7 @@ class Index:
         self._in_memory = True
         if not self._read_only:
             try:
-                files.write_atomic(self.path, self.connection.serialize())
+                files.write_atomic(self.path, creation.image_of(self.connection, self.path))
                 cache.put(self.data_dir, self._stamp(), FILE_NAME)
             except OSError:
                 return

@@ -46,7 +46,7 @@ def load(path: str, key: bytes) -> File:
 
 def applying(store: Store, scope: Scope, where: str, parameters: Iterable[object] = ()) -> list[Document]:
     """Those of the scope's projects, and the global ones, that meet an SQL condition."""
-    condition, named = documents.of_projects(scope.projects)
+    condition, named = documents.of_projects(scope.projects, store)
     in_scope = f"({condition} OR root = '')" if scope.projects else "1 = 1"
     # The condition comes first: it is the one whose index is worth using.
     return documents.select(store, f"({where}) AND {in_scope}", [*parameters, *named])
