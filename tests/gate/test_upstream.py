@@ -24,9 +24,9 @@ def teammate(sandbox, project):
     return push
 
 
-def age_last_fetch(project):
+def age_last_fetch(project, seconds=1):
     for path in (project.path / ".git").rglob("*"):
-        os.utime(path, (1, 1))
+        os.utime(path, (seconds, seconds))
 
 
 def test_a_teammates_change_is_pending_once_fetched_and_until_its_text_is_read(project, teammate):
@@ -191,6 +191,13 @@ def test_a_fetch_that_fails_or_hangs_is_said_aloud(project, teammate, harm):
     project.run(f"git config {harm}").ok()
     age_last_fetch(project)
     assert "fetch of origin/main failed" in project.pulse(KRONICLE_SHIM_TIMEOUT="6").ok().stderr
+
+
+def test_a_fetch_dated_by_a_fast_clock_does_not_put_off_the_next(project, teammate):
+    project.kronicle("shim", "install", "--fetch", "5m").ok()
+    teammate("prod-a", "prod-b")
+    age_last_fetch(project, 4_000_000_000)
+    assert project.pulse().exit_code == 77
 
 
 def test_an_upstream_that_does_not_exist_is_a_mistake(project, teammate):
