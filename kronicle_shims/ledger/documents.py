@@ -122,13 +122,11 @@ def by_path(store: Store, real_path: str) -> Document | None:
     return _newest(select(store, "path = ?", (real_path,)))
 
 
-def of_projects(projects: Sequence[Project], store: Store | None = None) -> tuple[str, list[str]]:
+def of_projects(projects: Sequence[Project], store: Store) -> tuple[str, list[str]]:
     """An SQL condition, and its parameters, for the documents of any of these projects."""
     terms = [("git_dir", project.git_dir) for project in projects]
     if own := [project.origin for project in projects if project.origin]:
-        stored = (
-            [str(key) for (key,) in store.query("SELECT DISTINCT origin FROM documents")] if store else own
-        )
+        stored = [str(key) for (key,) in store.query("SELECT DISTINCT origin FROM documents")]
         terms += [("origin", key) for key in stored if any(origins.are_same(key, ours) for ours in own)]
     condition = " OR ".join(f"{column} = ?" for column, _ in terms) or "1 = 0"
     # A folder's name need not be UTF-8, which SQL's text must be.
