@@ -1,5 +1,8 @@
+import os
+import pty
 import signal
 import subprocess
+import sys
 
 import pytest
 
@@ -38,3 +41,60 @@ def test_a_signal_reaches_the_agent_and_its_death_reaches_the_caller(project):
         process.terminate()
         assert process.stdout.read() == b""
     assert process.returncode == -signal.SIGTERM
+
+
+# Prints each signal that it gets. SIGUSR2 is the last.
+LISTENER = """\
+import os, signal, sys
+if sys.argv[1] == "apart":
+    os.setpgid(0, 0)
+numbers = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1, signal.SIGUSR2}
+assert not signal.pthread_sigmask(signal.SIG_BLOCK, numbers)
+print("up", flush=True)
+while (got := signal.sigwait(numbers)) != signal.SIGUSR2:
+    print(got.name, flush=True)
+print(*(number.name for number in signal.sigpending()))
+"""
+AT_A_TERMINAL = (
+    "import os, sys; os.login_tty(0); os.dup2(int(sys.argv[1]), 1); os.execv(sys.argv[2], sys.argv[2:])"
+)
+
+
+@pytest.mark.parametrize(
+    ("sender", "name"),
+    [
+        ("group", "SIGTERM"),
+        ("group", "SIGHUP"),
+        ("wrapper", "SIGINT"),
+        ("terminal", "SIGINT"),
+        ("apart", "SIGTERM"),
+    ],
+)
+def test_one_signal_sent_is_one_received(project, sender, name):
+    (master, slave), (reader, writer) = pty.openpty(), os.pipe()
+    run = [KRONICLE, "run", "--", sys.executable, "-c", LISTENER, sender]
+    argv = [sys.executable, "-c", AT_A_TERMINAL, str(writer), *run]
+    process = subprocess.Popen(
+        argv, cwd=project.path, env=project.sandbox.env, stdin=slave, pass_fds=[writer]
+    )
+    os.close(writer)
+    os.close(slave)
+    with open(reader) as heard, open(master, "wb", buffering=0) as terminal:
+        assert heard.readline() == "up\n"
+        if sender in ("group", "terminal"):  # Held back, so that a second signal cannot merge with the first.
+            process.send_signal(signal.SIGSTOP)
+        if sender == "terminal":
+            terminal.write(b"\x03")
+        else:
+            (os.kill if sender == "wrapper" else os.killpg)(process.pid, getattr(signal, name))
+        assert heard.readline() == f"{name}\n"
+        process.send_signal(signal.SIGCONT)
+        process.send_signal(signal.SIGUSR1)
+        assert heard.readline() == "SIGUSR1\n"
+        process.send_signal(signal.SIGUSR2)
+        assert (heard.read(), process.wait()) == ("\n", 0)
+
+
+def test_the_agent_does_not_inherit_the_hops_of_a_shim_above_it(project):
+    line = "echo ${KRONICLE_SHIM_HOPS-none}"
+    assert project.kronicle("run", "sh", "-c", line, KRONICLE_SHIM_HOPS="1:1::0:/bin/npm").stdout == "none\n"
