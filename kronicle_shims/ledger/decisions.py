@@ -61,7 +61,8 @@ _BLANK = vars(Decision())
 def record(data_dir: str, decision: Decision, *, past: bool = False) -> None:
     """`past` is for one from a backup or an export. Raises OSError where the folder is read-only or gone."""
     folder = os.path.join(data_dir, FOLDER)
-    path = os.path.join(folder, _name_for(decision.at[:10], [] if past else _days(folder)))
+    day = decision.at[:10]
+    path = os.path.join(folder, _past_name(day) if past else _name_for(day, _days(folder)))
     first_today = not os.path.exists(path)
     if first_today:
         make_folder(data_dir)
@@ -115,8 +116,22 @@ def make_folder(data_dir: str) -> None:
 def newest_first(data_dir: str, since: str = "") -> Iterator[Decision]:
     folder = os.path.join(data_dir, FOLDER)
     names = [name for name in reversed(_days(folder)) if _day(name) >= since[:10]]
-    logged = (decision for name in names for decision in reversed(_parse(_lines(os.path.join(folder, name)))))
+    days = dict.fromkeys(name[:10] for name in names)
+    logged = (decision for day in days for decision in _filed_under(day, folder, names))
     return (decision for decision in _woven(logged, _unchecked(folder)) if decision.at >= since)
+
+
+def _filed_under(day: str, folder: str, names: list[str]) -> Iterator[Decision]:
+    """Newest first, as `names` are."""
+    own = (name for name in names if name.startswith(day) and name != _past_name(day))
+    logged = (decision for name in own for decision in reversed(_parse(_lines(os.path.join(folder, name)))))
+    past = _parse(_lines(os.path.join(folder, _past_name(day))))
+    return _woven(logged, sorted(past, key=lambda decision: decision.at))
+
+
+def _past_name(day: str) -> str:
+    """A file of their own, since they were not made in the order in which they arrive."""
+    return f"{day}-restored_{day}.jsonl"
 
 
 def _woven(logged: Iterable[Decision], others: list[Decision]) -> Iterator[Decision]:
@@ -130,6 +145,7 @@ def _woven(logged: Iterable[Decision], others: list[Decision]) -> Iterator[Decis
 
 def _name_for(day: str, names: list[str]) -> str:
     """After the clock has gone back, a name is LATEST-DAY_NUMBER_DAY, so that it still sorts last."""
+    names = [name for name in names if name != _past_name(name[:10])]
     if not names or day > names[-1][:10]:
         return f"{day}.jsonl"
     last = names[-1]
