@@ -104,6 +104,12 @@ def test_a_launcher_that_fails_is_told_of_and_one_that_is_gone_is_not(project):
     assert (result.exit_code, result.stdout, result.stderr) == (0, "", "")
 
 
+def context_at_start(project, host):
+    agent = AGENTS[host](project)
+    name = "sessionStart" if host in ("cursor", "copilot") else "SessionStart"
+    return agent.context(agent.hook(name, source="startup"))
+
+
 def as_first_released(project, host):
     """Rewrites the host's hooks as 0.1.0 registered them."""
     project.kronicle("setup", host).ok()
@@ -130,11 +136,13 @@ def as_first_released(project, host):
         ("gemini", "Python"),
     ],
 )
-def test_doctor_names_what_older_hooks_leave_unguarded_until_setup_replaces_them(project, host, unguarded):
+def test_what_older_hooks_leave_unguarded_is_named_until_setup_replaces_them(project, host, unguarded):
     path = as_first_released(project, host)
     told = project.kronicle("doctor", "--json").stdout.partition("hooks-outdated")[2].partition("}")[0]
     assert unguarded in told and f"kronicle setup {host}" in told
+    assert unguarded in context_at_start(project, host)
     project.kronicle("setup", host).ok()
+    assert context_at_start(project, host) == ""
     assert {len(items) for items in json.loads(path.read_text())["hooks"].values()} == {1}
     assert "hooks-outdated" not in project.kronicle("doctor", "--json").stdout
 

@@ -215,6 +215,17 @@ def test_moving_the_shims_replaces_the_hooks(project):
     assert "launch.py" not in str(snapshot(project.sandbox.home))
 
 
+def test_after_a_move_no_setting_names_the_old_folder(project):
+    old = project.sandbox.data / "shims"
+    project.kronicle("shim", "install", "--dir", old).ok()
+    assert "shim install --move" in project.kronicle("setup", *HOSTS, SHELL="/bin/bash").ok().stdout
+    assert str(old) in str(snapshot(project.sandbox.home))
+    project.kronicle("shim", "install", "--move").ok()
+    told = project.kronicle("setup", *HOSTS, SHELL="/bin/bash").ok().stdout
+    assert "its own `" not in told and "--move" not in told
+    assert str(old) not in str(snapshot(project.sandbox.home))
+
+
 def test_a_new_dot_env_never_hides_the_one_with_geminis_key(project):
     put(project.sandbox, ".env", "GEMINI_API_KEY=x\n")
     assert "kronicle shim env" in project.kronicle("setup", "gemini").ok().stdout

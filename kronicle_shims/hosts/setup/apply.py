@@ -151,7 +151,7 @@ def _open(path: str, parts: list[Part]) -> _File:
 
 
 def _kept_file() -> str:
-    return os.path.join(locations.user_folders()["config"], "setup.json")
+    return os.path.join(locations.config_dir(), "setup.json")
 
 
 def _load_kept() -> dict[str, list[str]]:
@@ -167,7 +167,7 @@ def _save_kept(planned: dict[str, _File]) -> None:
     kept = {path: names for path, names in _load_kept().items() if path not in planned}
     kept |= {path: file.kept for path, file in planned.items() if file.is_set_up}
     if kept:
-        os.makedirs(os.path.dirname(_kept_file()), mode=0o700, exist_ok=True)
+        files.make_folders(os.path.dirname(_kept_file()), 0o700)
         files.write_atomic(_kept_file(), json.dumps(kept, indent=1).encode())
     else:
         files.remove(_kept_file())
@@ -182,7 +182,7 @@ def _check_writable(path: str) -> None:
 
 def _write(path: str, file: _File) -> None:
     if file.after or _FILE_ITSELF in file.kept:
-        os.makedirs(os.path.dirname(path), exist_ok=True)
+        files.make_folders(os.path.dirname(path))
         mode = stat.S_IMODE(os.stat(path).st_mode) if os.path.exists(path) else 0o600
         files.write_atomic(path, file.after.encode(errors="surrogateescape"), mode)
         return

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,12 +15,16 @@ _ABSENT: Any = object()  # JSON's null is a value.
 
 @dataclass(frozen=True)
 class Entry:
-    """`value` belongs at `keys` or, if `listed`, in the array there. A `required` one stays while others need it."""
+    """`value` belongs at `keys` or, if `listed`, in the array there. A `required` one stays while others need it.
+
+    `replaces` knows the values that an earlier setup put there.
+    """
 
     keys: tuple[str, ...]
     value: object
     listed: bool = False
     required: bool = False
+    replaces: Callable[[object], bool] = lambda _: False
 
     @property
     def name(self) -> str:
@@ -47,6 +52,7 @@ class Entries:
     def add(self, text: str) -> str:
         text = self._or_empty(text)
         for entry in self.entries:
+            text = self._without_replaced(text, entry)
             data = self._load(text)
             if entry.listed and not _holds(data, entry):
                 text = self._insert(self._without_our_hooks(text, entry.keys), entry)
@@ -58,7 +64,8 @@ class Entries:
         """Returns "" when nothing but an empty shell is left of a file that was not there before."""
         before = text
         for entry in reversed(self.entries):
-            shorter = self._without(self._without_our_hooks(text, entry.keys), entry, kept)
+            shorter = self._without_replaced(self._without_our_hooks(text, entry.keys), entry)
+            shorter = self._without(shorter, entry, kept)
             text = text if shorter == text else self._pruned(shorter, entry.keys, kept)
         return "" if text != before and text.strip() in ("", "{}") and "" not in kept else text
 
@@ -121,6 +128,18 @@ class Entries:
             return text
         index = (_get(data, entry.keys).index(entry.value),) if entry.listed else ()
         return self._delete(text, entry.keys + index)
+
+    def _without_replaced(self, text: str, entry: Entry) -> str:
+        found = _get(self._load(text), entry.keys)
+        places: list[tuple[Keys, object]] = [(entry.keys, found)]
+        if entry.listed:
+            places = [
+                ((*entry.keys, n), item) for n, item in enumerate(found if isinstance(found, list) else [])
+            ]
+        for keys, value in reversed(places):
+            if value != entry.value and entry.replaces(value):
+                text = self._delete(text, keys)
+        return text
 
     def _without_our_hooks(self, text: str, keys: Keys) -> str:
         """Also those that name another Python or folder. A user's hook in the same group stays."""

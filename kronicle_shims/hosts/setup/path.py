@@ -28,13 +28,19 @@ def path_script(shim_dir: str) -> str:
     return os.path.join(shim_dir, PRIVATE_FOLDER, "agent-path.sh")
 
 
+def is_path_script(value: object) -> bool:
+    """Whether it is that of any install."""
+    return isinstance(value, str) and value.endswith(path_script(os.sep))
+
+
 def write_path_script(shim_dir: str, kronicle: str) -> None:
     """A login shell can drop `kronicle` from PATH as well, and a refusal's advice needs it."""
     folder = os.path.join(shim_dir, PRIVATE_FOLDER, "bin")
-    os.makedirs(folder, exist_ok=True)
+    files.make_folders(folder)
     files.remove(os.path.join(folder, "kronicle"))
     with suppress(OSError):  # Windows may not allow links.
         os.symlink(kronicle, os.path.join(folder, "kronicle"))
+        files.hand_to_folder_owner(os.path.join(folder, "kronicle"))
     session = "".join(f"${{{name}-}}" for names in SESSION_VARIABLES.values() for name in names)
     script = f"""\
 # `kronicle setup` writes this file, for agents' shells. Below a shim that the agent ran, PATH is the real tool's

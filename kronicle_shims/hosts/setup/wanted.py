@@ -12,8 +12,8 @@ from kronicle_shims.hosts.setup import hooks
 from kronicle_shims.hosts.setup.hooks import Hook
 from kronicle_shims.hosts.setup.outdated import switched_off
 from kronicle_shims.hosts.setup.parts import Entries, Entry, Line, Part, WholeFile
-from kronicle_shims.hosts.setup.path import path_script
-from kronicle_shims.shims import env
+from kronicle_shims.hosts.setup.path import is_path_script, path_script
+from kronicle_shims.shims import apart, env
 
 _TIMEOUT = 30
 _FORWARDED = [
@@ -79,7 +79,12 @@ def wanted_for(host: str, target: Target) -> Wanted:
 def _claude(target: Target) -> Wanted:
     entries = [
         Entry(("sandbox", "filesystem", "allowWrite"), target.data_dir, listed=True),
-        Entry(("sandbox", "filesystem", "denyWrite"), target.shim_dir, listed=True),
+        Entry(
+            ("sandbox", "filesystem", "denyWrite"),
+            target.shim_dir,
+            listed=True,
+            replaces=lambda path: path == os.path.join(target.data_dir, "shims"),
+        ),
     ]
     servers = os.path.join(target.project, ".mcp.json") if target.project else claude_state_file()
     return Wanted([_hooks("claude", target, *entries)], [_server(servers, target)])
@@ -99,7 +104,10 @@ def _codex(target: Target) -> Wanted:
     # A literal PATH here would cost the agent the user's virtualenv. Without SHLVL, bash takes the socket on
     # its stdin for a remote login, and ignores BASH_ENV.
     variables = {"BASH_ENV": target.path_script, "SHLVL": "1"}
-    policy = [Entry(("shell_environment_policy", "set", name), value) for name, value in variables.items()]
+    policy = [
+        Entry(("shell_environment_policy", "set", name), value, replaces=is_path_script)
+        for name, value in variables.items()
+    ]
     wanted.add(Entries(config, policy), when=_can_use_bash_env(target))
     for name in (".zshenv", ".zlogin"):
         wanted.add(_start_up_line(name, "codex", "CODEX_THREAD_ID", target), when=_shell(target) == "zsh")
@@ -194,18 +202,23 @@ def _let_sandbox_write(wanted: Wanted, target: Target, host: str, name: str, key
 
 
 def _exposed_shims(target: Target) -> list[str]:
-    if not is_inside(target.shim_dir, target.data_dir):
+    if apart.in_store(target.shim_dir, target.data_dir):
+        option = "--move"
+    elif is_inside(target.shim_dir, target.data_dir):
+        option = "--dir DIR"
+    else:
         return []
     return [
-        "The sandbox may write the store's folder, which also holds scripts that run outside the sandbox. "
-        "To keep those out of its reach, run `kronicle shim install --dir DIR`, then setup again."
+        "The sandbox may write the store's folder, which also holds files that act outside the sandbox. "
+        f"To keep those out of its reach, run `kronicle shim install {option}`, then setup again."
     ]
 
 
 def _can_use_bash_env(target: Target) -> bool:
     """Bash expands the value, and there is room for only one."""
     plain = not set(target.path_script) & set("$`\\'\n")
-    return plain and os.environ.get("BASH_ENV", "") in ("", target.path_script)
+    present = os.environ.get("BASH_ENV", "")
+    return plain and (not present or is_path_script(present))
 
 
 def _hidden_env(target: Target) -> bool:
