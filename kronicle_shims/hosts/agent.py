@@ -26,11 +26,18 @@ def hook_timeout() -> float:
         return DEFAULT_TIMEOUT
 
 
+def _usual_shim_dir() -> str:
+    try:
+        return locations.shim_dir()
+    except KronicleError:  # A broken config must not lose a read. The install's settings name the store.
+        return locations.shim_dir(locations.shims_apart(locations.data_folders()[0]))
+
+
 class Agent:
     def __init__(self, event: Event, shim_dir: str | None) -> None:
         self.event = event
         self.timeout = hook_timeout()
-        self.shim_dir = shim_dir or locations.shim_dir()
+        self.shim_dir = shim_dir or _usual_shim_dir()
         self.settings = settings.load(self.shim_dir) or settings.Settings()
         locations.adopt_user_folders(self.settings.user_folders)
         self.data_dir = locations.data_dir(remembered=self.settings.data_dir)

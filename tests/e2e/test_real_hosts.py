@@ -181,7 +181,11 @@ def test_claude_is_told_that_nothing_in_a_denied_line_ran(project):
 
 def test_claudes_powershell_tool_is_checked_and_its_reads_count(project):
     host = set_up(Claude, project)
-    project.sandbox.link("pwsh")
+    launcher = (
+        project.sandbox.bin / "pwsh"
+    )  # No link: its own launcher looks beside the name that it is run by.
+    launcher.write_text(f'#!/bin/sh\nexec {need("pwsh")} "$@"\n')
+    launcher.chmod(0o755)
     read, push = (
         {"tool": "PowerShell", "input": {"command": line}}
         for line in (r"Get-Content .\docs\deploy.md", "git status; if ($?) { & git push }")

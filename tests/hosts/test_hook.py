@@ -184,6 +184,17 @@ def test_a_copilot_sub_agent_answers_for_what_it_was_given_at_any_depth(guarded)
     assert [agent.is_refused() for agent in (grandchild, child, parent)] == [False, True, True]
 
 
+def test_a_broken_config_loses_no_read(guarded):
+    agent = Claude(guarded).start()
+    config = guarded.sandbox.home / ".config/kronicle/config.json"
+    config.parent.mkdir(parents=True, exist_ok=True)
+    config.write_text("{")
+    agent.read("docs/deploy.md")
+    config.unlink()
+    guarded.edit("docs/deploy.md", "prod-a", "prod-b")
+    assert agent.is_refused()
+
+
 def test_hooks_work_before_any_shim_is_installed(project):
     project.write("CLAUDE.md", "One.\n")
     agent = Claude(project).start()
