@@ -60,5 +60,7 @@ def link(shim_dir: str) -> list[str]:
             os.symlink(os.path.relpath(os.path.realpath(shim_dir), os.path.realpath(data)), path)
             hand_to_folder_owner(path)
     except OSError as error:
+        with suppress(OSError):  # A junction that fails leaves an empty folder.
+            os.rmdir(path)
         return [f"{path} was not linked to the shims ({error.strerror}), so do not rely on it in PATH."]
     return []
