@@ -50,6 +50,8 @@ class Responder:
         self._attempt(self._use_store)
         if event.kind == events.START:
             self._attempt(lambda: _put_on_claudes_path(self.agent.shim_dir))
+        if event.kind == events.START and not event.parent:
+            self._attempt(self._tell_of_outdated_hooks)
         if event.kind != events.END:
             self._attempt(lambda: self._remember_call(was))
         return self._answer(self.fault)
@@ -140,6 +142,11 @@ class Responder:
             notice.news(workspace, self.agent.request(), self.call)  # Only to note them as told.
         elif self.event.can_inform and not self.guard.refusal:
             self.context += notice.news(workspace, self.agent.request(), self.call)
+
+    def _tell_of_outdated_hooks(self) -> None:
+        from kronicle_shims.hosts.setup.outdated import start_notice
+
+        self.context += start_notice(self.event.host, self.event.cwd)
 
     def _remember_call(self, was: dict[str, object]) -> None:
         event, call = self.event, self.call

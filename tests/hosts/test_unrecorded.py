@@ -96,13 +96,20 @@ def test_reads_are_recorded_whatever_else_fails(guarded, store, broken):
         (store / "calls").write_text("")
     elif broken == "neighbour":
         (guarded.path / ".claude/rules/b.md").symlink_to("b.md")
+        os.mkfifo(guarded.path / ".claude/rules/c.md")
+        (guarded.path / ".claude/rules/d.md").write_bytes(b"@a\0.md")
+        (guarded.path / ".claude/rules/e.md").touch(0)
+        guarded.write(".claude/settings.json", "{")
+        with contextlib.suppress(OSError):
+            (guarded.path / os.fsdecode(b".claude/rules/caf\xe9.md")).write_text("Use spaces.\n")
     env = {"CLAUDE_ENV_FILE": str(guarded.path)} if broken == "env file" else {}
     launcher = guarded.sandbox.shims / ".kronicle/launch.py"
     response = {"type": "text", "file": {"content": agent.text(DEPLOY)}}
     read = {"tool_name": "Read", "tool_input": {"file_path": agent.path(DEPLOY)}, "tool_response": response}
     for payload in (agent.payload("SessionStart", source="startup"), agent.payload("PostToolUse", **read)):
         command = [sys.executable, "-I", "-S", str(launcher), "hook", "claude"]
-        guarded.run(command, input=json.dumps(payload), **agent.env, **env).ok()
+        done = guarded.run(command, input=json.dumps(payload), **agent.env, **env).ok()
+        assert done.stderr == "" or broken != "neighbour"
     config.write_bytes(before)
     guarded.edit("CLAUDE.md", "Friday", "Monday")
     guarded.edit(DEPLOY, "prod-a", "prod-b")
