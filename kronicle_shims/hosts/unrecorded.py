@@ -48,16 +48,10 @@ def write(workspace: Workspace, entries: list[Entry], wait: float) -> dict[str, 
     with store.writing(wait):
         aside = {path: found for path, found in load(workspace.data_dir).items() if found}
         late = [entry for found in aside.values() for entry in found]
-        for entry, is_late in [(e, True) for e in late] + [(e, False) for e in entries]:
-            store.execute("SAVEPOINT entry")
-            try:
-                _apply(workspace, entry, is_late)
-            except Exception as error:
-                if _is_the_stores(error):
-                    raise
-                store.execute("ROLLBACK TO entry")
-                refused[entry.path] = f"could not be recorded ({error})"
-            store.execute("RELEASE entry")
+        for run in _runs(late):
+            refused |= _apply(workspace, run, is_late=True)
+        for run in _runs(entries):
+            refused |= _apply(workspace, run, is_late=False)
     try:
         for path in aside:
             remove(path)
@@ -109,29 +103,68 @@ def _is_the_stores(error: Exception) -> bool:
     return is_full or isinstance(error, StoreBusy | StoreDamaged | StoreReadOnly)
 
 
-def _apply(workspace: Workspace, entry: Entry, is_late: bool) -> None:
-    store, source = workspace.local, entry.source
-    if entry.what == WAKE or not actors.get(store, entry.actor).active_at:
-        sessions.wake(workspace, entry.actor, entry.parent)
-    if entry.what == LAUNCH:
-        sessions.launched(store, entry.actor, entry.expects, entry.path)
-    elif entry.what == DELETION:
-        reads.change(store, entry.actor, retire=_held(store, entry.actor, os.path.realpath(entry.path)))
-    elif source and not (is_late and _is_overtaken(store, entry, source)):
-        document = tracking.track(
-            store, source, entry.actor, kind=entry.kind, everywhere=entry.everywhere, own=entry.via == EDIT
-        )
-        if entry.what == READ:
-            shown = knowledge.Shown(
-                document,
-                source,
-                ordinals=entry.ordinals,
-                edited_from=entry.edited_from,
-                advisory=entry.kind == "memory",
-            )
-            knowledge.record(store, entry.actor, [shown], via=entry.via + (_LATE if is_late else ""))
-        if is_late:
-            tracking.refresh(workspace, [document])
+def _runs(entries: list[Entry]) -> list[list[Entry]]:
+    """Like reads of different files go together, since each recording looks at all of the actor's reads."""
+    runs: list[dict[str, Entry]] = []
+    last = None
+    for entry in entries:
+        like = (entry.actor, entry.via) if entry.what == READ else None
+        file = entry.source.real_path if entry.source else ""
+        if like is None or like != last or file in runs[-1]:
+            runs.append({})
+        runs[-1][file], last = entry, like
+    return [list(run.values()) for run in runs]
+
+
+def _apply(workspace: Workspace, run: list[Entry], *, is_late: bool) -> dict[str, str]:
+    """An entry that the ledger turns down costs no other."""
+    store, refused = workspace.local, dict[str, str]()
+    store.execute("SAVEPOINT run")
+    try:
+        _record(workspace, run, is_late)
+    except Exception as error:
+        if _is_the_stores(error):
+            raise
+        store.execute("ROLLBACK TO run")
+        if len(run) == 1:
+            refused[run[0].path] = f"could not be recorded ({error})"
+        else:
+            for entry in run:
+                refused |= _apply(workspace, [entry], is_late=is_late)
+    store.execute("RELEASE run")
+    return refused
+
+
+def _record(workspace: Workspace, run: list[Entry], is_late: bool) -> None:
+    store, first = workspace.local, run[0]
+    if first.what == WAKE or not actors.get(store, first.actor).active_at:
+        sessions.wake(workspace, first.actor, first.parent)
+    if first.what == LAUNCH:
+        sessions.launched(store, first.actor, first.expects, first.path)
+    elif first.what == DELETION:
+        reads.change(store, first.actor, retire=_held(store, first.actor, os.path.realpath(first.path)))
+    shown = [
+        _chained(store, entry, entry.source)
+        for entry in run
+        if entry.source and not (is_late and _is_overtaken(store, entry, entry.source))
+    ]
+    if shown and first.what == READ:
+        knowledge.record(store, first.actor, shown, via=first.via + (_LATE if is_late else ""))
+    if is_late:
+        tracking.refresh(workspace, [item.document for item in shown])
+
+
+def _chained(store: Store, entry: Entry, source: Source) -> knowledge.Shown:
+    document = tracking.track(
+        store, source, entry.actor, kind=entry.kind, everywhere=entry.everywhere, own=entry.via == EDIT
+    )
+    return knowledge.Shown(
+        document,
+        source,
+        ordinals=entry.ordinals,
+        edited_from=entry.edited_from,
+        advisory=entry.kind == "memory",
+    )
 
 
 def _is_overtaken(store: Store, entry: Entry, source: Source) -> bool:
