@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from kronicle_shims.files import hand_to_folder_owner, write_atomic
+from kronicle_shims.files import make_folders, write_atomic
 from kronicle_shims.gate import survey
 from kronicle_shims.gate.scope import Scope
 from kronicle_shims.ledger.disk import Unreadable, read_bytes
@@ -73,10 +73,10 @@ def unguarded(problems: dict[str, str]) -> str:
 def postpone(data_dir: str, actor: str, text: str) -> bool:
     """Keeps it for the next event that can carry a message. False if it cannot be kept."""
     path = _untold(data_dir, actor)
+    if not os.path.isdir(data_dir):  # A store that is gone must stay so.
+        return False
     try:
-        if not os.path.isdir(folder := os.path.dirname(path)):
-            os.mkdir(folder, 0o700)
-            hand_to_folder_owner(folder)
+        make_folders(os.path.dirname(path), 0o700)
         earlier = postponed(data_dir, actor)
         write_atomic(path, (earlier if text in earlier else earlier[:_ROOM] + text).encode(), sync=False)
     except OSError:

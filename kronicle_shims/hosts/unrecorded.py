@@ -7,7 +7,7 @@ import time
 
 from kronicle_shims import jsonlite
 from kronicle_shims.errors import KronicleError, StoreBusy, StoreDamaged, StoreReadOnly
-from kronicle_shims.files import hand_to_folder_owner, remove, write_atomic
+from kronicle_shims.files import make_folders, remove, write_atomic
 from kronicle_shims.gate.survey import UNRECORDED, set_aside_files
 from kronicle_shims.hosts import sessions
 from kronicle_shims.ledger import actors, documents, knowledge, reads, tracking
@@ -63,8 +63,7 @@ def write(workspace: Workspace, entries: list[Entry], wait: float) -> dict[str, 
 def set_aside(data_dir: str, entries: list[Entry]) -> None:
     """Raises OSError."""
     folder = os.path.join(data_dir, UNRECORDED)
-    os.makedirs(folder, 0o700, exist_ok=True)
-    hand_to_folder_owner(folder)
+    make_folders(folder, 0o700)
     rows = [
         {**vars(entry), "source": entry.source and [getattr(entry.source, n) for n in Source.__slots__]}
         for entry in entries
