@@ -46,6 +46,7 @@ def test_a_signal_reaches_the_agent_and_its_death_reaches_the_caller(project):
 # Prints each signal that it gets. SIGUSR2 is the last.
 LISTENER = """\
 import os, signal, sys
+signal.alarm(60)  # A lost signal fails the test, and does not hang it.
 if sys.argv[1] == "apart":
     os.setpgid(0, 0)
 numbers = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1, signal.SIGUSR2}
