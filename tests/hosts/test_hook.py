@@ -117,9 +117,9 @@ def test_a_locked_store_does_not_hold_the_host_up(guarded):
     writer = sqlite3.connect(guarded.sandbox.data / "ledger.sqlite3")
     writer.execute("BEGIN IMMEDIATE")
     payload = json.dumps(agent.payload("SessionStart", source="startup"))
-    result = guarded.kronicle("hook", "claude", input=payload, KRONICLE_SHIM_TIMEOUT="0.3").ok()
+    result = guarded.kronicle("hook", "claude", input=payload, KRONICLE_SHIM_TIMEOUT="4").ok()
     writer.close()
-    assert "no answer in 0.3 s" in result.stderr
+    assert (result.stderr, len(list((guarded.sandbox.data / "unrecorded").iterdir()))) == ("", 1)
 
 
 @pytest.mark.parametrize(
