@@ -12,9 +12,9 @@ def main() -> None:
     """The `kronicle` command."""
     name, words = sys.argv[1:2], sys.argv[2:]
     if name == ["pulse"]:
-        from kronicle_shims.gate import invocation
+        from kronicle_shims.gate import process
 
-        invocation.pulse_if_plain(words)
+        process.pulse_if_plain(words)
     elif name == ["hook"] and len(words) == 1 and not words[0].startswith("-"):
         from kronicle_shims.hosts import hook
 
@@ -39,6 +39,6 @@ def launched(shim_dir: str) -> None:
 
         hook.main(subject, shim_dir=shim_dir)
     else:
-        from kronicle_shims.gate import invocation
+        from kronicle_shims.gate import process
 
-        invocation.check_for_script(shim_dir, layer=subject, argv=argv)
+        process.check_for_script(shim_dir, layer=subject, argv=argv)

@@ -4,7 +4,7 @@ from kronicle_shims.cli.context import Context
 from kronicle_shims.cli.damaged import open_to_examine
 from kronicle_shims.cli.output import emit_json, say, warn
 from kronicle_shims.cli.progress import progress_bar
-from kronicle_shims.ledger.proofs import anchors
+from kronicle_shims.ledger.integrity import anchors
 
 
 def verify_remote(context: Context, remote: str | None, offline: bool, as_json: bool) -> int:

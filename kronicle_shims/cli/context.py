@@ -9,15 +9,15 @@ from typing import Any
 
 import click
 
-from kronicle_shims import locations
 from kronicle_shims.cli.options import actor_option, cwd_option, data_dir_option, store_option
 from kronicle_shims.errors import KronicleError, StoreGone, StoreMissing
-from kronicle_shims.gate import identity, presence, settings
-from kronicle_shims.gate.identity import Caller
+from kronicle_shims.front import identity, locations, settings
+from kronicle_shims.front.identity import Caller
+from kronicle_shims.front.settings import Settings
+from kronicle_shims.gate import context
 from kronicle_shims.gate.pending import Pending, find
 from kronicle_shims.gate.scope import Scope
-from kronicle_shims.gate.settings import Settings
-from kronicle_shims.ledger.workspace import Workspace
+from kronicle_shims.store.workspace import Workspace
 
 
 @dataclass
@@ -52,14 +52,14 @@ class Context:
     def open(self, *, create: bool = False, read_only: bool = False) -> Workspace:
         """A machine that is new to a fleet has no store of its own yet, and there is a ledger all the same."""
         url = self.store_url
-        return presence.open_workspace(
+        return context.open_workspace(
             self.data_dir, url, self.settings, create=create or bool(url), read_only=read_only
         )
 
     def open_for_pending(self) -> Workspace | None:
         """None where there has never been a store, and nothing could be pending."""
         try:
-            return self.open(create=presence.binds_newcomers(self.scope(), self.store_url))
+            return self.open(create=context.binds_newcomers(self.scope(), self.store_url))
         except StoreGone:
             raise
         except StoreMissing:

@@ -2,10 +2,10 @@
 
 from kronicle_shims.cli.context import Context
 from kronicle_shims.errors import StoreDamaged
-from kronicle_shims.ledger.proofs import verification
-from kronicle_shims.ledger.proofs.progress import Progress
-from kronicle_shims.ledger.proofs.verification import Verification
-from kronicle_shims.ledger.workspace import Workspace
+from kronicle_shims.ledger.integrity import verify_store
+from kronicle_shims.ledger.integrity.progress import Progress
+from kronicle_shims.ledger.integrity.verify_store import Verification
+from kronicle_shims.store.workspace import Workspace
 
 
 def open_to_examine(context: Context) -> tuple[Workspace, list[str]]:
@@ -14,12 +14,12 @@ def open_to_examine(context: Context) -> tuple[Workspace, list[str]]:
         return context.open(read_only=True), []
     except StoreDamaged:
         workspace = Workspace(context.data_dir, context.store_url, read_only=True, trust_rollback=True)
-    return workspace, [verification.rollback_problem(workspace.local)]
+    return workspace, [verify_store.rollback_problem(workspace.local)]
 
 
 def verify(context: Context, from_seq: int, to_seq: int | None, progress: Progress) -> Verification:
     workspace, lost = open_to_examine(context)
     with workspace:
-        result = verification.verify_chain(workspace, from_seq, to_seq, progress)
+        result = verify_store.verify_chain(workspace, from_seq, to_seq, progress)
     (result.local or result).file_problems += lost
     return result

@@ -9,7 +9,7 @@ import click
 from kronicle_shims.cli.context import Context
 from kronicle_shims.cli.output import safe
 from kronicle_shims.gate import refusal
-from kronicle_shims.gate.stale import Change
+from kronicle_shims.gate.change import Change
 from kronicle_shims.memory.session import Session
 
 since_option = click.option("--since", metavar="TIME", help="From this time: ISO 8601, or a span such as 2h.")

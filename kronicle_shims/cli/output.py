@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from kronicle_shims.text.escape import escape_controls
-from kronicle_shims.text.secrets import mask
+from kronicle_shims.front.secrets.masking import mask
+from kronicle_shims.text.display import escape_controls
 
 if TYPE_CHECKING:  # rich is slow to import, and most commands print plain lines.
     from rich.console import Console

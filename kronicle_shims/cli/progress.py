@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from kronicle_shims.ledger.proofs.progress import Progress, silent
+from kronicle_shims.ledger.integrity.progress import Progress, silent
 
 _FIRST_AFTER = 0.3
 _EVERY = 0.1

@@ -4,15 +4,15 @@ import sys
 from dataclasses import dataclass
 
 from kronicle_shims.errors import KronicleError
+from kronicle_shims.front.identity import Caller
 from kronicle_shims.gate import advance
-from kronicle_shims.gate import stale as causes
-from kronicle_shims.gate.identity import Caller
+from kronicle_shims.gate import change as causes
+from kronicle_shims.gate.change import Stale
 from kronicle_shims.gate.pending import Pending, find
 from kronicle_shims.gate.scope import Scope
-from kronicle_shims.gate.stale import Stale
 from kronicle_shims.ledger import actors, chain, documents, events
 from kronicle_shims.ledger.documents import Document
-from kronicle_shims.ledger.workspace import Workspace
+from kronicle_shims.store.workspace import Workspace
 from kronicle_shims.text.paging import next_page
 
 

@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from kronicle_shims.gate import stale as causes
-from kronicle_shims.gate import survey
-from kronicle_shims.ledger import documents, knowledge, reads, tracking, versions
+from kronicle_shims.gate import change as causes
+from kronicle_shims.gate import readers
+from kronicle_shims.ledger import documents, knowledge, reads, tracked_files, versions
 from kronicle_shims.ledger.reads import Read
 from kronicle_shims.text import view as views
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from kronicle_shims.gate.stale import Stale
+    from kronicle_shims.gate.change import Stale
     from kronicle_shims.ledger.documents import Document
     from kronicle_shims.ledger.sources import Source
-    from kronicle_shims.ledger.store import Store
-    from kronicle_shims.ledger.workspace import Workspace
+    from kronicle_shims.store.base import Store
+    from kronicle_shims.store.workspace import Workspace
     from kronicle_shims.text.view import View
 
 ACK, UNCHANGED = "ack", "unchanged"  # The `via`s of reads that moved without their actor's doing.
@@ -24,7 +24,7 @@ def chain_found(workspace: Workspace, found: list[Stale], caller_id: str) -> Non
     """Chains the files' new states. The caller's reads follow a harmless one, which spares the next check."""
     ids = {stale.document.doc_id for stale in found if stale.document and stale.cause != causes.UPSTREAM}
     known = [documents.by_id(workspace.local, doc_id) for doc_id in sorted(ids)]
-    tracking.refresh(workspace, filter(None, known))
+    tracked_files.refresh(workspace, filter(None, known))
     for stale in found:
         if stale.source and stale.document and stale.source.real_path != stale.document.path:
             _chain_stand_in(workspace, stale.source, caller_id)
@@ -37,7 +37,7 @@ def chain_found(workspace: Workspace, found: list[Stale], caller_id: str) -> Non
             before = stale.reliance.read
             document = documents.by_path(workspace.local, stale.source.real_path)
             still_there = reads.select(workspace.local, "read_id = ?", (before.read_id,))
-            if still_there and document and tracking.holds(document, stale.source):
+            if still_there and document and tracked_files.holds(document, stale.source):
                 _follow(workspace, stale)
 
 
@@ -67,9 +67,9 @@ def store_of(workspace: Workspace, stale: Stale) -> Store:
 def _chain_stand_in(workspace: Workspace, source: Source, caller_id: str) -> None:
     """The file that a read was compared with, once its worktree is gone or its link points elsewhere."""
     if known := documents.by_path(workspace.local, source.real_path):
-        tracking.refresh(workspace, [known])
+        tracked_files.refresh(workspace, [known])
     else:
-        tracking.track(workspace.local, source, caller_id)
+        tracked_files.track(workspace.local, source, caller_id)
 
 
 def _follow(workspace: Workspace, harmless: Stale) -> None:
@@ -84,13 +84,13 @@ def _moved_on(
     owner = stale.reader.owner
     before = stale.reliance.read if stale.reliance else None
     source = None if document else stale.source
-    document = document or (tracking.track(store, source, owner) if source else stale.document)
+    document = document or (tracked_files.track(store, source, owner) if source else stale.document)
     assert document
     read = knowledge.new_read(store, owner, document, source, before)
     knowledge.set_view(read, view, stale.current, stale.markdown)
     if before is None:
         return [read], []
-    read.facet = survey.facet_for(stale.reader, before.facet)
+    read.facet = readers.facet_for(stale.reader, before.facet)
     earlier = before.note("before_ack") or [before.seq, before.view]
     read.set_note("before_ack", earlier if via == ACK else None)
     if before.doc_id == document.doc_id or stale.reader.is_stood_in_for:
@@ -110,12 +110,12 @@ def _told(store: Store, stale: Stale, via: str) -> tuple[list[Read], list[Read]]
     before, reader = stale.reliance.read, stale.reader
     if stale.cause == causes.GONE and via != ACK and before.is_own and not reader.is_stood_in_for:
         return [], [before]
-    facet = survey.facet_for(reader, before.facet)
+    facet = readers.facet_for(reader, before.facet)
     held = [read for read in reads.of_documents(store, reader.owner, [before.doc_id]) if read.facet == facet]
     read = held[0] if held and held[0].read_id > before.read_id else Read(*before.row())
     read.actor_id, read.facet = reader.owner, facet
     if stale.cause == causes.GONE:
-        read.settled = survey.GONE
+        read.settled = readers.GONE
     else:
         read.set_note("told", [*(read.note("told") or ()), *stale.marks][-500:])
     return [read], []
@@ -125,7 +125,7 @@ def _upstream_read(store: Store, stale: Stale, view: View) -> Read:
     """The upstream text is a document of its own, so that the checkout's copy keeps its history."""
     local = stale.document or documents.by_slug(store, stale.slug)  # One that was unread is tracked by now.
     assert local
-    slug = local.slug + survey.UPSTREAM_SUFFIX
+    slug = local.slug + readers.UPSTREAM_SUFFIX
     version = versions.Version(slug, local.title, stale.text, {**local.described, "truth": "upstream"})
     document = versions.commit(store, documents.by_slug(store, slug), version, "upstream")
     read = knowledge.new_read(store, stale.reader.owner, document, None, None)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from kronicle_shims.gate.rules.table import tool_name
+from kronicle_shims.front.rules.table import tool_name
 
 _DEEPEST = 12
 

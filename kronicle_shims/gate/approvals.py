@@ -10,12 +10,12 @@ import os
 import sys
 
 from kronicle_shims import times
+from kronicle_shims.front.request import HOST, PRE_PUSH, PULSE, SHIM
+from kronicle_shims.front.rules.table import tool_name
+from kronicle_shims.front.secrets.masking import mask_argv
 from kronicle_shims.gate import ancestry, freezes
-from kronicle_shims.gate.request import HOST, PRE_PUSH, PULSE, SHIM
-from kronicle_shims.gate.rules.table import tool_name
+from kronicle_shims.hashing import seal
 from kronicle_shims.ledger import chain
-from kronicle_shims.ledger.hashing import seal
-from kronicle_shims.text.secrets import mask_argv
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
     from kronicle_shims.gate.scope import Scope
     from kronicle_shims.ledger.events import Event
-    from kronicle_shims.ledger.store import Store
+    from kronicle_shims.store.base import Store
 
 GRANTED, USED = "gate.approved", "gate.approval_used"
 _USE_LASTS = 15 * times.MINUTE  # A host may ask its user before it starts the command.

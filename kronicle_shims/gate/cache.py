@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 
-from kronicle_shims import files, jsonlite
-from kronicle_shims.ledger.hashing import seal
+from kronicle_shims import files
+from kronicle_shims.front import jsonlite
+from kronicle_shims.hashing import seal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from kronicle_shims.gate.rules import classify as rules
+from kronicle_shims.front.rules import classify as rules
 from kronicle_shims.gate.scope import inside
 
 TYPE_CHECKING = False

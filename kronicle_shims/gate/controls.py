@@ -7,10 +7,10 @@ from kronicle_shims.errors import KronicleError
 from kronicle_shims.gate import approvals, freezes
 from kronicle_shims.gate.freezes import Freeze
 from kronicle_shims.gate.scope import Scope
+from kronicle_shims.git.projects import Project
 from kronicle_shims.ledger import chain, events, retention
 from kronicle_shims.ledger.events import Event
-from kronicle_shims.ledger.projects import Project
-from kronicle_shims.ledger.workspace import Workspace
+from kronicle_shims.store.workspace import Workspace
 
 _LATEST = 253_402_300_799_000  # The end of the year 9999. Later times would not sort as text.
 

@@ -6,9 +6,9 @@ import os
 
 from kronicle_shims import times
 from kronicle_shims.errors import KronicleError
-from kronicle_shims.gate.pulse import ALLOW, APPROVED, DENY, FROZEN, Verdict
+from kronicle_shims.gate.check import ALLOW, APPROVED, DENY, FROZEN, Verdict
+from kronicle_shims.git.projects import Project
 from kronicle_shims.ledger import events
-from kronicle_shims.ledger.projects import Project
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,8 +16,8 @@ if TYPE_CHECKING:
     from kronicle_shims.gate.pending import Pending
     from kronicle_shims.gate.scope import Scope
     from kronicle_shims.ledger.events import Event
-    from kronicle_shims.ledger.store import Store
-    from kronicle_shims.ledger.workspace import Workspace
+    from kronicle_shims.store.base import Store
+    from kronicle_shims.store.workspace import Workspace
 
 FROZE, THAWED = "gate.frozen", "gate.thawed"
 

@@ -10,23 +10,25 @@ from __future__ import annotations
 import os
 
 from kronicle_shims.errors import StoreBusy
-from kronicle_shims.gate import identity, policy, survey
+from kronicle_shims.front import identity
+from kronicle_shims.gate import policy, readers
 from kronicle_shims.gate.scope import relative
-from kronicle_shims.ledger import documents, events, projects
+from kronicle_shims.git import projects
+from kronicle_shims.hashing import fingerprint
+from kronicle_shims.ledger import documents, events
 from kronicle_shims.ledger.disk import NOT_TEXT, Unreadable, read_bytes
-from kronicle_shims.ledger.hashing import fingerprint
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from kronicle_shims.front.identity import Caller
+    from kronicle_shims.gate.change import Change, Stale
     from kronicle_shims.gate.command import Command
-    from kronicle_shims.gate.identity import Caller
     from kronicle_shims.gate.policy import Policy, Rule
+    from kronicle_shims.gate.readers import Probe, Reader
     from kronicle_shims.gate.scope import Scope
-    from kronicle_shims.gate.stale import Change, Stale
-    from kronicle_shims.gate.survey import Probe, Reader
     from kronicle_shims.ledger.events import Event, Head
-    from kronicle_shims.ledger.store import Store
-    from kronicle_shims.ledger.workspace import Workspace
+    from kronicle_shims.store.base import Store
+    from kronicle_shims.store.workspace import Workspace
 
 _MOST_SHOWN = 100  # Documents. No refusal or notice has room for more.
 
@@ -61,7 +63,7 @@ class Pending:
         found = self.stale if found is None else found
         if not found:
             return []
-        from kronicle_shims.gate.stale import distinct_changes
+        from kronicle_shims.gate.change import distinct_changes
 
         return distinct_changes(found)
 
@@ -72,7 +74,7 @@ def find(workspace: Workspace, pending: Pending, *, partial: bool = False) -> Pe
     With `partial`, which is for reading and never for deciding, that is only a notice.
     """
     pending.reset()
-    obstacle = survey.take_in(workspace)
+    obstacle = readers.take_in(workspace)
     with workspace.local.reading():
         found = pending.readers = _start(workspace.local, pending)
         policies = _policies(workspace, pending)
@@ -97,7 +99,7 @@ def _start(store: Store, pending: Pending) -> list[Reader]:
     head = events.head(store)
     pending.head = pending.head or head
     pending.standing += [(store, events.get(store, seq)) for seq in head.standing]
-    found = survey.readers(store, pending.caller)
+    found = readers.readers(store, pending.caller)
     own = found[: len(pending.caller.actor_ids)]
     pending.has_reads = pending.has_reads or any(reader.relied for reader in own)
     if not pending.has_reads and not pending.has_documents:
@@ -117,7 +119,7 @@ def _policies(workspace: Workspace, pending: Pending) -> list[Policy]:
 
 def _compare(workspace: Workspace, pending: Pending, found: list[Reader], policies: list[Policy]) -> None:
     here, away = [], []
-    for probe in survey.probes(found, pending.scope, workspace.key):
+    for probe in readers.probes(found, pending.scope, workspace.key):
         if not pending.scope.covers(probe.reliance.read):
             away.append(probe)
         elif not _is_exempt(probe, pending.command, policies):
@@ -148,7 +150,7 @@ def _compare(workspace: Workspace, pending: Pending, found: list[Reader], polici
 
 def _unrecorded(workspace: Workspace, pending: Pending, obstacle: str) -> None:
     """Reads that are still set aside. A file that has changed since such a read counts as not read."""
-    from kronicle_shims.hosts import unrecorded
+    from kronicle_shims.ledger import unrecorded
 
     caller, latest = pending.caller, {}
     for name, entries in unrecorded.load(workspace.data_dir).items():
@@ -179,12 +181,12 @@ def _unrecorded(workspace: Workspace, pending: Pending, obstacle: str) -> None:
 def _examine(workspace: Workspace, pending: Pending, probe: Probe) -> list[Stale]:
     found: list[Stale] = []
     if not probe.unchanged:
-        from kronicle_shims.gate import examine
+        from kronicle_shims.gate.causes import changed
 
-        stale = examine.differing(probe, workspace.key)
+        stale = changed.differing(probe, workspace.key)
         (found if stale.changes else pending.harmless).append(stale)
     if probe.reliance.document.has_lineage:
-        from kronicle_shims.gate import lineage
+        from kronicle_shims.ledger import lineage
 
         found += lineage.stale_notes(workspace, probe)
     return found
@@ -205,7 +207,7 @@ def _expected(workspace: Workspace, pending: Pending) -> None:
     wanted = [
         (reader, path)
         for reader in found
-        for path in survey.expected_files(reader.actor)
+        for path in readers.expected_files(reader.actor)
         if not (reader.has_read(path) or (reader.is_stood_in_for and found[0].has_read(path)))
         and pending.scope.covers(projects.containing(os.path.dirname(path)))
     ]
@@ -237,7 +239,7 @@ def _apply(workspace: Workspace, pending: Pending, loaded: Policy) -> None:
             pending.policy_error = str(error)
     pending.notices += idle[:1]
     if loaded.upstream:
-        from kronicle_shims.gate.upstream import check
+        from kronicle_shims.gate.causes.upstream import find as check
 
         check.add_pending(workspace, pending, loaded)
 
@@ -256,9 +258,9 @@ def _require(workspace: Workspace, pending: Pending, loaded: Policy, rule: Rule,
 
 
 def _add_unread(workspace: Workspace, pending: Pending, reader: Reader, path: str, why: str) -> None:
-    from kronicle_shims.gate import examine
+    from kronicle_shims.gate.causes import changed
 
-    stale = examine.unread(reader, path, why, workspace.key)
+    stale = changed.unread(reader, path, why, workspace.key)
     pending.stale += [stale] if stale else []
 
 

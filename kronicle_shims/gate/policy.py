@@ -4,20 +4,20 @@ from __future__ import annotations
 
 import os
 
-from kronicle_shims import __version__
+from kronicle_shims import __version__, globs
 from kronicle_shims.errors import Refused
-from kronicle_shims.gate import cache, globs
+from kronicle_shims.gate import cache
 from kronicle_shims.gate.scope import inside
+from kronicle_shims.hashing import seal
 from kronicle_shims.ledger.disk import Unreadable, read_bytes
-from kronicle_shims.ledger.hashing import seal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
     from kronicle_shims.gate.command import Command
+    from kronicle_shims.git.projects import Project
     from kronicle_shims.ledger.documents import Document
-    from kronicle_shims.ledger.projects import Project
 
 FILE_NAME = ".kronicle.toml"
 _INSTRUCTION_FILES = (

@@ -4,21 +4,21 @@ from __future__ import annotations
 
 import os
 
-from kronicle_shims import locations
-from kronicle_shims.gate import pulse
-from kronicle_shims.gate.pulse import quoted, shown_command
-from kronicle_shims.gate.request import HOST, PRE_PUSH
+from kronicle_shims.front import locations
+from kronicle_shims.front.request import HOST, PRE_PUSH
+from kronicle_shims.front.secrets.masking import mask
+from kronicle_shims.gate import check as pulse
+from kronicle_shims.gate.check import quoted, shown_command
 from kronicle_shims.gate.scope import Scope, inside
-from kronicle_shims.ledger.projects import own_git_dir
-from kronicle_shims.text.escape import escape_controls
-from kronicle_shims.text.secrets import mask
+from kronicle_shims.git.projects import own_git_dir
+from kronicle_shims.text.display import escape_controls
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from kronicle_shims.front.request import Request
+    from kronicle_shims.gate.change import Change, Stale
+    from kronicle_shims.gate.check import Check, Verdict
     from kronicle_shims.gate.pending import Pending
-    from kronicle_shims.gate.pulse import Check, Verdict
-    from kronicle_shims.gate.request import Request
-    from kronicle_shims.gate.stale import Change, Stale
 
 MAX_BYTES = 7500  # Hosts cut longer output, and the advice at the end must survive.
 _COLOURS = {"[-": "\x1b[31m[-", "-]": "-]\x1b[0m", "{+": "\x1b[32m{+", "+}": "+}\x1b[0m"}

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 
-from kronicle_shims.ledger import projects
+from kronicle_shims.git import projects
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from kronicle_shims.ledger.projects import Project
+    from kronicle_shims.git.projects import Project
     from kronicle_shims.ledger.reads import Read
 
 

@@ -11,10 +11,10 @@ from kronicle_shims.ledger import actors, documents
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from kronicle_shims.gate.pending import Pending
-    from kronicle_shims.gate.survey import Probe
+    from kronicle_shims.gate.readers import Probe
     from kronicle_shims.ledger.actors import Actor
-    from kronicle_shims.ledger.store import Store
-    from kronicle_shims.ledger.workspace import Workspace
+    from kronicle_shims.store.base import Store
+    from kronicle_shims.store.workspace import Workspace
 
 _TOUCH_AFTER = 10 * times.MINUTE
 _MOST_CHARACTERS = 300_000  # Chaining more would be felt. The next `read` or `pending` does it.
@@ -31,10 +31,10 @@ def after_check(workspace: Workspace, pending: Pending, *, patient: bool = False
             with workspace.local.writing(wait):
                 advance.chain_found(workspace, found, pending.caller.actor_id)
         if back := [probe.reliance.document for probe in pending.probes if _is_back(probe)]:
-            from kronicle_shims.ledger import tracking
+            from kronicle_shims.ledger import tracked_files
 
             with workspace.local.writing(wait):
-                tracking.refresh(workspace, back)
+                tracked_files.refresh(workspace, back)
         known: dict[Store, Actor] = {workspace.local: pending.readers[0].actor} if pending.readers else {}
         for probe in pending.probes:
             if probe.reader.actor.actor_id == pending.caller.actor_id:

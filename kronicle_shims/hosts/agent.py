@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import os
 
-from kronicle_shims import locations, times
+from kronicle_shims import times
 from kronicle_shims.errors import KronicleError, StoreGone, StoreMissing
-from kronicle_shims.gate import identity, presence, settings
-from kronicle_shims.gate.request import DEFAULT_TIMEOUT, HOST, Request
+from kronicle_shims.front import identity, locations, settings
+from kronicle_shims.front.request import DEFAULT_TIMEOUT, HOST, Request
+from kronicle_shims.gate import context
 from kronicle_shims.ledger import actors
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from kronicle_shims.gate.rules.shellwords import SimpleCommand
+    from kronicle_shims.front.shell.commands import SimpleCommand
     from kronicle_shims.hosts.events import Event
-    from kronicle_shims.ledger.workspace import Workspace
+    from kronicle_shims.store.workspace import Workspace
 
 _AWAKE_FOR = 10 * times.MINUTE
 
@@ -61,7 +62,7 @@ class Agent:
     def open(self, *, create: bool) -> Workspace | None:
         """The local store alone. None if there has never been one."""
         try:
-            return presence.open_workspace(self.data_dir, "", self.settings, create=create)
+            return context.open_workspace(self.data_dir, "", self.settings, create=create)
         except StoreGone:
             raise
         except StoreMissing:
@@ -71,7 +72,7 @@ class Agent:
         """Keeps it among the live readers, with a write only now and then."""
         actor = actors.get(workspace.local, self.actor)
         if actor.ended or not actor.active_at:
-            from kronicle_shims.hosts import sessions
+            from kronicle_shims.ledger import sessions
 
             sessions.wake(workspace, self.actor, self.parent)
         elif actor.active_at < times.now() - _AWAKE_FOR:

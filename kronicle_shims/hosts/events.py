@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import os
 
-from kronicle_shims.gate.rules.target import native
+from kronicle_shims.front.rules.target import native
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Protocol
 
-    from kronicle_shims.hosts.payload import Payload
+    from kronicle_shims.front.payload import Payload
 
     class Adapter(Protocol):
         def parse(self, payload: Payload) -> Event | None:

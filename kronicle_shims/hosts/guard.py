@@ -5,14 +5,14 @@ from __future__ import annotations
 import os
 
 from kronicle_shims.errors import KronicleError
-from kronicle_shims.gate.rules.table import DEFAULT_TOOLS, tool_name
+from kronicle_shims.front.rules.table import DEFAULT_TOOLS, tool_name
 from kronicle_shims.hosts.shellline import shown_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from kronicle_shims.gate.pulse import Check, Verdict
-    from kronicle_shims.gate.rules.classify import Classification
-    from kronicle_shims.gate.rules.shellwords import SimpleCommand
+    from kronicle_shims.front.rules.classify import Classification
+    from kronicle_shims.front.shell.commands import SimpleCommand
+    from kronicle_shims.gate.check import Check, Verdict
     from kronicle_shims.hosts.agent import Agent
 
 _ELSEWHERE = "x/" * 16  # Deep, so that a `..` after it does not lead back.
@@ -46,7 +46,7 @@ class Guard:
         return not (self._hides_folder(command) and self._meets_shim(command))
 
     def _classify(self, argv: list[str], cwd: str, env: dict[str, str]) -> Classification:
-        from kronicle_shims.gate.rules.classify import classify
+        from kronicle_shims.front.rules.classify import classify
 
         return classify(argv, cwd, {**os.environ, **env}, self.agent.settings.world)
 
@@ -54,7 +54,7 @@ class Guard:
         """Whether it would act somewhere else if what the line leaves open had another value."""
         if not (command.unexpanded or command.cwd_is_guess or command.env):
             return False
-        from kronicle_shims.gate.rules.shellwords import EXPANDING
+        from kronicle_shims.front.shell.commands import EXPANDING
 
         other = str.maketrans(dict.fromkeys(EXPANDING, _ELSEWHERE))
         argv = [word.translate(other) for word in command.argv] if command.unexpanded else command.argv
@@ -76,7 +76,7 @@ class Guard:
         )
 
     def check(self, command: SimpleCommand) -> None:
-        from kronicle_shims.gate.pulse import Check
+        from kronicle_shims.gate.check import Check
 
         self._is_guess = self._hides_folder(command)
         self._running = check = Check(self.agent.request(command), self.agent.timeout)
@@ -92,13 +92,14 @@ class Guard:
     def cut_short(self, why: str) -> bool:
         """Concludes the check that another thread is stuck in. False if there is none."""
         if check := self._running:
-            from kronicle_shims.gate.pulse import TIMED_OUT
+            from kronicle_shims.gate.check import TIMED_OUT
 
             self._conclude(check, check.cut_short(TIMED_OUT, why), brief=True)
         return check is not None
 
     def _conclude(self, check: Check, verdict: Verdict, *, brief: bool) -> None:
-        from kronicle_shims.gate import pulse, refusal
+        from kronicle_shims.gate import check as pulse
+        from kronicle_shims.gate import refusal
 
         self.has_shown_changes |= verdict.reason == pulse.PENDING
         if verdict.decision == pulse.DENY:

@@ -6,11 +6,11 @@ import _thread
 import os
 import time
 
-from kronicle_shims import jsonlite
 from kronicle_shims.errors import KronicleError
+from kronicle_shims.front import jsonlite
+from kronicle_shims.front.payload import Payload, read_payload
 from kronicle_shims.hosts.agent import hook_timeout
 from kronicle_shims.hosts.events import HOSTS
-from kronicle_shims.hosts.payload import Payload, read_payload
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

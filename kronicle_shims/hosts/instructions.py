@@ -3,15 +3,15 @@
 import os
 
 from kronicle_shims.errors import KronicleError
+from kronicle_shims.front.payload import Payload, parse_payload
 from kronicle_shims.gate.policy import is_instruction_file
 from kronicle_shims.hosts.events import HOSTS
 from kronicle_shims.hosts.loading.folders import project_root
 from kronicle_shims.hosts.loading.launch import launch_of
-from kronicle_shims.hosts.payload import Payload, parse_payload
-from kronicle_shims.ledger import documents, sources, tracking
+from kronicle_shims.ledger import documents, sources, tracked_files
 from kronicle_shims.ledger.disk import Unreadable
 from kronicle_shims.ledger.documents import Document
-from kronicle_shims.ledger.workspace import Workspace
+from kronicle_shims.store.workspace import Workspace
 
 
 def chain_instructions(
@@ -31,7 +31,9 @@ def chain_instructions(
             source = sources.load(path, workspace.key)
         except Unreadable:
             continue
-        document = tracking.track(workspace.local, source, actor, kind="instruction", everywhere=everywhere)
+        document = tracked_files.track(
+            workspace.local, source, actor, kind="instruction", everywhere=everywhere
+        )
         chained[document.doc_id] = document
     return list(chained.values())
 

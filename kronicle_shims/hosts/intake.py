@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import os
 
-from kronicle_shims.gate.rules.table import tool_name
+from kronicle_shims.front.rules.table import tool_name
 from kronicle_shims.hosts import events, notice, relevance, shellreads
 from kronicle_shims.ledger import actors
-from kronicle_shims.ledger.workspace import Workspace
+from kronicle_shims.store.workspace import Workspace
 from kronicle_shims.text.blocks import is_markdown
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from kronicle_shims.gate.rules.shellwords import SimpleCommand
+    from kronicle_shims.front.shell.commands import SimpleCommand
     from kronicle_shims.hosts.agent import Agent
     from kronicle_shims.hosts.events import Event, Shown
     from kronicle_shims.hosts.recording import Recorder
@@ -90,8 +90,8 @@ def _patience(agent: Agent) -> float:
 
 
 def _start(recorder: Recorder, agent: Agent) -> None:
-    from kronicle_shims.hosts import sessions, unrecorded
     from kronicle_shims.hosts.loading.launch import launch_of
+    from kronicle_shims.ledger import sessions, unrecorded
 
     event, store = agent.event, recorder.workspace.local
     recorder.entries.append(unrecorded.Entry(unrecorded.WAKE))

@@ -5,16 +5,16 @@ from __future__ import annotations
 import os
 
 from kronicle_shims.files import make_folders, write_atomic
-from kronicle_shims.gate import survey
+from kronicle_shims.gate import readers
 from kronicle_shims.gate.scope import Scope
+from kronicle_shims.hashing import fingerprint, seal
 from kronicle_shims.ledger.disk import Unreadable, read_bytes
-from kronicle_shims.ledger.hashing import fingerprint, seal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from kronicle_shims.gate.calls import Call
-    from kronicle_shims.gate.request import Request
-    from kronicle_shims.ledger.workspace import Workspace
+    from kronicle_shims.front.calls import Call
+    from kronicle_shims.front.request import Request
+    from kronicle_shims.store.workspace import Workspace
 
 _ROOM = 5000  # Bytes. Codex takes about 2,500 tokens from a hook.
 _UNTOLD = "untold"
@@ -57,8 +57,8 @@ def unguarded(problems: dict[str, str]) -> str:
     """Each problem completes "the file ..."."""
     if not problems:
         return ""
-    from kronicle_shims.text.escape import escape_controls
-    from kronicle_shims.text.secrets import mask
+    from kronicle_shims.front.secrets.masking import mask
+    from kronicle_shims.text.display import escape_controls
 
     lines = [f"{path} {problem}"[:500] for path, problem in list(problems.items())[:_MOST_NAMES]]
     if len(problems) > _MOST_NAMES:
@@ -102,7 +102,7 @@ def _untold(data_dir: str, actor: str) -> str:
 def _differences(workspace: Workspace, request: Request, scope: Scope) -> str:
     """A digest of all that differs from what the actor read; "" for nothing."""
     with workspace.local.reading():
-        reader = survey.readers(workspace.local, request.caller())[0]
+        reader = readers.readers(workspace.local, request.caller())[0]
     key = workspace.key
     found: list[object] = [
         (
@@ -110,10 +110,10 @@ def _differences(workspace: Workspace, request: Request, scope: Scope) -> str:
             probe.reliance.document.seq * (not probe.path),
             fingerprint(probe.data, key),
         )
-        for probe in survey.probes([reader], scope, key)
+        for probe in readers.probes([reader], scope, key)
         if not probe.unchanged and scope.covers(probe.reliance.read)
     ]
-    for path in survey.expected_files(reader.actor):
+    for path in readers.expected_files(reader.actor):
         try:
             found += [] if reader.has_read(path) else [(path, fingerprint(read_bytes(path), key))]
         except Unreadable:

@@ -5,21 +5,21 @@ from __future__ import annotations
 import os
 
 from kronicle_shims.errors import KronicleError
-from kronicle_shims.hosts import coverage, replacing, unrecorded
-from kronicle_shims.hosts.unrecorded import CHAIN, DELETION, EDIT, READ, Entry
-from kronicle_shims.ledger import documents, reads, tracking
+from kronicle_shims.front.secrets.masking import redact
+from kronicle_shims.hosts import coverage, replacing
+from kronicle_shims.ledger import documents, reads, tracked_files, unrecorded
 from kronicle_shims.ledger.disk import Unreadable, check_name, read_bytes
 from kronicle_shims.ledger.sources import Source, as_text
+from kronicle_shims.ledger.unrecorded import CHAIN, DELETION, EDIT, READ, Entry
 from kronicle_shims.text.blocks import split
 from kronicle_shims.text.decode import legible, misread_lines, normalise
-from kronicle_shims.text.secrets import redact
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
     from kronicle_shims.hosts.events import Edited, Shown
-    from kronicle_shims.ledger.workspace import Workspace
+    from kronicle_shims.store.workspace import Workspace
 
 
 class OnDisk:
@@ -121,7 +121,7 @@ def of_printing(workspace: Workspace, actor: str, path: str) -> list[Entry]:
     """For a file that is about to be printed. By the end of a long shell line, it may have another text."""
     source = OnDisk(workspace, path).source
     known = documents.by_path(workspace.local, source.real_path)
-    return [] if known and tracking.holds(known, source) else [Entry(CHAIN, path, source)]
+    return [] if known and tracked_files.holds(known, source) else [Entry(CHAIN, path, source)]
 
 
 def of_edit(workspace: Workspace, actor: str, path: str, edit: Edited) -> list[Entry]:

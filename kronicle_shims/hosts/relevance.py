@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import os
 
-from kronicle_shims import locations
 from kronicle_shims.errors import KronicleError
+from kronicle_shims.front import locations
 from kronicle_shims.gate.policy import is_instruction_file
 from kronicle_shims.gate.scope import relative
-from kronicle_shims.ledger import documents, projects
+from kronicle_shims.git import projects
+from kronicle_shims.ledger import documents
 from kronicle_shims.text.blocks import is_markdown
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from kronicle_shims.ledger.store import Store
+    from kronicle_shims.store.base import Store
 
 FOLDERS_KEY, DEFAULT_FOLDERS = "doc_folders", "docs,runbooks"
 _OTHER_PEOPLES = ("node_modules", "site-packages", "vendor", ".terraform", ".git")

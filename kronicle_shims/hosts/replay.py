@@ -3,19 +3,20 @@
 import os
 from collections.abc import Sequence
 
-from kronicle_shims import jsonlite, times
+from kronicle_shims import times
 from kronicle_shims.errors import KronicleError
-from kronicle_shims.gate import calls, catchup
-from kronicle_shims.gate.identity import Caller
+from kronicle_shims.front import calls, jsonlite
+from kronicle_shims.front.identity import Caller
+from kronicle_shims.front.secrets.masking import mask
+from kronicle_shims.front.shell.commands import SimpleCommand
+from kronicle_shims.gate import clear
 from kronicle_shims.gate.pending import Pending, find
-from kronicle_shims.gate.rules.shellwords import SimpleCommand
 from kronicle_shims.gate.scope import Scope
 from kronicle_shims.hosts.coverage import squeezed
-from kronicle_shims.ledger import opening, reads
-from kronicle_shims.ledger.workspace import Workspace
+from kronicle_shims.ledger import lookup, reads
+from kronicle_shims.store.workspace import Workspace
 from kronicle_shims.text.decode import normalise
-from kronicle_shims.text.escape import escape_controls
-from kronicle_shims.text.secrets import mask
+from kronicle_shims.text.display import escape_controls
 
 _VALUED = ("--actor", "--cwd", "--data-dir", "--store")
 _OWN_VIAS, _VIA = ("read", "read --pending"), "read, seen by a hook"
@@ -36,15 +37,15 @@ def record_read(workspace: Workspace, actor: str, command: SimpleCommand, output
 
     if "--pending" in flags:
         pending = find(workspace, Pending(Caller([actor]), Scope(cwd)))
-        sections = [part for part in catchup.next_reading(pending, cwd).sections if was_shown(part.text)]
-        catchup.record(workspace, sections, _VIA)
+        sections = [part for part in clear.next_reading(pending, cwd).sections if was_shown(part.text)]
+        clear.record(workspace, sections, _VIA)
         return bool(sections)
     try:
-        opened = [opening.open_document(workspace, name, cwd) for name in names]
+        opened = [lookup.open_document(workspace, name, cwd) for name in names]
     except KronicleError:  # The command failed in the same way.
         return False
     opened = [item for item in opened if was_shown(escape_controls(mask(item.text)))]
-    opening.record(workspace, actor, opened, via=_VIA)
+    lookup.record(workspace, actor, opened, via=_VIA)
     return bool(opened)
 
 

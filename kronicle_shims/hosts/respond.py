@@ -6,9 +6,9 @@ import os
 
 from kronicle_shims import times
 from kronicle_shims.errors import KronicleError
-from kronicle_shims.gate import calls
-from kronicle_shims.gate.rules.table import tool_name
-from kronicle_shims.gate.survey import take_in
+from kronicle_shims.front import calls
+from kronicle_shims.front.rules.table import tool_name
+from kronicle_shims.gate.readers import take_in
 from kronicle_shims.hosts import events, notice, shellline
 from kronicle_shims.hosts.agent import Agent
 from kronicle_shims.hosts.guard import Guard
@@ -17,9 +17,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from kronicle_shims.gate.rules.shellwords import SimpleCommand
+    from kronicle_shims.front.shell.commands import SimpleCommand
     from kronicle_shims.hosts.events import Event
-    from kronicle_shims.ledger.workspace import Workspace
+    from kronicle_shims.store.workspace import Workspace
 
 
 class Answer:
@@ -109,7 +109,7 @@ class Responder:
         with workspace:
             if event.kind == events.END:
                 if not (event.parent and self.agent.named):  # That shares its parent's name, and so its life.
-                    from kronicle_shims.hosts import sessions
+                    from kronicle_shims.ledger import sessions
 
                     sessions.end(workspace, self.agent.actor)
                 return

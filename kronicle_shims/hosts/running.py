@@ -5,15 +5,15 @@ import shutil
 import sys
 from collections.abc import Sequence
 
-from kronicle_shims import locations
 from kronicle_shims.errors import KronicleError
-from kronicle_shims.gate import identity, presence, settings
-from kronicle_shims.hosts import sessions
+from kronicle_shims.front import identity, locations, settings
+from kronicle_shims.gate import context
 from kronicle_shims.hosts.events import HOSTS
 from kronicle_shims.hosts.loading.launch import launch_of, launch_of_any
 from kronicle_shims.hosts.setup.path import AGENT_SHELL, ensure_shims
 from kronicle_shims.hosts.signals import run_child
-from kronicle_shims.ledger.workspace import Workspace
+from kronicle_shims.ledger import sessions
+from kronicle_shims.store.workspace import Workspace
 
 
 class CommandNotFound(KronicleError):
@@ -36,7 +36,7 @@ def run_guarded(argv: Sequence[str], actor: str | None) -> int:
     ensure_shims(shim_dir)
     installed = settings.load(shim_dir) or settings.Settings()
     data_dir = locations.data_dir(remembered=installed.data_dir)
-    with presence.open_workspace(data_dir, "", installed, create=True) as workspace:
+    with context.open_workspace(data_dir, "", installed, create=True) as workspace:
         sessions.record_launch(
             workspace, actor, launch_of(name, cwd) if name in HOSTS else launch_of_any(cwd), cwd
         )

@@ -10,8 +10,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from kronicle_shims.gate.calls import Call
-    from kronicle_shims.gate.rules.shellwords import SimpleCommand
+    from kronicle_shims.front.calls import Call
+    from kronicle_shims.front.shell.commands import SimpleCommand
     from kronicle_shims.hosts.events import Event
 
 _PRINTERS = ("cat", "head", "sed")
@@ -24,7 +24,7 @@ def commands_of(event: Event, call: Call, tools: list[str]) -> list[SimpleComman
     words = tools if event.kind == events.BEFORE_TOOL else _printers(event)
     if not (will_print_markdown(event) or _mentions(event, [*words, "kronicle"])):
         return []
-    from kronicle_shims.gate.rules.shellwords import simple_commands
+    from kronicle_shims.front.shell.commands import simple_commands
 
     def starting_in(folder: str) -> list[SimpleCommand]:
         return simple_commands(event.command, folder, in_powershell=event.in_powershell)
@@ -57,9 +57,9 @@ def _mentions(event: Event, words: Sequence[str]) -> bool:
 
 def shown_line(event: Event) -> str:
     """With its secrets masked. Some are known only by the flag before them, so each command is masked too."""
-    from kronicle_shims.gate.pulse import shown_command
-    from kronicle_shims.gate.rules.shellwords import assignments, simple_commands
-    from kronicle_shims.text.secrets import mask, mask_argv
+    from kronicle_shims.front.secrets.masking import mask, mask_argv
+    from kronicle_shims.front.shell.commands import assignments, simple_commands
+    from kronicle_shims.gate.check import shown_command
 
     line = event.command.strip()
     commands = simple_commands(line, event.cwd, in_powershell=event.in_powershell)

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import os
 
-from kronicle_shims.gate import globs
-from kronicle_shims.gate.rules.table import tool_name
-from kronicle_shims.gate.rules.target import native
+from kronicle_shims import globs
+from kronicle_shims.front.rules.table import tool_name
+from kronicle_shims.front.rules.target import native
 from kronicle_shims.hosts.events import Shown
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from kronicle_shims.gate.rules.shellwords import SimpleCommand
+    from kronicle_shims.front.shell.commands import SimpleCommand
     from kronicle_shims.hosts.events import Event
 
     Range = tuple[int, int | None]

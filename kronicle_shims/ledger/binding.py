@@ -4,7 +4,7 @@ import os
 from typing import Any
 
 from kronicle_shims.errors import KronicleError
-from kronicle_shims.ledger.git import GitFailed, git
+from kronicle_shims.git.run import GitFailed, git
 
 
 def source_of(path: str, *, bind_git: bool) -> dict[str, Any]:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from kronicle_shims import jsonlite
 from kronicle_shims.errors import KronicleError
+from kronicle_shims.front import jsonlite
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

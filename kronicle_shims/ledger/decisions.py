@@ -9,7 +9,8 @@ from __future__ import annotations
 
 import os
 
-from kronicle_shims import files, jsonlite, times
+from kronicle_shims import files, times
+from kronicle_shims.front import jsonlite
 from kronicle_shims.ledger import retention
 
 TYPE_CHECKING = False
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
     from typing import Any
 
-    from kronicle_shims.ledger.store import Store
+    from kronicle_shims.store.base import Store
 
 ALL = 1 << 62  # As a limit.
 FOLDER = "decisions"

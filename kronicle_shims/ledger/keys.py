@@ -11,10 +11,10 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey,
 from cryptography.hazmat.primitives.serialization import Encoding, PrivateFormat, PublicFormat
 
 from kronicle_shims.errors import KronicleError, Refused
-from kronicle_shims.ledger import creation
 from kronicle_shims.ledger.canonical import canonical
-from kronicle_shims.ledger.store import Store
-from kronicle_shims.ledger.workspace import Workspace
+from kronicle_shims.store import creation
+from kronicle_shims.store.base import Store
+from kronicle_shims.store.workspace import Workspace
 
 SIGNING_KEY = "signing.key"
 META_PREFIX = "public_key:"

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 
-from kronicle_shims.ledger import documents, events, projects, reads
+from kronicle_shims.git import projects
+from kronicle_shims.ledger import documents, events, reads
 from kronicle_shims.ledger.reads import Read
 from kronicle_shims.text import view as views
 from kronicle_shims.text import viewcode
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
     from kronicle_shims.ledger.documents import Document
     from kronicle_shims.ledger.events import Event
     from kronicle_shims.ledger.sources import Source
-    from kronicle_shims.ledger.store import Store
+    from kronicle_shims.store.base import Store
     from kronicle_shims.text.blocks import Block
     from kronicle_shims.text.view import View
 

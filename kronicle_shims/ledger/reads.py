@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import time
 
-from kronicle_shims import jsonlite, times
+from kronicle_shims import times
+from kronicle_shims.front import jsonlite
+from kronicle_shims.hashing import seal
 from kronicle_shims.ledger import actors, documents, events, retention
-from kronicle_shims.ledger.hashing import seal
-from kronicle_shims.ledger.store import insert_sql
+from kronicle_shims.store.base import insert_sql
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
     from kronicle_shims.ledger.actors import Actor
     from kronicle_shims.ledger.documents import Document
     from kronicle_shims.ledger.events import Event
-    from kronicle_shims.ledger.store import Row, Store
+    from kronicle_shims.store.base import Row, Store
 
 RETIRED = "retired"  # The `via` of a log entry that ended a read.
 SCOPE = "scope"  # The `via` of one that only follows the document, or the actor's read of it by another name.

@@ -9,7 +9,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from kronicle_shims.ledger.store import Store
+    from kronicle_shims.store.base import Store
 
 KEPT_FOR = 90 * times.DAY
 _WITNESSES = 7

@@ -8,7 +8,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from kronicle_shims.ledger.blocks import BlockRow
     from kronicle_shims.ledger.documents import Document
-    from kronicle_shims.ledger.store import Store
+    from kronicle_shims.store.base import Store
 
 WITHHELD = "(retracted, and you had not read it)"
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 
+from kronicle_shims.front.secrets.masking import redact
+from kronicle_shims.hashing import fingerprint
 from kronicle_shims.ledger.disk import NOT_TEXT, Unreadable, check_name, read_bytes
-from kronicle_shims.ledger.hashing import fingerprint
 from kronicle_shims.text.blocks import is_markdown
 from kronicle_shims.text.decode import NotText, decode
-from kronicle_shims.text.secrets import redact
 
 
 class Source:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from kronicle_shims import jsonlite
+from kronicle_shims.front import jsonlite
+from kronicle_shims.hashing import content_hash, new_uuid
 from kronicle_shims.ledger import blocks, chain, documents
-from kronicle_shims.ledger.hashing import content_hash, new_uuid
 from kronicle_shims.text.align import align
 from kronicle_shims.text.blocks import split
 
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from kronicle_shims.ledger.blocks import BlockRow
     from kronicle_shims.ledger.chain import Draft
     from kronicle_shims.ledger.documents import Document
-    from kronicle_shims.ledger.store import Store
+    from kronicle_shims.store.base import Store
     from kronicle_shims.text.align import Edit
     from kronicle_shims.text.blocks import Block
 

@@ -15,8 +15,8 @@ from mcp.shared.exceptions import MCPError
 
 from kronicle_shims import __version__
 from kronicle_shims.errors import KronicleError, StoreMissing
-from kronicle_shims.gate import calls
-from kronicle_shims.gate.identity import Caller
+from kronicle_shims.front import calls
+from kronicle_shims.front.identity import Caller
 from kronicle_shims.mcp import presenting, resources, schemas, tokens
 from kronicle_shims.mcp.access import Access
 from kronicle_shims.mcp.pool import Pool

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from typing import Any, TypeVar, get_type_hints
 
 from kronicle_shims.errors import KronicleError
-from kronicle_shims.ledger.proofs import anchors, checkpoints, verification
+from kronicle_shims.hindsight import history as histories
+from kronicle_shims.ledger.integrity import anchors, checkpoints, verify_store
 from kronicle_shims.mcp import arguments, reports
 from kronicle_shims.mcp.access import Access, check_path, check_slug
 from kronicle_shims.mcp.arguments import Arguments
@@ -14,7 +15,6 @@ from kronicle_shims.memory import audit, editing, facts, orient, reading, render
 from kronicle_shims.memory import recall as recalling
 from kronicle_shims.memory import verify as receipts
 from kronicle_shims.memory.briefing import Briefing
-from kronicle_shims.memory.hindsight import history as histories
 from kronicle_shims.memory.session import Served, Session
 
 Json = Mapping[str, Any]
@@ -122,7 +122,7 @@ def tombstone_block(session: Session, access: Access, given: arguments.Tombstone
 @_tool(reports.ChainReport)
 def verify_chain(session: Session, access: Access, given: arguments.VerifyChain) -> Answer:
     """Check the ledger's hashes, links, checkpoints and tables. This is slow on a large ledger."""
-    return verification.verify_chain(session.workspace, **given.for_library()).as_json()
+    return verify_store.verify_chain(session.workspace, **given.for_library()).as_json()
 
 
 @_tool(reports.CheckpointReport, writes=True, uses_network=True)

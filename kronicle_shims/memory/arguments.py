@@ -3,8 +3,8 @@
 from collections.abc import Collection
 
 from kronicle_shims.errors import KronicleError, Refused
-from kronicle_shims.ledger import storing
-from kronicle_shims.ledger.workspace import Workspace
+from kronicle_shims.ledger import stored_documents
+from kronicle_shims.store.workspace import Workspace
 
 
 def within(name: str, value: int, least: int, most: int) -> None:
@@ -29,7 +29,7 @@ def chainable(workspace: Workspace, name: str, text: str, most: int, *, code: st
     """A short text for the chain, from a call that has no way to redact a secret."""
     sized(name, text, most, code=code)
     try:
-        return storing.cleared(workspace, name, text, redact=False)
+        return stored_documents.cleared(workspace, name, text, redact=False)
     except Refused as error:
         error.args = (str(error).replace(", or pass --redact-secrets", ""),)
         raise

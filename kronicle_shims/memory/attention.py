@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from kronicle_shims import times
-from kronicle_shims.gate import identity
+from kronicle_shims.front import identity
 from kronicle_shims.gate.advance import ACK
 from kronicle_shims.ledger import documents, events, knowledge, reads
 from kronicle_shims.ledger.disk import Unreadable
@@ -12,10 +12,10 @@ from kronicle_shims.ledger.documents import Document
 from kronicle_shims.ledger.knowledge import Shown
 from kronicle_shims.ledger.reads import Read
 from kronicle_shims.ledger.sources import Source
-from kronicle_shims.ledger.store import Store
 from kronicle_shims.memory import ondisk
 from kronicle_shims.memory.proof import Proven
 from kronicle_shims.memory.session import Session
+from kronicle_shims.store.base import Store
 from kronicle_shims.text import viewcode
 from kronicle_shims.text.view import View
 

@@ -6,16 +6,16 @@ from collections.abc import Sequence
 from typing import Any
 
 from kronicle_shims import times
-from kronicle_shims.ledger import documents, events, opening
+from kronicle_shims.hashing import content_hash
+from kronicle_shims.ledger import documents, events, lookup
 from kronicle_shims.ledger.documents import Document
-from kronicle_shims.ledger.hashing import content_hash
-from kronicle_shims.ledger.store import Store
 from kronicle_shims.memory import arguments, cursors, factbook, facts, ondisk, proof
 from kronicle_shims.memory.excerpts import excerpt
 from kronicle_shims.memory.proof import Proven
 from kronicle_shims.memory.results import Audit, Claim, Graded, Verdict
 from kronicle_shims.memory.session import Session
 from kronicle_shims.memory.standing import Inquiry
+from kronicle_shims.store.base import Store
 from kronicle_shims.text.decode import normalise
 
 _ALWAYS_COUNTED = ("current", "stale", "contradicted", "retracted", "unknown")
@@ -131,7 +131,7 @@ def _document(session: Session, symbol: str) -> tuple[Store, Document] | None:
         return None
     local = session.workspace.local
     file = documents.by_path(local, os.path.realpath(os.path.join(session.cwd, symbol)))
-    found = opening.find_slug(session.workspace, symbol) or facts.find(session, symbol)
+    found = lookup.find_slug(session.workspace, symbol) or facts.find(session, symbol)
     return found or ((local, file) if file else None)
 
 

@@ -2,17 +2,17 @@
 
 from dataclasses import dataclass, field
 
-from kronicle_shims import jsonlite
 from kronicle_shims.errors import StoreDamaged
-from kronicle_shims.gate import lineage
-from kronicle_shims.gate.lineage import ChangedSource
+from kronicle_shims.front import jsonlite
+from kronicle_shims.ledger import lineage
 from kronicle_shims.ledger.blocks import BlockRow
-from kronicle_shims.ledger.workspace import Workspace
+from kronicle_shims.ledger.lineage import ChangedSource
 from kronicle_shims.memory import proof
 from kronicle_shims.memory.drift import Origin
 from kronicle_shims.memory.excerpts import excerpt
 from kronicle_shims.memory.proof import Proven
 from kronicle_shims.memory.results import Authority, StaleSource
+from kronicle_shims.store.workspace import Workspace
 
 ORDER: tuple[Authority, ...] = ("never_act", "inspect_only", "can_act")
 

@@ -5,15 +5,14 @@ from functools import cache, cached_property
 from typing import Any
 
 from kronicle_shims import times
-from kronicle_shims.gate import lineage
-from kronicle_shims.gate.stale import DERIVED, Change
-from kronicle_shims.ledger import blocks
+from kronicle_shims.gate.change import DERIVED, Change
+from kronicle_shims.hashing import content_hash
+from kronicle_shims.ledger import blocks, lineage
 from kronicle_shims.ledger.blocks import BlockRow
-from kronicle_shims.ledger.hashing import content_hash
 from kronicle_shims.ledger.reads import Reliance
 from kronicle_shims.ledger.retracted import WITHHELD
-from kronicle_shims.ledger.workspace import Workspace
 from kronicle_shims.memory import derived, proof
+from kronicle_shims.store.workspace import Workspace
 from kronicle_shims.text.blocks import source as written
 
 _RESOLVE = "kronicle read --pending"

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from kronicle_shims import jsonlite
+from kronicle_shims.front import jsonlite
 
 CHARACTERS_PER_TOKEN = 4
 Item = TypeVar("Item")

@@ -3,15 +3,15 @@
 from dataclasses import dataclass
 from itertools import islice
 
+from kronicle_shims.front.secrets.masking import mask
 from kronicle_shims.ledger import documents, events
 from kronicle_shims.ledger.documents import Document
-from kronicle_shims.ledger.store import Store
 from kronicle_shims.memory import retractions, words
 from kronicle_shims.memory.briefing import CarriedNote, StaleTerm
 from kronicle_shims.memory.delta import Happening
 from kronicle_shims.memory.excerpts import excerpt
 from kronicle_shims.memory.retracted import Screen
-from kronicle_shims.text.secrets import mask
+from kronicle_shims.store.base import Store
 
 _MOST_NOTES = 20
 _MOST_RETRACTIONS = 50

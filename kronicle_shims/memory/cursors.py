@@ -4,13 +4,13 @@ import re
 from dataclasses import dataclass
 
 from kronicle_shims import times
+from kronicle_shims.hashing import seal
 from kronicle_shims.ledger import actors, events
 from kronicle_shims.ledger.events import Head
-from kronicle_shims.ledger.hashing import seal
-from kronicle_shims.ledger.workspace import Workspace
 from kronicle_shims.memory import results
 from kronicle_shims.memory.briefing import DriftBanner, Recovery
 from kronicle_shims.memory.session import Session
+from kronicle_shims.store.workspace import Workspace
 
 _PLACE = r"[0-9]{1,15}-[0-9a-f]{8,16}"
 _CURSOR = re.compile(rf"(?:c1\.(?P<at>[0-9]{{1,13}})\.)?(?P<places>{_PLACE}(?:\.{_PLACE})?)")

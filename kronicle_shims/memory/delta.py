@@ -9,12 +9,12 @@ from kronicle_shims.gate.scope import Scope
 from kronicle_shims.ledger import documents
 from kronicle_shims.ledger.documents import Document
 from kronicle_shims.ledger.events import Event, Head
-from kronicle_shims.ledger.proofs import links
-from kronicle_shims.ledger.store import Store
+from kronicle_shims.ledger.integrity import verify_links
 from kronicle_shims.memory import proof
 from kronicle_shims.memory.briefing import Integrity
 from kronicle_shims.memory.excerpts import excerpt
 from kronicle_shims.memory.retracted import Screen
+from kronicle_shims.store.base import Store
 
 ENDINGS = ("block.superseded", "block.tombstoned", "document.missing")
 MOST_EXAMINED = 20_000
@@ -132,9 +132,9 @@ def _checked(period: Period, store: Store, first: int, last: int) -> list[Event]
     found: list[Event] = []
     try:
         with store.reading():
-            for event, _ in links.walk(store, first, last) if first <= last else ():
+            for event, _ in verify_links.walk(store, first, last) if first <= last else ():
                 found.append(event)
-    except links.ChainBroken as error:
+    except verify_links.ChainBroken as error:
         period.fail(error.mismatch.kind, error.mismatch.seq)
     period.integrity["events_checked"] += len(found)
     return found

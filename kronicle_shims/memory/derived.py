@@ -3,18 +3,17 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from kronicle_shims import jsonlite
-from kronicle_shims.gate import lineage
-from kronicle_shims.gate.lineage import ChangedSource
+from kronicle_shims.front import jsonlite
 from kronicle_shims.gate.scope import Scope
-from kronicle_shims.ledger import blocks, documents
+from kronicle_shims.ledger import blocks, documents, lineage
 from kronicle_shims.ledger.blocks import BlockRow
 from kronicle_shims.ledger.documents import Document
-from kronicle_shims.ledger.store import Store
-from kronicle_shims.ledger.workspace import Workspace
+from kronicle_shims.ledger.lineage import ChangedSource
 from kronicle_shims.memory import authority
 from kronicle_shims.memory.delta import Happening
 from kronicle_shims.memory.results import NoteRef
+from kronicle_shims.store.base import Store
+from kronicle_shims.store.workspace import Workspace
 
 
 @dataclass

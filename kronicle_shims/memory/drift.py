@@ -4,15 +4,15 @@ import os
 from dataclasses import dataclass
 from typing import Literal
 
+from kronicle_shims.front.secrets.masking import mask
+from kronicle_shims.git.run import GitFailed, git
 from kronicle_shims.ledger import documents
 from kronicle_shims.ledger.disk import Unreadable
 from kronicle_shims.ledger.documents import Document
-from kronicle_shims.ledger.git import GitFailed, git
-from kronicle_shims.ledger.workspace import Workspace
 from kronicle_shims.memory import ondisk
 from kronicle_shims.memory.ondisk import File
 from kronicle_shims.memory.results import DiffStat, SourceDrift
-from kronicle_shims.text.secrets import mask
+from kronicle_shims.store.workspace import Workspace
 
 State = Literal["current", "changed", "missing", "unavailable"]
 _GIT_SECONDS = 10

@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 
-from kronicle_shims import jsonlite
 from kronicle_shims.errors import KronicleError, Refused
-from kronicle_shims.ledger import blocks, disk, documents, events, knowledge, storing, versions
+from kronicle_shims.front import jsonlite
+from kronicle_shims.ledger import blocks, disk, documents, events, knowledge, stored_documents, versions
 from kronicle_shims.ledger.documents import Document
-from kronicle_shims.ledger.store import Store
 from kronicle_shims.ledger.versions import Version
 from kronicle_shims.memory import arguments, cursors, injection, notes, proof, recalled, splicing, writing
 from kronicle_shims.memory.proof import Proven
 from kronicle_shims.memory.results import SourceRef, Superseded, Tombstoned
 from kronicle_shims.memory.session import Session
+from kronicle_shims.store.base import Store
 
 MOST_REASON = 1000
 
@@ -27,11 +27,11 @@ def supersede_block(
     cursor: str | None = None,
 ) -> Superseded:
     arguments.sized("new_content", new_content, 200_000, code="empty_content")
-    content = storing.cleared(session.workspace, "new_content", new_content, redact=redact_secrets).strip(
-        "\n"
-    )
+    content = stored_documents.cleared(
+        session.workspace, "new_content", new_content, redact=redact_secrets
+    ).strip("\n")
     arguments.sized("reason", reason, MOST_REASON)
-    why = storing.cleared(session.workspace, "reason", reason, redact=redact_secrets)
+    why = stored_documents.cleared(session.workspace, "reason", reason, redact=redact_secrets)
     store, advisory = _store_of(session, block_id), cursors.write_advisory(session, cursor)
     with store.writing():
         target = _writable(store, block_id)

@@ -3,18 +3,19 @@
 import re
 from dataclasses import dataclass
 
+from kronicle_shims.front.secrets.masking import mask
 from kronicle_shims.gate.scope import Scope
-from kronicle_shims.ledger import blocks, documents, projects, versions
+from kronicle_shims.git import projects
+from kronicle_shims.git.projects import Project
+from kronicle_shims.hashing import content_hash, sha256
+from kronicle_shims.ledger import blocks, documents, versions
 from kronicle_shims.ledger.documents import Document
-from kronicle_shims.ledger.hashing import content_hash, sha256
-from kronicle_shims.ledger.projects import Project
-from kronicle_shims.ledger.store import Store
 from kronicle_shims.ledger.versions import Version
 from kronicle_shims.memory import ondisk
 from kronicle_shims.memory.results import Fact
+from kronicle_shims.store.base import Store
 from kronicle_shims.text.align import Edit
 from kronicle_shims.text.blocks import Block, split
-from kronicle_shims.text.secrets import mask
 
 PREFIX = "facts/"
 KINDS = ("fact", "decision", "procedure", "preference")

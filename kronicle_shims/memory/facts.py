@@ -4,17 +4,18 @@ import re
 from dataclasses import replace
 
 from kronicle_shims.errors import KronicleError, Refused
-from kronicle_shims.ledger import blocks, documents, events, knowledge, projects
+from kronicle_shims.front.secrets.masking import mask
+from kronicle_shims.git import projects
+from kronicle_shims.git.projects import Project
+from kronicle_shims.ledger import blocks, documents, events, knowledge
 from kronicle_shims.ledger.documents import Document
-from kronicle_shims.ledger.projects import Project
-from kronicle_shims.ledger.store import Store
 from kronicle_shims.memory import arguments, cursors, editing, factbook, holding, injection, proof
 from kronicle_shims.memory.excerpts import excerpt
 from kronicle_shims.memory.factbook import Statement
 from kronicle_shims.memory.holding import Held
 from kronicle_shims.memory.results import Fact, FactResult, FactStatus
 from kronicle_shims.memory.session import Session
-from kronicle_shims.text.secrets import mask
+from kronicle_shims.store.base import Store
 
 _KEY = re.compile(r"(?!held-[0-9]+$)\w[\w.:/@+=-]*")
 _MESSAGES = {

@@ -3,17 +3,17 @@
 from dataclasses import dataclass, field
 from functools import lru_cache
 
+from kronicle_shims.front.secrets.masking import mask
 from kronicle_shims.ledger.events import Head
 from kronicle_shims.ledger.keys import Signer
-from kronicle_shims.ledger.store import Store
-from kronicle_shims.ledger.workspace import Workspace
 from kronicle_shims.memory import authority, drift, factbook, layouts, receipts
 from kronicle_shims.memory.attention import Seen
 from kronicle_shims.memory.drift import Origin
 from kronicle_shims.memory.proof import Proven
 from kronicle_shims.memory.results import Fact, Hit
 from kronicle_shims.memory.retracted import Screen
-from kronicle_shims.text.secrets import mask
+from kronicle_shims.store.base import Store
+from kronicle_shims.store.workspace import Workspace
 
 # Masking is the dearest part of a hit, and titles, headings and the best blocks come again and again.
 _masked = lru_cache(maxsize=1024)(mask)

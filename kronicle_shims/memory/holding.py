@@ -6,10 +6,10 @@ from kronicle_shims.gate.freezes import project_of
 from kronicle_shims.gate.scope import Scope
 from kronicle_shims.ledger import chain, events
 from kronicle_shims.ledger.events import Event
-from kronicle_shims.ledger.store import Store
 from kronicle_shims.memory import factbook
 from kronicle_shims.memory.briefing import HeldBack
 from kronicle_shims.memory.factbook import Statement
+from kronicle_shims.store.base import Store
 
 HELD, RELEASED, DROPPED = "fact.held", "fact.released", "fact.dropped"
 

@@ -11,11 +11,12 @@ from pathlib import Path
 
 from kronicle_shims import files
 from kronicle_shims.gate import cache
-from kronicle_shims.ledger import creation, events
-from kronicle_shims.ledger.store import Store
-from kronicle_shims.ledger.workspace import Workspace
+from kronicle_shims.ledger import events
 from kronicle_shims.memory import indexing
 from kronicle_shims.memory.indexing import Mark
+from kronicle_shims.store import creation
+from kronicle_shims.store.base import Store
+from kronicle_shims.store.workspace import Workspace
 
 FILE_NAME = "search.sqlite3"
 _LOCK_SECONDS = 10

@@ -8,8 +8,8 @@ from kronicle_shims.errors import StoreDamaged
 from kronicle_shims.ledger import documents, events
 from kronicle_shims.ledger.documents import Document
 from kronicle_shims.ledger.events import Event, Head
-from kronicle_shims.ledger.store import Store
 from kronicle_shims.memory.words import spaced
+from kronicle_shims.store.base import Store
 
 VERSION = 1  # Any change to the tables, or to what goes into them, needs a new one.
 # A document's `project` is NULL while it is not to be found. `about` is a block's heading, or a fact's key.

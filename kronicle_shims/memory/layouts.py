@@ -7,7 +7,7 @@ from functools import cached_property
 from kronicle_shims.ledger import events
 from kronicle_shims.ledger.documents import Document
 from kronicle_shims.ledger.events import Event
-from kronicle_shims.ledger.store import Store
+from kronicle_shims.store.base import Store
 from kronicle_shims.text.blocks import Block, split
 
 _MOST_CHARACTERS_KEPT = 32_000_000

@@ -2,13 +2,13 @@
 
 from urllib.parse import quote
 
+from kronicle_shims.front.secrets.masking import mask
 from kronicle_shims.ledger import blocks
 from kronicle_shims.ledger.blocks import BlockRow
 from kronicle_shims.ledger.events import Event
-from kronicle_shims.ledger.store import Store
 from kronicle_shims.memory import layouts
 from kronicle_shims.memory.results import ListedBlock
-from kronicle_shims.text.secrets import mask
+from kronicle_shims.store.base import Store
 
 
 def of_version(store: Store, version: Event) -> list[ListedBlock]:

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from kronicle_shims import jsonlite
 from kronicle_shims.errors import KronicleError
-from kronicle_shims.gate import lineage
+from kronicle_shims.front import jsonlite
+from kronicle_shims.ledger import lineage
 from kronicle_shims.ledger.blocks import BlockRow
 from kronicle_shims.memory import arguments, proof, recalled, words
 from kronicle_shims.memory.proof import Proven

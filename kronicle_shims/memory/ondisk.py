@@ -6,13 +6,14 @@ from functools import cached_property
 
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.gate.scope import Scope, relative
-from kronicle_shims.ledger import disk, documents, projects, tracking
+from kronicle_shims.git import projects
+from kronicle_shims.hashing import content_hash, fingerprint
+from kronicle_shims.ledger import disk, documents, tracked_files
 from kronicle_shims.ledger.disk import Unreadable
 from kronicle_shims.ledger.documents import Document
-from kronicle_shims.ledger.hashing import content_hash, fingerprint
 from kronicle_shims.ledger.sources import Source
-from kronicle_shims.ledger.store import Store
-from kronicle_shims.ledger.workspace import Workspace
+from kronicle_shims.store.base import Store
+from kronicle_shims.store.workspace import Workspace
 from kronicle_shims.text.blocks import split
 
 _MOST_FILES_KEPT = 5000
@@ -62,7 +63,7 @@ def refresh(workspace: Workspace, found: Iterable[Document]) -> list[str]:
     for document in found:
         try:
             if document.on_disk and not _is_chained(document, workspace.key):
-                tracking.refresh(workspace, [document])
+                tracked_files.refresh(workspace, [document])
         except KronicleError as error:
             failures.append(f"{document.path} has changed, and its new text could not be chained: {error}")
     return failures

@@ -6,15 +6,15 @@ from typing import Any
 
 from kronicle_shims import times
 from kronicle_shims.errors import KronicleError, StoreDamaged
+from kronicle_shims.front.secrets.masking import mask
 from kronicle_shims.gate import freezes
 from kronicle_shims.gate.pending import Pending
 from kronicle_shims.gate.scope import Scope
+from kronicle_shims.hashing import new_uuid
 from kronicle_shims.ledger import documents, events
 from kronicle_shims.ledger.documents import Document
 from kronicle_shims.ledger.events import Head
-from kronicle_shims.ledger.hashing import new_uuid
-from kronicle_shims.ledger.proofs import anchors
-from kronicle_shims.ledger.store import Store
+from kronicle_shims.ledger.integrity import anchors
 from kronicle_shims.memory import (
     advice,
     arguments,
@@ -40,8 +40,8 @@ from kronicle_shims.memory.results import RecentDocument, SourceDrift
 from kronicle_shims.memory.retracted import Screen
 from kronicle_shims.memory.retractions import Sorted
 from kronicle_shims.memory.session import Session
+from kronicle_shims.store.base import Store
 from kronicle_shims.text.diff import word_diff
-from kronicle_shims.text.secrets import mask
 
 FOCUSES = ("orientation", "recent_changes", "retractions", "pulse")
 _MOST_PENDING = 20

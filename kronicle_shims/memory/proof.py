@@ -4,17 +4,17 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from kronicle_shims import jsonlite
 from kronicle_shims.errors import StoreDamaged
+from kronicle_shims.front import jsonlite
+from kronicle_shims.hashing import content_hash
 from kronicle_shims.ledger import blocks, documents, events
 from kronicle_shims.ledger.blocks import BlockRow
 from kronicle_shims.ledger.documents import Document
 from kronicle_shims.ledger.events import Event
-from kronicle_shims.ledger.hashing import content_hash
-from kronicle_shims.ledger.store import Store
-from kronicle_shims.ledger.workspace import Workspace
 from kronicle_shims.memory import layouts
 from kronicle_shims.memory.layouts import Layout
+from kronicle_shims.store.base import Store
+from kronicle_shims.store.workspace import Workspace
 from kronicle_shims.text.blocks import Block
 
 CONTENT_ALTERED = "content_hash_mismatch"

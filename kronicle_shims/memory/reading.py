@@ -1,19 +1,19 @@
 """Documents, and what is pending, for a client that has no shell."""
 
 from kronicle_shims.errors import KronicleError
-from kronicle_shims.gate import catchup, freezes, upkeep
-from kronicle_shims.gate.invocation import MOST_LISTED
+from kronicle_shims.front.secrets.masking import mask
+from kronicle_shims.gate import clear, freezes, upkeep
 from kronicle_shims.gate.pending import Pending, find
+from kronicle_shims.gate.process import MOST_LISTED
 from kronicle_shims.gate.scope import Scope
-from kronicle_shims.ledger import documents, events, opening
+from kronicle_shims.ledger import documents, events, lookup
 from kronicle_shims.ledger.documents import Document
-from kronicle_shims.ledger.opening import Opened
-from kronicle_shims.ledger.store import Store
-from kronicle_shims.ledger.workspace import Workspace
+from kronicle_shims.ledger.lookup import Opened
 from kronicle_shims.memory import arguments, behind, cursors, factbook, listing, ondisk
 from kronicle_shims.memory.results import BlocksPage, Listed, PendingReport, Reading
 from kronicle_shims.memory.session import Served, Session
-from kronicle_shims.text.secrets import mask
+from kronicle_shims.store.base import Store
+from kronicle_shims.store.workspace import Workspace
 
 _PAGE = 1000
 
@@ -106,19 +106,19 @@ def read_document(
     opened = (
         _open_slug(session, slug)
         if slug is not None
-        else opening.open_document(workspace, path or "", session.cwd)
+        else lookup.open_document(workspace, path or "", session.cwd)
     )
     reading = _reading(session, mask(opened.text))
     reading["doc_slug"], reading["path"] = opened.slug, opened.path or None
-    return Served(reading, lambda: opening.record(workspace, session.actor, [opened], via="read"))
+    return Served(reading, lambda: lookup.record(workspace, session.actor, [opened], via="read"))
 
 
 def _next_page(session: Session) -> Served[Reading]:
     found = find_pending(session, session.scope)
-    page = catchup.next_reading(found, session.cwd)
+    page = clear.next_reading(found, session.cwd)
     reading = _reading(session, page.text)
     reading["remaining"], reading["warnings"] = page.remaining, notices(found)
-    return Served(reading, lambda: catchup.record(session.workspace, page.sections))
+    return Served(reading, lambda: clear.record(session.workspace, page.sections))
 
 
 def _reading(session: Session, text: str) -> Reading:
@@ -136,12 +136,12 @@ def _open_slug(session: Session, slug: str) -> Opened:
     """Unlike on the command line, a file of the same name does not win."""
     store, document = _by_slug(session, slug)
     if document.path:
-        return opening.open_document(session.workspace, document.path, session.cwd)
+        return lookup.open_document(session.workspace, document.path, session.cwd)
     return Opened(slug, "", documents.text_at(store, document.seq), store, document=document)
 
 
 def _by_slug(session: Session, slug: str) -> tuple[Store, Document]:
-    found = opening.find_slug(session.workspace, slug)
+    found = lookup.find_slug(session.workspace, slug)
     if found is None:
         raise KronicleError(f"there is no document {slug[:200]}. Check the slug.", code="unknown_document")
     return found

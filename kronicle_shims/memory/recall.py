@@ -4,11 +4,10 @@ from dataclasses import dataclass, field
 
 from kronicle_shims import times
 from kronicle_shims.errors import KronicleError, StoreBusy
+from kronicle_shims.front.secrets.masking import mask
+from kronicle_shims.hashing import sha256
 from kronicle_shims.ledger import events, keys
 from kronicle_shims.ledger.events import Head
-from kronicle_shims.ledger.hashing import sha256
-from kronicle_shims.ledger.store import Store
-from kronicle_shims.ledger.workspace import Workspace
 from kronicle_shims.memory import (
     arguments,
     attention,
@@ -28,7 +27,8 @@ from kronicle_shims.memory.results import Absence, Cuts, Hit, Recalled, Withheld
 from kronicle_shims.memory.retracted import Screen
 from kronicle_shims.memory.search import Found, Match, Search
 from kronicle_shims.memory.session import Served, Session
-from kronicle_shims.text.secrets import mask
+from kronicle_shims.store.base import Store
+from kronicle_shims.store.workspace import Workspace
 
 _ALREADY_READ = 0.4  # What a hit's score counts for, once the actor has read it.
 _TRIES = 3

@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from kronicle_shims import files, times
-from kronicle_shims.ledger.hashing import seal
+from kronicle_shims.hashing import seal
 from kronicle_shims.memory.session import Session
 
 _JUST_NOW = 15 * times.MINUTE

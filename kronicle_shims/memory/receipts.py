@@ -9,13 +9,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from kronicle_shims import times
+from kronicle_shims.hashing import fingerprint
 from kronicle_shims.ledger import keys
 from kronicle_shims.ledger.events import Head
-from kronicle_shims.ledger.hashing import fingerprint
 from kronicle_shims.ledger.keys import Signer
-from kronicle_shims.ledger.workspace import Workspace
 from kronicle_shims.memory.proof import Proven
 from kronicle_shims.memory.results import Receipt
+from kronicle_shims.store.workspace import Workspace
 
 _ID = re.compile(
     r"r1\.(?P<block>.{1,48})\.(?P<seq>[0-9]{1,15})\.(?P<head>[0-9a-f]{12})\.(?P<mac>[0-9a-f]{16})"

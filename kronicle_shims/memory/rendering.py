@@ -8,7 +8,7 @@ from kronicle_shims.memory.briefing import Briefing, CarriedNote, Retraction
 from kronicle_shims.memory.budget import CHARACTERS_PER_TOKEN
 from kronicle_shims.memory.results import Hit, Recalled
 from kronicle_shims.text.diff import shorten
-from kronicle_shims.text.escape import escape_controls
+from kronicle_shims.text.display import escape_controls
 
 _CUT = "[cut: raise the budget to see more]"
 

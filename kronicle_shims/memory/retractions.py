@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from kronicle_shims.front.secrets.masking import mask
 from kronicle_shims.gate.policy import is_instruction_file
 from kronicle_shims.ledger.retracted import WITHHELD
 from kronicle_shims.memory import authority, layouts, proof
@@ -14,7 +15,6 @@ from kronicle_shims.memory.retracted import Screen
 from kronicle_shims.text.align import UNCHANGED, align
 from kronicle_shims.text.blocks import source
 from kronicle_shims.text.diff import likely_typo, word_diff
-from kronicle_shims.text.secrets import mask
 
 
 @dataclass

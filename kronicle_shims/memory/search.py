@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 from os.path import lexists
 from typing import Literal
 
-from kronicle_shims import jsonlite
 from kronicle_shims.errors import KronicleError
+from kronicle_shims.front import jsonlite
 from kronicle_shims.gate.scope import Scope
-from kronicle_shims.ledger.store import Store
-from kronicle_shims.ledger.workspace import Workspace
 from kronicle_shims.memory import indexfile, indexing
 from kronicle_shims.memory.words import Query, phrase
+from kronicle_shims.store.base import Store
+from kronicle_shims.store.workspace import Workspace
 
 Mode = Literal["all_terms", "any_term", "none"]
 _MOST_COUNTED = 1000

@@ -6,10 +6,10 @@ from functools import cached_property
 from typing import Generic, TypeVar
 
 from kronicle_shims.errors import KronicleError
-from kronicle_shims.gate.identity import Caller
+from kronicle_shims.front.identity import Caller
 from kronicle_shims.gate.scope import Scope
-from kronicle_shims.ledger.workspace import Workspace
 from kronicle_shims.memory.results import Reading, Recalled
+from kronicle_shims.store.workspace import Workspace
 
 Result = TypeVar("Result", Recalled, Reading)
 

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 
 from kronicle_shims.ledger import documents
-from kronicle_shims.ledger.workspace import Workspace
 from kronicle_shims.memory import authority, drift, ondisk, proof
 from kronicle_shims.memory.proof import Proven, Unproven
 from kronicle_shims.memory.results import SourceDrift, StaleSource
+from kronicle_shims.store.workspace import Workspace
 
 
 @dataclass

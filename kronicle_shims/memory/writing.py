@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from typing import Any
 
 from kronicle_shims.errors import KronicleError
-from kronicle_shims.ledger import binding, documents, events, projects, storing
+from kronicle_shims.front.secrets import masking
+from kronicle_shims.git import projects
+from kronicle_shims.hashing import content_hash
+from kronicle_shims.ledger import binding, documents, events, stored_documents
 from kronicle_shims.ledger.documents import Document
-from kronicle_shims.ledger.hashing import content_hash
 from kronicle_shims.memory import arguments, cursors, factbook, listing, notes, ondisk, recalled
 from kronicle_shims.memory.results import BlockCounts, ListedBlock, PutResult, Redaction, SourceRef
 from kronicle_shims.memory.session import Session
-from kronicle_shims.text import secrets
 
 _MOST_LISTED = 100
 _MOST_CHARACTERS = 2_000_000
@@ -33,8 +34,8 @@ def put_document(
     """An empty `derived_from` says that the text has no sources. Without one, they are inferred."""
     workspace, store = session.workspace, session.workspace.library
     _check(slug, title, markdown)
-    text = storing.cleared(workspace, "markdown", markdown, redact=redact_secrets)
-    request = storing.Put(slug, text, title, projects.current(session.cwd), redact_secrets)
+    text = stored_documents.cleared(workspace, "markdown", markdown, redact=redact_secrets)
+    request = stored_documents.Put(slug, text, title, projects.current(session.cwd), redact_secrets)
     if idempotency_key is not None:
         request.idempotency_key = arguments.chainable(workspace, "idempotency_key", idempotency_key, 200)
     if source_path or bind_git:
@@ -77,8 +78,8 @@ def put_document(
 
 
 def put(
-    session: Session, request: storing.Put, derived_from: Sequence[SourceRef] | None = None
-) -> storing.Stored:
+    session: Session, request: stored_documents.Put, derived_from: Sequence[SourceRef] | None = None
+) -> stored_documents.Stored:
     """`storing.put`, with the text's sources worked out, and with facts kept out of its reach."""
     if request.slug.startswith(factbook.PREFIX):
         raise KronicleError(
@@ -91,12 +92,14 @@ def put(
             request.derived_from = _unnamed_sources(session, request, documents.by_slug(store, request.slug))
         else:
             request.derived_from = notes.named(session, derived_from)
-        stored = storing.put(session.workspace, request, session.actor)
+        stored = stored_documents.put(session.workspace, request, session.actor)
     recalled.mark_write(session)
     return stored
 
 
-def _unnamed_sources(session: Session, request: storing.Put, previous: Document | None) -> list[notes.Entry]:
+def _unnamed_sources(
+    session: Session, request: stored_documents.Put, previous: Document | None
+) -> list[notes.Entry]:
     """A copy of a file has that for its source, and the same text keeps its own."""
     if previous and previous.markdown_hash == content_hash(request.text):
         return list(previous.described.get("derived_from", ()))
@@ -109,12 +112,12 @@ def redactions(**fields: str) -> list[Redaction]:
     return [
         {"field": name, "detector": finding.detector, "line": finding.line}
         for name, text in fields.items()
-        for finding in secrets.scan(text)
+        for finding in masking.scan(text)
     ]
 
 
 def _check(slug: str, title: str, markdown: str) -> None:
-    storing.check_slug(slug)
+    stored_documents.check_slug(slug)
     arguments.sized("title", title, 300)
     if len(markdown) > _MOST_CHARACTERS:
         raise KronicleError(

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable
 
 from kronicle_shims.errors import KronicleError
-from kronicle_shims.gate.rules.fastpath import FastPath
 from kronicle_shims.shims import layout
+from kronicle_shims.shims.fastpath import FastPath
 from kronicle_shims.shims.spec import Shim
 from kronicle_shims.shims.template import fill
 

@@ -6,14 +6,14 @@ import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from kronicle_shims import locations
 from kronicle_shims.errors import KronicleError
-from kronicle_shims.gate import settings as settings_file
-from kronicle_shims.gate.rules.table import DEFAULT_TOOLS
-from kronicle_shims.gate.settings import Settings
+from kronicle_shims.front import locations
+from kronicle_shims.front import settings as settings_file
+from kronicle_shims.front.rules.table import DEFAULT_TOOLS
+from kronicle_shims.front.settings import Settings
 from kronicle_shims.shims import env, githook, hookplace, launcher, layout, sh
 from kronicle_shims.shims.lookup import find_real, on_path
-from kronicle_shims.shims.request import world_tools
+from kronicle_shims.shims.options import world_tools
 
 
 @dataclass(frozen=True)

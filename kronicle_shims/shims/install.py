@@ -8,19 +8,19 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 
-from kronicle_shims import locations
 from kronicle_shims.errors import KronicleError, Refused
 from kronicle_shims.files import make_folders, remove, write_atomic
-from kronicle_shims.gate import settings as settings_file
-from kronicle_shims.gate.rules.fastpath import fast_path
-from kronicle_shims.gate.rules.table import DEFAULT_TOOLS
-from kronicle_shims.gate.settings import Settings
-from kronicle_shims.ledger import creation
-from kronicle_shims.shims import apart, cmd, githook, hookplace, launcher, layout, powershell, sh
+from kronicle_shims.front import locations
+from kronicle_shims.front import settings as settings_file
+from kronicle_shims.front.rules.table import DEFAULT_TOOLS
+from kronicle_shims.front.settings import Settings
+from kronicle_shims.shims import cmd, githook, hookplace, launcher, layout, powershell, relocate, sh
+from kronicle_shims.shims.fastpath import fast_path
 from kronicle_shims.shims.lookup import find_real
-from kronicle_shims.shims.request import Request, apply, world_tools
+from kronicle_shims.shims.options import Request, apply, world_tools
 from kronicle_shims.shims.spec import Shim
 from kronicle_shims.shims.template import fill
+from kronicle_shims.store import creation
 
 __all__ = ["Installed", "Request", "Uninstalled", "install", "uninstall"]
 
@@ -63,7 +63,7 @@ def _one_at_a_time() -> Iterator[None]:
 @_one_at_a_time()
 def install(request: Request) -> Installed:
     source = locations.shim_dir(request.shim_dir)
-    shim_dir = apart.place_for(source) if request.move else source
+    shim_dir = relocate.place_for(source) if request.move else source
     if os.pathsep in shim_dir:
         raise KronicleError(
             f"{shim_dir} cannot go on PATH, as it has `{os.pathsep}` in it. Give another --dir."
@@ -90,7 +90,7 @@ def install(request: Request) -> Installed:
 
     creation.create(settings.data_dir)
     if request.move:
-        apart.move(source, shim_dir)
+        relocate.move(source, shim_dir)
     notes = [note for folder in unwanted for note in githook.remove(folder, former)]
     remembered = [path for path in settings.git_hooks if os.path.dirname(path) not in unwanted]
     settings.git_hooks = list(dict.fromkeys([*remembered, *(os.path.join(f, githook.NAME) for f in wanted)]))
@@ -99,7 +99,7 @@ def install(request: Request) -> Installed:
         write_atomic(path, script, 0o755)
     _prune(shim_dir, tools, scripts)
     notes += [note for hook in hooks for note in githook.write(hook)]
-    notes += apart.link(shim_dir)
+    notes += relocate.link(shim_dir)
     with suppress(OSError):  # While this folder exists, a config that appears in the store's is not read.
         make_folders(locations.config_dir(), 0o700)
     locations.update_config(**config)
@@ -199,7 +199,11 @@ def _config_changes(request: Request, shim_dir: str, settings: Settings) -> dict
     config = locations.read_config()
     plain = locations.data_folders()[-1]
     values: dict[str, str | None] = {}
-    if request.shim_dir or "shim_dir" in config or apart.place_for(shim_dir) != locations.shims_apart(plain):
+    if (
+        request.shim_dir
+        or "shim_dir" in config
+        or relocate.place_for(shim_dir) != locations.shims_apart(plain)
+    ):
         values["shim_dir"] = shim_dir
     if request.data_dir:
         values["data_dir"] = settings.data_dir

@@ -5,9 +5,9 @@ import shlex
 import textwrap
 from collections.abc import Iterable, Sequence
 
-from kronicle_shims.gate.rules.fastpath import FastPath
-from kronicle_shims.gate.rules.table import known_tools
+from kronicle_shims.front.rules.table import known_tools
 from kronicle_shims.shims import interpreter, layout
+from kronicle_shims.shims.fastpath import FastPath
 from kronicle_shims.shims.spec import Shim
 from kronicle_shims.shims.template import fill
 

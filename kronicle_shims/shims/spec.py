@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from kronicle_shims.gate.rules.fastpath import FastPath
+from kronicle_shims.shims.fastpath import FastPath
 
 
 @dataclass(frozen=True)

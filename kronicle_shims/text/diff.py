@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from kronicle_shims.text.escape import escape_controls
+from kronicle_shims.text.display import escape_controls
 from kronicle_shims.text.sequences import shared_ends, shared_length
 from kronicle_shims.text.words import Difference, differences
 

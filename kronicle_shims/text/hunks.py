@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from kronicle_shims.front.secrets.masking import mask
 from kronicle_shims.text.diff import CUT, shorten
-from kronicle_shims.text.secrets import mask
 from kronicle_shims.text.sequences import common, gaps, shared_ends
 
 TYPE_CHECKING = False

@@ -10,7 +10,7 @@ A block in a list or quote has `is_loose` after its content.
 
 from __future__ import annotations
 
-from kronicle_shims import jsonlite
+from kronicle_shims.front import jsonlite
 from kronicle_shims.text.blocks import Block
 from kronicle_shims.text.view import View, whole_view
 

@@ -4,8 +4,8 @@ import contextlib
 import multiprocessing
 import time
 
-from kronicle_shims.ledger import decisions, storing
-from kronicle_shims.ledger.workspace import Workspace
+from kronicle_shims.ledger import decisions, stored_documents
+from kronicle_shims.store.workspace import Workspace
 from tests.bench.check import apply
 from tests.bench.stores import fill, guarded, prose
 from tests.bench.timing import compare, interleave
@@ -50,6 +50,8 @@ def write(data_dir, number, ready, stop):
     with Workspace(data_dir) as workspace:
         ready.wait(60)
         while not stop.is_set() and time.monotonic() < deadline:
-            storing.put(
-                workspace, storing.Put(f"busy-{number}", prose(time.time_ns(), 1)), f"writer-{number}"
+            stored_documents.put(
+                workspace,
+                stored_documents.Put(f"busy-{number}", prose(time.time_ns(), 1)),
+                f"writer-{number}",
             )

@@ -3,8 +3,8 @@
 import sys
 import sysconfig
 
-from kronicle_shims.ledger import opening, storing
-from kronicle_shims.ledger.workspace import Workspace
+from kronicle_shims.ledger import lookup, stored_documents
+from kronicle_shims.store.workspace import Workspace
 from tests.bench.check import apply
 from tests.bench.stores import guarded, prose
 from tests.bench.timing import Run, compare, interleave
@@ -26,9 +26,11 @@ def run(root):
         project.sandbox.env["KRONICLE_STORE"] = url
         with Workspace(str(project.sandbox.data), url) as workspace:
             for number in range(300):
-                storing.put(workspace, storing.Put(f"doc-{number}", prose(number)), "writer")
-            opened = [opening.open_document(workspace, f"doc-{number}", str(root)) for number in range(20)]
-            opening.record(workspace, "agent-a", opened, via="read")
+                stored_documents.put(
+                    workspace, stored_documents.Put(f"doc-{number}", prose(number)), "writer"
+                )
+            opened = [lookup.open_document(workspace, f"doc-{number}", str(root)) for number in range(20)]
+            lookup.record(workspace, "agent-a", opened, via="read")
         assert project.pulse("--json").json["reason"] == "clear"
         ours = apply(project)
         argv = [sys.executable, "-I", "-S", "-c", BARE, url, sysconfig.get_path("platlib")]

@@ -7,8 +7,9 @@ import subprocess
 import sys
 import time
 
-from kronicle_shims.ledger import projects, storing
-from kronicle_shims.ledger.workspace import Workspace
+from kronicle_shims.git import projects
+from kronicle_shims.ledger import stored_documents
+from kronicle_shims.store.workspace import Workspace
 from tests.bench import idle_server
 from tests.bench.stores import WORDS, guarded, prose
 from tests.bench.timing import Timed, compare
@@ -23,8 +24,8 @@ def run(root):
     home = projects.containing(str(project.path))
     with Workspace(str(project.sandbox.data)) as workspace, workspace.local.writing():
         for number in range(DOCUMENTS):
-            request = storing.Put(f"doc-{number}", prose(number, PARAGRAPHS), project=home)
-            storing.put(workspace, request, "writer")
+            request = stored_documents.Put(f"doc-{number}", prose(number, PARAGRAPHS), project=home)
+            stored_documents.put(workspace, request, "writer")
     with mcp.over_stdio(project) as client, idle() as nothing:
         timed(client, "recall", query="first")
         with contextlib.closing(sqlite3.connect(project.sandbox.data / "search.sqlite3")) as index:

@@ -2,8 +2,8 @@
 
 import random
 
-from kronicle_shims.ledger import chain, events, opening, storing
-from kronicle_shims.ledger.workspace import Workspace
+from kronicle_shims.ledger import chain, events, lookup, stored_documents
+from kronicle_shims.store.workspace import Workspace
 from tests.support.sandbox import Sandbox
 
 _SYLLABLES = ("ba", "ce", "di", "fo", "gu", "ha", "ki", "lo", "mu", "ne", "po", "ra", "si", "tu", "ve", "zo")
@@ -34,10 +34,10 @@ def fill(project, *, documents, past_actors=0, total_events=0):
     with Workspace(str(project.sandbox.data)) as workspace, workspace.local.writing():
         store = workspace.local
         for number in range(20, documents):
-            storing.put(workspace, storing.Put(f"doc-{number}", prose(number)), "writer")
-        opened = [opening.open_document(workspace, str(name), "") for name in names]
+            stored_documents.put(workspace, stored_documents.Put(f"doc-{number}", prose(number)), "writer")
+        opened = [lookup.open_document(workspace, str(name), "") for name in names]
         for actor in [*(f"past-{number}" for number in range(past_actors)), "agent-a"]:
-            opening.record(workspace, actor, opened, via="read")
+            lookup.record(workspace, actor, opened, via="read")
         missing = total_events - events.head(store).seq
         chain.append(store, "writer", (("note.added", {"number": number}) for number in range(missing)))
     return project

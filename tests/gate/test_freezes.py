@@ -7,7 +7,7 @@ import pytest
 from kronicle_shims import times
 from kronicle_shims.gate import approvals, controls, freezes
 from kronicle_shims.gate.scope import Scope
-from kronicle_shims.ledger.workspace import Workspace
+from kronicle_shims.store.workspace import Workspace
 from tests.support.database import chained
 from tests.support.readonly import read_only
 

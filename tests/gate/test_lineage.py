@@ -2,8 +2,8 @@
 
 import pytest
 
-from kronicle_shims.ledger import blocks, storing
-from kronicle_shims.ledger.workspace import Workspace
+from kronicle_shims.ledger import blocks, stored_documents
+from kronicle_shims.store.workspace import Workspace
 from tests.support.database import sql
 
 SOURCE, NOTE = "content = 'Use db-1.'", "content = 'Migrate db-1 first.'"
@@ -27,7 +27,9 @@ def test_no_edited_row_lets_the_reader_of_a_stale_note_pass(sandbox, project, da
     with Workspace(str(sandbox.data)) as workspace:
         [source] = blocks.select(workspace.local, SOURCE)
         named = [{"block_id": source.block_id, "content_hash": source.content_hash}]
-        storing.put(workspace, storing.Put("note", "Migrate db-1 first.", derived_from=named), "agent-a")
+        stored_documents.put(
+            workspace, stored_documents.Put("note", "Migrate db-1 first.", derived_from=named), "agent-a"
+        )
     project.kronicle("put", "source", "-", "--actor", "writer", input="Use db-2.").ok()
     assert project.pulse("--json").json["reason"] == "pending"
     sql(sandbox, damage)

@@ -9,13 +9,14 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
-from kronicle_shims.gate import ack, catchup, upkeep
-from kronicle_shims.gate.identity import Caller
+from kronicle_shims.front.identity import Caller
+from kronicle_shims.gate import ack, clear, upkeep
 from kronicle_shims.gate.pending import Pending, find
 from kronicle_shims.gate.scope import Scope
-from kronicle_shims.ledger import creation, opening, storing
-from kronicle_shims.ledger.proofs.verification import verify_chain
-from kronicle_shims.ledger.workspace import Workspace
+from kronicle_shims.ledger import lookup, stored_documents
+from kronicle_shims.ledger.integrity.verify_store import verify_chain
+from kronicle_shims.store import creation
+from kronicle_shims.store.workspace import Workspace
 from tests.support.programs import stress_count
 
 ACTORS = ("a", "b")
@@ -68,19 +69,19 @@ class Gate(RuleBasedStateMachine):
 
     @rule(actor=actors, text=texts)
     def put(self, actor, text):
-        storing.put(self.workspace, storing.Put("note", "\n\n".join(text)), actor)
+        stored_documents.put(self.workspace, stored_documents.Put("note", "\n\n".join(text)), actor)
         self.now["note"], self.known[actor]["note"] = text, [text]
 
     @rule(actor=actors, name=st.sampled_from([*FILES, "note"]))
     def read(self, actor, name):
         if name in self.now:
-            opened = opening.open_document(self.workspace, name, str(self.root))
-            opening.record(self.workspace, actor, [opened], via="read")
+            opened = lookup.open_document(self.workspace, name, str(self.root))
+            lookup.record(self.workspace, actor, [opened], via="read")
             self.known[actor][name] = [self.now[name]]
 
     @rule(actor=actors)
     def read_pending(self, actor):
-        catchup.record(self.workspace, catchup.next_reading(self.pending(actor), str(self.root)).sections)
+        clear.record(self.workspace, clear.next_reading(self.pending(actor), str(self.root)).sections)
         self.catch_up(actor, keep=0)
 
     @rule(actor=st.none() | actors)

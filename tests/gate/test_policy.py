@@ -1,6 +1,6 @@
 import pytest
 
-from kronicle_shims.gate import globs
+from kronicle_shims import globs
 
 NARROW = '[[document]]\npath = "*.md"\ncommands = ["terraform", "kubectl apply"]\n'
 

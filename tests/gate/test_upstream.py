@@ -2,8 +2,8 @@ import os
 
 import pytest
 
-from kronicle_shims.ledger import knowledge, sources, tracking
-from kronicle_shims.ledger.workspace import Workspace
+from kronicle_shims.ledger import knowledge, sources, tracked_files
+from kronicle_shims.store.workspace import Workspace
 from tests.support.sandbox import Project
 
 
@@ -131,7 +131,7 @@ def test_one_reading_covers_a_required_document_and_its_upstream_change(project,
 def test_being_shown_upstreams_change_to_a_part_does_not_cover_the_rest(sandbox, project, teammate):
     with Workspace(str(sandbox.data)) as workspace:
         source = sources.load(str(project.path / "runbook.md"), workspace.key)
-        document = tracking.track(workspace.local, source, "b")
+        document = tracked_files.track(workspace.local, source, "b")
         knowledge.record(workspace.local, "b", [knowledge.Shown(document, source, ordinals=[2])], via="read")
     teammate("prod-a", "prod-b")
     teammate("deploy undo", "deploy revert")

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kronicle_shims.errors import KronicleError
+from kronicle_shims.front.payload import parse_payload
 from kronicle_shims.hosts.hook import adapter_for
-from kronicle_shims.hosts.payload import parse_payload
 from kronicle_shims.hosts.respond import Responder
 from tests.support.host_payloads import AGENTS
 from tests.support.programs import stress_count

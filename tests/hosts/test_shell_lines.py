@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kronicle_shims.gate.rules import target
-from kronicle_shims.gate.rules.shellwords import simple_commands
+from kronicle_shims.front.rules import target
+from kronicle_shims.front.shell.commands import simple_commands
 from tests.support.host_payloads import Claude, Copilot
 
 

@@ -3,11 +3,13 @@ import rfc8785
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kronicle_shims import locations, times
+from kronicle_shims import hashing, times
 from kronicle_shims.errors import KronicleError
-from kronicle_shims.ledger import actors, chain, creation, decisions, events, hashing, reads, storing
+from kronicle_shims.front import locations
+from kronicle_shims.ledger import actors, chain, decisions, events, reads, stored_documents
 from kronicle_shims.ledger.canonical import canonical
-from kronicle_shims.ledger.workspace import Workspace
+from kronicle_shims.store import creation
+from kronicle_shims.store.workspace import Workspace
 
 VECTORS = [
     (
@@ -70,13 +72,13 @@ def test_a_write_that_fails_midway_leaves_nothing(workspace):
 
 def test_reads_and_decisions_go_after_90_days_but_not_those_of_an_actor_at_work(workspace, monkeypatch):
     for actor in ("idle", "busy"):
-        storing.put(workspace, storing.Put("note", "Text."), actor)
+        stored_documents.put(workspace, stored_documents.Put("note", "Text."), actor)
     decisions.record(workspace.data_dir, decisions.Decision(id="old", at=times.iso(times.now())))
     start = times.now()
     for day in range(92, 99):
         later = start + day * times.DAY
         monkeypatch.setattr(times, "now", lambda later=later: later)
-        storing.put(workspace, storing.Put("other", f"Day {day}."), "busy")
+        stored_documents.put(workspace, stored_documents.Put("other", f"Day {day}."), "busy")
         decisions.record(workspace.data_dir, decisions.Decision(id=str(day), at=times.iso(later)))
     [busy] = actors.everyone(workspace.local)
     assert len(reads.of_actor(workspace.local, busy)) == 2

@@ -15,9 +15,10 @@ from kronicle_shims.errors import (
     StoreReadOnly,
     StoreTooNew,
 )
-from kronicle_shims.ledger import actors, blocks, chain, creation, documents, events, reads, storing
-from kronicle_shims.ledger.projects import Project
-from kronicle_shims.ledger.workspace import Workspace
+from kronicle_shims.git.projects import Project
+from kronicle_shims.ledger import actors, blocks, chain, documents, events, reads, stored_documents
+from kronicle_shims.store import creation
+from kronicle_shims.store.workspace import Workspace
 from tests.support import postgres
 from tests.support.postgres import sql
 
@@ -164,9 +165,16 @@ def test_a_store_opened_for_reading_takes_no_write(workspace):
 
 def test_versions_blocks_and_reads_follow_the_puts(workspace):
     opened = workspace()
-    storing.put(opened, storing.Put("notes", "# A\n\nOne 100%?\n\nTwo.\n"), "ann")
-    second = storing.put(opened, storing.Put("notes", "# A\n\nTwo.\n\nThree.\n", idempotency_key="k"), "bob")
-    assert storing.put(opened, storing.Put("notes", "A retry.", idempotency_key="k"), "bob").events == 0
+    stored_documents.put(opened, stored_documents.Put("notes", "# A\n\nOne 100%?\n\nTwo.\n"), "ann")
+    second = stored_documents.put(
+        opened, stored_documents.Put("notes", "# A\n\nTwo.\n\nThree.\n", idempotency_key="k"), "bob"
+    )
+    assert (
+        stored_documents.put(
+            opened, stored_documents.Put("notes", "A retry.", idempotency_key="k"), "bob"
+        ).events
+        == 0
+    )
     store = workspace().library
     assert documents.by_slug(store, "notes").revision == 2
     assert [row.content for row in blocks.live(store, second.document.doc_id)][1:] == ["Two.", "Three."]
@@ -181,18 +189,20 @@ def test_a_project_finds_its_documents_under_any_of_its_urls(workspace):
     ours = workspace()
     store = ours.library
     for slug, origin in (("ours", "code.example/scm/ops/repo"), ("theirs", "code.example/ops/other")):
-        storing.put(ours, storing.Put(slug, "Text.", project=Project("/a", "/a/.git", origin)), "tester")
+        stored_documents.put(
+            ours, stored_documents.Put(slug, "Text.", project=Project("/a", "/a/.git", origin)), "tester"
+        )
     condition = documents.of_projects([Project("/b", "/b/.git", "code.example/ops/repo")], store)
     assert [document.slug for document in documents.select(store, *condition)] == ["ours"]
 
 
 def test_the_reads_of_an_actor_that_is_long_gone_are_dropped(workspace, monkeypatch):
     opened = workspace()
-    storing.put(opened, storing.Put("notes", "One."), "ann")
+    stored_documents.put(opened, stored_documents.Put("notes", "One."), "ann")
     start = times.now()
     for day in range(100, 107):
         monkeypatch.setattr(times, "now", lambda day=day: start + day * times.DAY)
-        storing.put(opened, storing.Put("notes", f"Day {day}."), "bob")
+        stored_documents.put(opened, stored_documents.Put("notes", f"Day {day}."), "bob")
     assert [actor.actor_id for actor in actors.everyone(opened.library)] == ["bob"]
 
 
@@ -211,7 +221,7 @@ def test_the_reads_of_an_actor_that_is_long_gone_are_dropped(workspace, monkeypa
 )
 def test_a_row_edited_by_hand_is_damage(workspace, edit):
     opened = workspace()
-    storing.put(opened, storing.Put("notes", "One."), "ann")
+    stored_documents.put(opened, stored_documents.Put("notes", "One."), "ann")
     opened.library.execute(edit)
     with pytest.raises(StoreDamaged):
         store = workspace().library

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from kronicle_shims.ledger import gitconfig, origins, projects
+from kronicle_shims.git import config, origins, projects
 from tests.support.programs import need
 
 # Each list is one repository, and no two lists are the same one.
@@ -92,7 +92,7 @@ def test_any_config_that_git_accepts_is_read_as_git_reads_it(tmp_path):
         path.write_bytes(text.encode())
         if (expected := by_git(path)) is not None:
             compared += 1
-            assert gitconfig.values(text, "remote.origin", "url") == expected, text
+            assert config.values(text, "remote.origin", "url") == expected, text
     assert compared > 80
 
 

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from kronicle_shims.errors import KronicleError
-from kronicle_shims.ledger import creation
-from kronicle_shims.ledger.sqlite import SqliteStore
+from kronicle_shims.store import creation
+from kronicle_shims.store.sqlite import SqliteStore
 
 
 def test_an_sqlite_that_is_too_old_is_named_before_anything_is_made(tmp_path, monkeypatch):

@@ -3,12 +3,13 @@ from contextlib import ExitStack, closing
 
 import pytest
 
-from kronicle_shims.gate.identity import Caller
-from kronicle_shims.ledger import creation, opening
-from kronicle_shims.ledger.workspace import Workspace
+from kronicle_shims.front.identity import Caller
+from kronicle_shims.ledger import lookup
 from kronicle_shims.memory import reading, writing
 from kronicle_shims.memory.recall import recall
 from kronicle_shims.memory.session import Session
+from kronicle_shims.store import creation
+from kronicle_shims.store.workspace import Workspace
 
 NOTES = "# Notes\n\n## Target\n\nDeploys go to prod-a first.\n\n## Paging\n\nPage the on-call engineer.\n"
 
@@ -27,8 +28,8 @@ class Agent:
         return writing.put_document(self.session, slug, slug, markdown, **options)
 
     def track(self, name="runbook.md"):
-        opened = opening.open_document(self.workspace, name, self.cwd)
-        opening.record(self.workspace, self.name, [opened], via="read")
+        opened = lookup.open_document(self.workspace, name, self.cwd)
+        lookup.record(self.workspace, self.name, [opened], via="read")
         return opened.slug
 
     def recall(self, query, **options):

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kronicle_shims.errors import KronicleError
-from kronicle_shims.ledger import documents, tracking
+from kronicle_shims.ledger import documents, tracked_files
 from kronicle_shims.memory.recall import recall
 from kronicle_shims.memory.search import index_problem
 
@@ -89,7 +89,7 @@ def test_a_deleted_file_is_never_to_be_acted_on_and_is_no_read(alice, bob, proje
 def test_an_untracked_file_is_not_searched(alice, project):
     slug = alice.track()
     store = alice.workspace.local
-    tracking.untrack(store, documents.by_slug(store, slug), "agent-a")
+    tracked_files.untrack(store, documents.by_slug(store, slug), "agent-a")
     assert alice.texts("prod-a") == []
     alice.track()
     assert alice.texts("prod-a") == [TARGET]

@@ -1,8 +1,8 @@
 import pytest
 
 from kronicle_shims.errors import KronicleError
+from kronicle_shims.hashing import content_hash
 from kronicle_shims.ledger import chain
-from kronicle_shims.ledger.hashing import content_hash
 from kronicle_shims.memory import reading
 from kronicle_shims.memory.editing import supersede_block, tombstone_block
 from kronicle_shims.memory.verify import verify

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from kronicle_shims.ledger.schema import FORMAT_VERSION
+from kronicle_shims.store.schema import FORMAT_VERSION
 from tests.support.database import connect
 
 

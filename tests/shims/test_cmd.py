@@ -7,9 +7,9 @@ from dataclasses import replace
 import pytest
 
 from kronicle_shims.errors import KronicleError
-from kronicle_shims.gate.rules.fastpath import fast_path
-from kronicle_shims.gate.rules.table import known_tools
+from kronicle_shims.front.rules.table import known_tools
 from kronicle_shims.shims import cmd
+from kronicle_shims.shims.fastpath import fast_path
 from kronicle_shims.shims.spec import Shim
 from tests.support import fastpath_cases, wine
 from tests.support.programs import stress_count

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from kronicle_shims.gate.rules.table import known_tools
+from kronicle_shims.front.rules.table import known_tools
 from tests.support import fastpath_cases
 from tests.support.programs import need, stress_count
 

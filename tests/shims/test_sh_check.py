@@ -8,11 +8,11 @@ import threading
 
 import pytest
 
-from kronicle_shims.gate.rules.classify import classify
-from kronicle_shims.gate.rules.fastpath import fast_path
-from kronicle_shims.gate.rules.table import known_tools
+from kronicle_shims.front.rules.classify import classify
+from kronicle_shims.front.rules.table import known_tools
 from kronicle_shims.shims import install as installer
 from kronicle_shims.shims import interpreter
+from kronicle_shims.shims.fastpath import fast_path
 from tests.support.argv import generate, passes
 from tests.support.programs import need, stress_count
 from tests.support.shims import SHELLS, install, replace_check, script, under

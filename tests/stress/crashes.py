@@ -13,9 +13,9 @@ import traceback
 from pathlib import Path
 
 from kronicle_shims.errors import KronicleError
-from kronicle_shims.ledger import events, reads, storing
-from kronicle_shims.ledger.proofs.verification import verify_chain
-from kronicle_shims.ledger.workspace import Workspace
+from kronicle_shims.ledger import events, reads, stored_documents
+from kronicle_shims.ledger.integrity.verify_store import verify_chain
+from kronicle_shims.store.workspace import Workspace
 from tests.support.ledgers import read, with_stale_and_fresh_readers
 from tests.support.sandbox import RUNBOOK, Sandbox
 
@@ -70,7 +70,9 @@ def _write_until_killed(project, number, pipe):
         text = "".join(f"Line {line} of {number}.{step}.\n\n" for line in range(1 + step * 7 % 30))
         try:
             with Workspace(str(project.sandbox.data)) as workspace:
-                stored = storing.put(workspace, storing.Put(f"note-{number}-{step % 3}", text), "agent-a")
+                stored = stored_documents.put(
+                    workspace, stored_documents.Put(f"note-{number}-{step % 3}", text), "agent-a"
+                )
                 os.write(pipe, f"{stored.head.seq} {stored.head.hash} {stored.document.doc_id}\n".encode())
                 read(workspace, "agent-b", project.write("runbook.md", text))
         except KronicleError:

@@ -3,12 +3,13 @@ import time
 
 import pytest
 
-from kronicle_shims.gate.identity import Caller
+from kronicle_shims.front.identity import Caller
 from kronicle_shims.gate.pending import Pending, find
 from kronicle_shims.gate.scope import Scope
-from kronicle_shims.ledger import creation, reads, storing
-from kronicle_shims.ledger.proofs.verification import verify_chain
-from kronicle_shims.ledger.workspace import Workspace
+from kronicle_shims.ledger import reads, stored_documents
+from kronicle_shims.ledger.integrity.verify_store import verify_chain
+from kronicle_shims.store import creation
+from kronicle_shims.store.workspace import Workspace
 from tests.support.ledgers import read
 from tests.support.programs import stress_count
 
@@ -24,7 +25,7 @@ def work(data_dir, folder, number, rounds, start):
         path = folder / f"{number}-{step}.md"
         path.write_text(f"Step {step}.\n")
         with Workspace(data_dir) as workspace:
-            storing.put(workspace, storing.Put("shared", f"By {actor} at {step}.\n"), actor)
+            stored_documents.put(workspace, stored_documents.Put("shared", f"By {actor} at {step}.\n"), actor)
             read(workspace, actor, path)
             assert len(find(workspace, Pending(Caller([actor]), Scope(str(folder)))).probes) == step + 2
 

@@ -5,10 +5,10 @@ import shutil
 import pytest
 
 from kronicle_shims.errors import KronicleError
-from kronicle_shims.ledger import storing
-from kronicle_shims.ledger.proofs.repair import Repair
-from kronicle_shims.ledger.proofs.verification import verify_chain
-from kronicle_shims.ledger.workspace import Workspace
+from kronicle_shims.ledger import stored_documents
+from kronicle_shims.ledger.integrity.repair import Repair
+from kronicle_shims.ledger.integrity.verify_store import verify_chain
+from kronicle_shims.store.workspace import Workspace
 from tests.support.database import connect, sql
 from tests.support.ledgers import read, with_stale_and_fresh_readers
 from tests.support.programs import stress_count
@@ -62,7 +62,7 @@ def spoil_the_wal(sandbox, chance):
     with connect(sandbox) as holder:
         holder.execute("SELECT * FROM head").fetchall()
         with Workspace(str(sandbox.data)) as workspace:
-            storing.put(workspace, storing.Put("plan", "Use prod-c.\n"), "agent-b")
+            stored_documents.put(workspace, stored_documents.Put("plan", "Use prod-c.\n"), "agent-b")
         left = {path: path.read_bytes() for path in sandbox.data.glob("ledger.sqlite3*")}
     wal = bytearray(left[sandbox.data / "ledger.sqlite3-wal"])
     place = chance.randrange(len(wal))
@@ -93,9 +93,9 @@ def test_no_single_corruption_nor_the_rebuild_after_it_lets_a_stale_actor_throug
     sandbox, tally = project.sandbox, collections.Counter()
     with_stale_and_fresh_readers(project)
     with Workspace(str(sandbox.data)) as workspace:
-        storing.put(workspace, storing.Put("plan", "Use prod-a.\n"), "agent-b")
+        stored_documents.put(workspace, stored_documents.Put("plan", "Use prod-a.\n"), "agent-b")
         read(workspace, "agent-c", "plan")
-        storing.put(workspace, storing.Put("plan", "Use prod-b.\n"), "agent-b")
+        stored_documents.put(workspace, stored_documents.Put("plan", "Use prod-b.\n"), "agent-b")
     whole = shutil.copytree(sandbox.data, sandbox.root / "whole")
 
     def require_refusal(actor, case):

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from kronicle_shims.ledger import events
-from kronicle_shims.ledger.workspace import Workspace
+from kronicle_shims.store.workspace import Workspace
 from tests.support import fleet, postgres
 from tests.support.programs import stress_count
 

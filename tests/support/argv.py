@@ -2,8 +2,8 @@
 
 import random
 
-from kronicle_shims.gate.rules.fastpath import fast_path
-from kronicle_shims.gate.rules.table import load_tool
+from kronicle_shims.front.rules.table import load_tool
+from kronicle_shims.shims.fastpath import fast_path
 
 FLAG_KEYS = ("valued", "valued_unless_flag", "optional", "switches", "help", "local_if", "world_if")
 ODD = ["", " ", "--", "-", "*", "?", "=", "x", "a b", "true", "false", "none", "a/b", "+x", "-x", "--x", "é"]

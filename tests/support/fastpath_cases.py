@@ -2,9 +2,9 @@
 
 import re
 
-from kronicle_shims.gate.rules.classify import classify
-from kronicle_shims.gate.rules.fastpath import fast_path
-from kronicle_shims.gate.rules.table import known_tools
+from kronicle_shims.front.rules.classify import classify
+from kronicle_shims.front.rules.table import known_tools
+from kronicle_shims.shims.fastpath import fast_path
 from tests.support import argv
 
 

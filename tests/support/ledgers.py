@@ -7,8 +7,9 @@ import uuid
 import rfc8785
 from blake3 import blake3
 
-from kronicle_shims.ledger import creation, opening, storing
-from kronicle_shims.ledger.workspace import Workspace
+from kronicle_shims.ledger import lookup, stored_documents
+from kronicle_shims.store import creation
+from kronicle_shims.store.workspace import Workspace
 
 GENESIS = hashlib.sha256(b"kronicle-lite-genesis-v1").hexdigest()
 HASHED = ("event_id", "event_type", "actor_id", "occurred_at", "payload")
@@ -71,12 +72,12 @@ def with_stale_and_fresh_readers(project):
         read(workspace, "agent-a", project.path / "runbook.md")
         project.edit("runbook.md", "prod-a", "prod-b")
         read(workspace, "agent-b", project.path / "runbook.md")
-        storing.put(workspace, storing.Put("empty", ""), "agent-b")
+        stored_documents.put(workspace, stored_documents.Put("empty", ""), "agent-b")
     return project
 
 
 def read(workspace, actor, name):
-    opening.record(workspace, actor, [opening.open_document(workspace, str(name), "/")], via="read")
+    lookup.record(workspace, actor, [lookup.open_document(workspace, str(name), "/")], via="read")
 
 
 def verdicts(project, **env):

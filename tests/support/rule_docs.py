@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from kronicle_shims.gate.rules.table import known_tools, load_tool
+from kronicle_shims.front.rules.table import known_tools, load_tool
 
 PAGE = Path(__file__).parents[2] / "docs/rules.md"
 MARKER = "<!-- Everything below is generated. -->\n"

@@ -1,7 +1,7 @@
 import pytest
 
 from kronicle_shims.text.decode import NotText, decode
-from kronicle_shims.text.escape import escape_controls
+from kronicle_shims.text.display import escape_controls
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])

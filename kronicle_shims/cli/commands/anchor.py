@@ -5,7 +5,7 @@ from kronicle_shims.cli.damaged import open_to_examine
 from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import count, emit_json, say, warn
 from kronicle_shims.cli.progress import progress_bar
-from kronicle_shims.ledger.proofs import anchors
+from kronicle_shims.ledger.integrity import anchors
 
 
 @click.group(epilog="Example: kronicle anchor status")

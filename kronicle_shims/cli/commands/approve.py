@@ -5,11 +5,12 @@ import click
 from kronicle_shims.cli.context import Context, operator_option, require_operator, with_context
 from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import emit_json, say, warn
-from kronicle_shims.gate import approvals, controls, freezes, identity
+from kronicle_shims.front import identity
+from kronicle_shims.gate import approvals, controls, freezes
+from kronicle_shims.gate.check import shown_command
 from kronicle_shims.gate.command import Command
-from kronicle_shims.gate.pulse import shown_command
 from kronicle_shims.gate.scope import Scope
-from kronicle_shims.ledger import storing
+from kronicle_shims.ledger import stored_documents
 
 
 @click.command(
@@ -30,7 +31,7 @@ def command(
     kind = Command(argv, context.cwd, os.environ).kind
     scope = Scope(kind.target, kind.git_dir)
     with context.open(create=True) as workspace:
-        reason = storing.cleared(workspace, "reason", reason, redact=True)
+        reason = stored_documents.cleared(workspace, "reason", reason, redact=True)
         seq = controls.approve(workspace, who, reason, actor, argv, scope)
         if not freezes.in_force(workspace, scope):
             warn("nothing is frozen here, so this approval waits for the next freeze.")

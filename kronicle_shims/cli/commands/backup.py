@@ -3,14 +3,14 @@ import sys
 
 import click
 
-from kronicle_shims import locations
 from kronicle_shims.cli import backup_settings
 from kronicle_shims.cli.context import Context
 from kronicle_shims.cli.options import data_dir_option, json_option
 from kronicle_shims.cli.output import count, emit_json, say, warn
 from kronicle_shims.cli.progress import progress_bar
 from kronicle_shims.errors import KronicleError
-from kronicle_shims.ledger.transfer import backups
+from kronicle_shims.front import locations
+from kronicle_shims.ledger.transfer import backup
 
 _PASSPHRASE = "KRONICLE_BACKUP_PASSPHRASE"
 _file_argument = click.argument("path", metavar="FILE", type=click.Path(exists=True, dir_okay=False))
@@ -30,7 +30,7 @@ def create(path: str, data_dir: str | None, as_json: bool) -> None:
     with Context(data_dir, None, os.curdir, None).open(read_only=True) as workspace:
         passphrase = _passphrase(confirm=True)
         with progress_bar("Backing up") as progress:
-            contents = backups.create(workspace, backup_settings.collect(), path, passphrase, progress)
+            contents = backup.create(workspace, backup_settings.collect(), path, passphrase, progress)
     if workspace.store_url:
         warn("the shared ledger is not in this backup. Use pg_dump, or `kronicle export --with-reads`.")
     _report(contents, f"Backed up to {path}", as_json, path=path)
@@ -44,7 +44,7 @@ def verify(path: str, as_json: bool) -> None:
     """Check that a backup opens, and that the store in it verifies."""
     passphrase = _passphrase(confirm=False)
     with progress_bar("Verifying") as progress:
-        contents = backups.verify(path, passphrase, progress)
+        contents = backup.verify(path, passphrase, progress)
     _report(contents, f"ok: {path}", as_json, path=path)
 
 
@@ -56,7 +56,7 @@ def restore(path: str, data_dir: str | None, as_json: bool) -> None:
     """Restore a backup into a data folder that has no store, or an unused one. Nothing is ever overwritten."""
     folder, passphrase = locations.data_dir(data_dir), _passphrase(confirm=False)
     with progress_bar("Restoring") as progress:
-        contents = backups.restore(path, passphrase, folder, progress)
+        contents = backup.restore(path, passphrase, folder, progress)
     written = backup_settings.put_back(contents.settings, folder)
     _report(contents, f"Restored to {folder}", as_json, data_dir=folder, settings_written=written)
     if written and not as_json:
@@ -71,7 +71,7 @@ def _passphrase(*, confirm: bool) -> str:
     return str(click.prompt("Passphrase", hide_input=True, confirmation_prompt=confirm, err=True))
 
 
-def _report(contents: backups.Contents, what: str, as_json: bool, **fields: object) -> None:
+def _report(contents: backup.Contents, what: str, as_json: bool, **fields: object) -> None:
     if as_json:
         emit_json({"ok": True, **fields, **contents.as_json()})
     else:

@@ -4,7 +4,7 @@ from kronicle_shims.cli.context import Context, with_context
 from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import emit_json, say, warn
 from kronicle_shims.cli.progress import progress_bar
-from kronicle_shims.ledger.proofs import anchors, checkpoints
+from kronicle_shims.ledger.integrity import anchors, checkpoints
 
 
 @click.command(epilog="Example: kronicle checkpoint --push origin")

@@ -7,7 +7,7 @@ from kronicle_shims.cli.context import Context, with_context
 from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import count, emit_json, say
 from kronicle_shims.cli.progress import progress_bar
-from kronicle_shims.ledger.transfer import exporting, placing
+from kronicle_shims.ledger.transfer import destination, export
 
 
 @click.command(epilog="Example: kronicle export --out ledger.jsonl --with-reads")
@@ -25,10 +25,10 @@ def command(context: Context, path: str, with_reads: bool, as_json: bool) -> Non
     if to_stdout and as_json:
         raise click.UsageError("--json and the export cannot share stdout.")
     output = (
-        nullcontext(sys.stdout.buffer) if to_stdout else placing.output(path, exporting.START, "an export")
+        nullcontext(sys.stdout.buffer) if to_stdout else destination.output(path, export.START, "an export")
     )
     with context.open(read_only=True) as workspace, output as file, progress_bar("Exporting") as progress:
-        head = exporting.export(workspace, file, with_reads=with_reads, progress=progress)
+        head = export.export(workspace, file, with_reads=with_reads, progress=progress)
         file.flush()
     if as_json:
         emit_json({"path": path, "events": head.seq, "head": head.as_json(), "with_reads": with_reads})

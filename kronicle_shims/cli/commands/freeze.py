@@ -5,9 +5,10 @@ from kronicle_shims.cli.context import Context, with_context
 from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import emit_json, say, warn
 from kronicle_shims.errors import KronicleError
+from kronicle_shims.front.rules.table import known_tools, tool_name
 from kronicle_shims.gate import controls
-from kronicle_shims.gate.rules.table import known_tools, tool_name
-from kronicle_shims.ledger import projects, storing
+from kronicle_shims.git import projects
+from kronicle_shims.ledger import stored_documents
 
 
 @click.command(epilog='Example: kronicle freeze --reason "incident 42" --commands terraform --until 2h')
@@ -40,8 +41,8 @@ def command(
     phrases = [phrase.strip() for listed in commands for phrase in listed.split(",") if phrase.strip()]
     end = times.parse_moment(until, ahead=True) if until is not None else None
     with context.open(create=True) as workspace:
-        reason = storing.cleared(workspace, "reason", reason, redact=True)
-        phrases = [storing.cleared(workspace, "command", phrase, redact=False) for phrase in phrases]
+        reason = stored_documents.cleared(workspace, "reason", reason, redact=True)
+        phrases = [stored_documents.cleared(workspace, "command", phrase, redact=False) for phrase in phrases]
         freeze = controls.freeze(workspace, context.reader().actor_id, reason, project, phrases, end)
     for tool in _unknown_tools(context, phrases):
         warn(f"no rule or shim here knows `{tool}`, so freezing it may stop nothing. Check --commands.")

@@ -4,7 +4,7 @@ from kronicle_shims.cli.context import Context, with_context
 from kronicle_shims.cli.hindsight import looking, say_diffs, say_line
 from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import emit_json
-from kronicle_shims.memory.hindsight import history, revisions
+from kronicle_shims.hindsight import history, revisions
 
 
 @click.command(epilog="Example: kronicle history docs/deploy.md")

@@ -6,8 +6,8 @@ from kronicle_shims.cli.context import Context, with_context
 from kronicle_shims.cli.hindsight import looking, say_diffs
 from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import count, emit_json, say, warn
+from kronicle_shims.hindsight import impact
 from kronicle_shims.ledger import disk
-from kronicle_shims.memory.hindsight import impact
 
 _WORDS = {
     impact.STOPPED: "would be stopped, and shown",

@@ -8,7 +8,7 @@ from kronicle_shims.cli.output import emit_json, say
 from kronicle_shims.errors import KronicleError, Refused
 from kronicle_shims.files import write_atomic
 from kronicle_shims.gate import policy, policyfile
-from kronicle_shims.ledger import projects
+from kronicle_shims.git import projects
 
 
 @click.command(epilog="Example: kronicle init")

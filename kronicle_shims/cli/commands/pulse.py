@@ -1,7 +1,7 @@
 import click
 
 from kronicle_shims.cli import options
-from kronicle_shims.gate import invocation
+from kronicle_shims.gate import process
 
 
 @click.command(
@@ -22,4 +22,4 @@ from kronicle_shims.gate import invocation
 def command(click_context: click.Context, /, argv: tuple[str, ...], **values: object) -> None:
     """Decide whether a command may run, without running it: exit 0, or 77."""
     given = [option for option in click_context.command.params if values.get(option.name or "")]
-    invocation.run_pulse({option.opts[0]: str(values[option.name or ""]) for option in given}, list(argv))
+    process.run_pulse({option.opts[0]: str(values[option.name or ""]) for option in given}, list(argv))

@@ -6,8 +6,9 @@ import click
 from kronicle_shims.cli.context import Context, with_context
 from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import count, emit_json, say
+from kronicle_shims.git import projects
 from kronicle_shims.hosts.instructions import chain_instructions
-from kronicle_shims.ledger import binding, disk, projects, sources, storing
+from kronicle_shims.ledger import binding, disk, sources, stored_documents
 from kronicle_shims.memory import writing
 from kronicle_shims.memory.session import Session
 from kronicle_shims.text.blocks import is_markdown
@@ -46,12 +47,12 @@ def command(
         raise click.UsageError(
             "Give SLUG and FILE, or else --from-instructions; --bind-git needs a real file."
         )
-    storing.check_slug(slug)
+    stored_documents.check_slug(slug)
     path = context.path(file)
     data = sys.stdin.buffer.read(disk.MAX_BYTES + 1) if file == "-" else disk.read_bytes(path)
     disk.check_size(file, len(data))
     project = None if everywhere else projects.current(context.cwd)
-    request = storing.Put(slug, sources.as_text(file, data), title, project, redact_secrets)
+    request = stored_documents.Put(slug, sources.as_text(file, data), title, project, redact_secrets)
     if os.path.splitext(file)[1] not in ("", ".txt") and not is_markdown(file):
         request.details["syntax"] = "plain"
     if bind_git:

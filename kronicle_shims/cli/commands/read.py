@@ -4,11 +4,11 @@ from kronicle_shims.cli.context import Context, with_context
 from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import count, emit_json, say, warn
 from kronicle_shims.cli.recording import Recording
-from kronicle_shims.gate import catchup
+from kronicle_shims.front.secrets.masking import mask
+from kronicle_shims.gate import clear
 from kronicle_shims.gate.pending import Pending, find
 from kronicle_shims.gate.refusal import shown_path
-from kronicle_shims.ledger import opening
-from kronicle_shims.text.secrets import mask
+from kronicle_shims.ledger import lookup
 
 
 @click.command(epilog="Example: kronicle read docs/deploy.md")
@@ -29,7 +29,7 @@ def command(context: Context, names: tuple[str, ...], pending: bool, as_json: bo
 def _read_whole(context: Context, names: tuple[str, ...], as_json: bool) -> None:
     actor = context.reader().actor_id
     with context.open(create=True) as workspace:
-        opened = [opening.open_document(workspace, name, context.cwd) for name in names]
+        opened = [lookup.open_document(workspace, name, context.cwd) for name in names]
         if as_json:
             listed = [
                 {"doc_slug": item.slug, "path": item.path or None, "text": mask(item.text)} for item in opened
@@ -40,31 +40,31 @@ def _read_whole(context: Context, names: tuple[str, ...], as_json: bool) -> None
                 say(f"==> {shown_path(item.path, context.cwd) or item.slug} <==")
             say(item.text.removesuffix("\n"))
         with Recording():
-            opening.record(workspace, actor, opened, via="read")
+            lookup.record(workspace, actor, opened, via="read")
 
 
 def _read_pending(context: Context, as_json: bool) -> None:
     caller = context.reader()
     workspace = context.open_for_pending()
     if workspace is None:
-        _show(caller.actor_id, catchup.CatchUp(), as_json)
+        _show(caller.actor_id, clear.CatchUp(), as_json)
         return
     with workspace:
         pending = context.pending(workspace, caller)
-        reading = catchup.next_reading(pending, context.cwd)
+        reading = clear.next_reading(pending, context.cwd)
         _show(caller.actor_id, reading, as_json)
         for notice in filter(None, (*pending.notices, pending.policy_error)):
             warn(notice)
         if reading.sections:
             with Recording():
-                catchup.record(workspace, reading.sections)
+                clear.record(workspace, reading.sections)
             if not (reading.remaining or as_json):
                 # Catching up can uncover more, as when a link now leads to a file that changed upstream.
                 later = find(workspace, Pending(caller, pending.scope), partial=True)
                 _say_remaining(len(later.changes()))
 
 
-def _show(actor: str, reading: catchup.CatchUp, as_json: bool) -> None:
+def _show(actor: str, reading: clear.CatchUp, as_json: bool) -> None:
     if as_json:
         emit_json({"actor_id": actor, "text": reading.text, "remaining": reading.remaining})
     elif not reading.sections:

@@ -6,7 +6,7 @@ from kronicle_shims.cli.context import Context, operator_option, require_operato
 from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import count, emit_json, say
 from kronicle_shims.cli.progress import progress_bar
-from kronicle_shims.ledger.proofs.repair import Repair
+from kronicle_shims.ledger.integrity.repair import Repair
 
 
 @click.command(epilog="Example: kronicle rebuild")

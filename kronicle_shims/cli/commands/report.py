@@ -7,10 +7,10 @@ from kronicle_shims.cli.context import Context, with_context
 from kronicle_shims.cli.hindsight import at_option, looking, since_option, whose_option
 from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import count, emit_json, say, warn
-from kronicle_shims.ledger.transfer import placing
-from kronicle_shims.memory.hindsight import archive as archives
-from kronicle_shims.memory.hindsight import page, report
-from kronicle_shims.memory.hindsight.timeline import Window
+from kronicle_shims.hindsight import snapshot as archives
+from kronicle_shims.hindsight.report import contents, page
+from kronicle_shims.hindsight.timeline import Window
+from kronicle_shims.ledger.transfer import destination
 
 
 @click.command(epilog="Example: kronicle report --out week.html --since 7d")
@@ -28,11 +28,11 @@ def command(
     if to_stdout and as_json:
         raise click.UsageError("--json and the page cannot share stdout.")
     with looking(context) as session, archives.opened(session) as archive:
-        found = report.gather(archive, window)
+        found = contents.gather(archive, window)
     path, html = context.path(out), page.render(found, context.cwd)
     # A slip such as `--out runbook.md` must not cost the runbook.
     start = b"" if out.lower().endswith((".html", ".htm")) else html[: html.index(b"</title>")]
-    with nullcontext(sys.stdout.buffer) if to_stdout else placing.output(path, start, "a report") as file:
+    with nullcontext(sys.stdout.buffer) if to_stdout else destination.output(path, start, "a report") as file:
         file.write(html)
         file.flush()
     for notice in found.notices:

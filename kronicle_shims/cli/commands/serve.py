@@ -8,7 +8,7 @@ import click
 from kronicle_shims.cli.context import Context, with_context
 from kronicle_shims.cli.output import warn
 from kronicle_shims.errors import KronicleError
-from kronicle_shims.gate.identity import Caller
+from kronicle_shims.front.identity import Caller
 from kronicle_shims.mcp import tokens
 from kronicle_shims.mcp.pool import Pool
 

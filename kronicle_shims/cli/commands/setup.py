@@ -3,10 +3,10 @@ from dataclasses import asdict
 
 import click
 
-from kronicle_shims import locations
 from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import emit_json, say
 from kronicle_shims.errors import KronicleError
+from kronicle_shims.front import locations
 from kronicle_shims.hosts.events import HOSTS
 from kronicle_shims.hosts.loading.folders import project_root
 from kronicle_shims.hosts.relevance import DEFAULT_FOLDERS, FOLDERS_KEY

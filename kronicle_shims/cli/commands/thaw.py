@@ -5,7 +5,7 @@ from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import emit_json, say, warn
 from kronicle_shims.errors import StoreBusy
 from kronicle_shims.gate import controls, freezes
-from kronicle_shims.ledger import storing
+from kronicle_shims.ledger import stored_documents
 
 
 @click.command(epilog="Example: kronicle thaw")
@@ -22,7 +22,7 @@ def command(
     who = require_operator(operator, "a thaw")
     scope = None if everywhere else context.scope()
     with context.open() as workspace, context.without_fleet().open() as own:
-        reason = storing.cleared(own, "reason", reason, redact=True)
+        reason = stored_documents.cleared(own, "reason", reason, redact=True)
         # Each ledger counts for itself, so one SEQ can name two freezes. Then the fleet's is left standing.
         lifted = controls.thaw(own, who, reason, scope, seq)
         try:

@@ -15,11 +15,11 @@ from kronicle_shims.cli.hindsight import (
 )
 from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import count, emit_json, say, warn
-from kronicle_shims.memory.hindsight import archive as archives
-from kronicle_shims.memory.hindsight import past, timeline
-from kronicle_shims.memory.hindsight.past import Stood
-from kronicle_shims.memory.hindsight.sightings import Sightings
-from kronicle_shims.memory.hindsight.timeline import Entry, Window
+from kronicle_shims.hindsight import documents_then, timeline
+from kronicle_shims.hindsight import snapshot as archives
+from kronicle_shims.hindsight.documents_then import Stood
+from kronicle_shims.hindsight.first_seen import Sightings
+from kronicle_shims.hindsight.timeline import Entry, Window
 
 _COLOURS = {"refused": "red", "warned": "yellow", timeline.RAN_UNCHECKED: "yellow", "allowed": "green"}
 _WIDEST_ACTOR = 44  # A host's name and a UUID.
@@ -47,7 +47,7 @@ def command(
     with looking(context) as session, archives.opened(session) as archive:
         sightings = Sightings(archive.decisions())
         found = timeline.timeline(archive, window, sightings, min(limit, sys.maxsize) or None)
-        stood = past.documents_at(archive, window.until, actor, sightings) if at else []
+        stood = documents_then.documents_at(archive, window.until, actor, sightings) if at else []
     for notice in archive.notices:
         warn(notice)
     if as_json:

@@ -1,11 +1,11 @@
 import click
 
+from kronicle_shims import globs
 from kronicle_shims.cli.context import Context, with_context
 from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import count, emit_json, say
 from kronicle_shims.errors import KronicleError
-from kronicle_shims.gate import globs
-from kronicle_shims.ledger import sources, tracking
+from kronicle_shims.ledger import sources, tracked_files
 
 
 @click.command(epilog="Example: kronicle track CLAUDE.md docs/runbooks")
@@ -19,7 +19,7 @@ def command(context: Context, paths: tuple[str, ...], everywhere: bool | None, a
     actor = context.reader().actor_id
     with context.open(create=True) as workspace, workspace.local.writing():
         tracked = [
-            tracking.track(
+            tracked_files.track(
                 workspace.local, sources.load(file, workspace.key), actor, everywhere=everywhere or None
             )
             for file in files

@@ -6,9 +6,9 @@ from kronicle_shims.cli.context import Context, with_context
 from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import count, emit_json, say
 from kronicle_shims.errors import KronicleError
-from kronicle_shims.ledger import documents, tracking
+from kronicle_shims.ledger import documents, tracked_files
 from kronicle_shims.ledger.documents import Document
-from kronicle_shims.ledger.store import Store
+from kronicle_shims.store.base import Store
 
 
 @click.command(epilog="Example: kronicle untrack docs/old-runbook.md")
@@ -22,7 +22,7 @@ def command(context: Context, paths: tuple[str, ...], as_json: bool) -> None:
             item.doc_id: item for path in paths for item in _tracked(workspace.local, context.path(path))
         }
         for document in found.values():
-            tracking.untrack(workspace.local, document, context.reader().actor_id)
+            tracked_files.untrack(workspace.local, document, context.reader().actor_id)
     if as_json:
         emit_json({"untracked": [document.path for document in found.values()]})
     else:

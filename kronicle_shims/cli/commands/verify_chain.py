@@ -5,7 +5,7 @@ from kronicle_shims.cli.context import Context, with_context
 from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import count, emit_json, say, warn
 from kronicle_shims.cli.progress import progress_bar
-from kronicle_shims.ledger.proofs.verification import Verification
+from kronicle_shims.ledger.integrity.verify_store import Verification
 
 
 @click.command(epilog="Example: kronicle verify-chain")

@@ -4,15 +4,15 @@ import time
 
 import click
 
+from kronicle_shims import globs
 from kronicle_shims.cli.context import Context, with_context
 from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import count, emit_json, say, warn
 from kronicle_shims.errors import KronicleError, StoreBusy, StoreMissing
-from kronicle_shims.gate import globs
 from kronicle_shims.hosts.events import HOSTS
 from kronicle_shims.hosts.loading.launch import launch_of
 from kronicle_shims.ledger import documents
-from kronicle_shims.ledger.watching import Watcher
+from kronicle_shims.ledger.watch import Watcher
 
 _POLL_SECONDS = 0.3
 

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+from kronicle_shims.front.payload import Payload
 from kronicle_shims.hosts import events
 from kronicle_shims.hosts.adapters.claude import deny, inform
 from kronicle_shims.hosts.events import Event
 from kronicle_shims.hosts.patches import add_patch
-from kronicle_shims.hosts.payload import Payload
 
 __all__ = ["deny", "inform", "parse"]
 

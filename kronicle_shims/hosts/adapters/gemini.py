@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+from kronicle_shims.front.payload import Payload
 from kronicle_shims.hosts import events
 from kronicle_shims.hosts.adapters import claude
 from kronicle_shims.hosts.events import Edited, Event, Replacement, Shown
-from kronicle_shims.hosts.payload import Payload
 
 _KINDS = {
     "SessionStart": events.START,

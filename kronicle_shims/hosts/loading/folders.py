@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from kronicle_shims.gate.scope import inside
-from kronicle_shims.ledger import projects
+from kronicle_shims.git import projects
 
 _MOVED_BY = {"claude": "CLAUDE_CONFIG_DIR", "codex": "CODEX_HOME", "copilot": "COPILOT_HOME"}
 

@@ -7,8 +7,9 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
-from kronicle_shims.gate import globs
-from kronicle_shims.gate.conditional import is_conditional
+from kronicle_shims import globs
+from kronicle_shims.gate.instructions import is_conditional
+from kronicle_shims.git import projects
 from kronicle_shims.hosts.loading.folders import (
     claude_state_file,
     down_to,
@@ -19,7 +20,6 @@ from kronicle_shims.hosts.loading.folders import (
 from kronicle_shims.hosts.loading.host_settings import names, setting
 from kronicle_shims.hosts.loading.imports import read_text, with_imports
 from kronicle_shims.hosts.loading.nested import COPILOT_IMPORTING, COPILOT_PLAIN
-from kronicle_shims.ledger import projects
 
 _CLAUDE_MANAGED = (
     "/etc/claude-code",

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
-from kronicle_shims.gate import globs
-from kronicle_shims.gate.conditional import applies_to, is_conditional
+from kronicle_shims import globs
+from kronicle_shims.gate.instructions import applies_to, is_conditional
 from kronicle_shims.hosts.loading.folders import down_to, is_inside, project_root
 
 COPILOT_IMPORTING = (".github/copilot-instructions.md", "AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md")

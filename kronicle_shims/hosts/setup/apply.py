@@ -9,9 +9,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from kronicle_shims import files, locations
+from kronicle_shims import files
 from kronicle_shims.errors import KronicleError
-from kronicle_shims.gate import settings
+from kronicle_shims.front import locations, settings
 from kronicle_shims.hosts.events import HOSTS
 from kronicle_shims.hosts.loading.folders import down_to, project_root, user_folder
 from kronicle_shims.hosts.loading.host_settings import setting

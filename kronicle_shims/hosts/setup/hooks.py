@@ -7,11 +7,11 @@ import shlex
 import sys
 from dataclasses import dataclass, field
 
-from kronicle_shims.gate.calls import HOST_PID
+from kronicle_shims.front.calls import HOST_PID
+from kronicle_shims.front.payload import Payload
 from kronicle_shims.hosts import events
 from kronicle_shims.hosts.hook import adapter_for
 from kronicle_shims.hosts.loading.folders import user_folder
-from kronicle_shims.hosts.payload import Payload
 from kronicle_shims.shims import layout
 
 

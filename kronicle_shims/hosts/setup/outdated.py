@@ -3,10 +3,10 @@
 import os
 import re
 
+from kronicle_shims.front.payload import Payload
 from kronicle_shims.hosts.loading.folders import project_root
 from kronicle_shims.hosts.loading.host_settings import names, setting
 from kronicle_shims.hosts.loading.imports import read_text
-from kronicle_shims.hosts.payload import Payload
 from kronicle_shims.hosts.setup import hooks
 from kronicle_shims.hosts.setup.hooks import Hook
 

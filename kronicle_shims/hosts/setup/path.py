@@ -4,8 +4,8 @@ import os
 from contextlib import suppress
 
 from kronicle_shims import files
-from kronicle_shims.gate.identity import SESSION_VARIABLES
-from kronicle_shims.gate.settings import PRIVATE_FOLDER
+from kronicle_shims.front.identity import SESSION_VARIABLES
+from kronicle_shims.front.settings import PRIVATE_FOLDER
 from kronicle_shims.hosts.loading.imports import read_text
 from kronicle_shims.shims import env, install, launcher, layout
 from kronicle_shims.shims.sh import quote_path

@@ -13,7 +13,7 @@ from kronicle_shims.hosts.setup.hooks import Hook
 from kronicle_shims.hosts.setup.outdated import switched_off
 from kronicle_shims.hosts.setup.parts import Entries, Entry, Line, Part, WholeFile
 from kronicle_shims.hosts.setup.path import is_path_script, path_script
-from kronicle_shims.shims import apart, env
+from kronicle_shims.shims import env, relocate
 
 _TIMEOUT = 30
 _FORWARDED = [
@@ -202,7 +202,7 @@ def _let_sandbox_write(wanted: Wanted, target: Target, host: str, name: str, key
 
 
 def _exposed_shims(target: Target) -> list[str]:
-    if apart.in_store(target.shim_dir, target.data_dir):
+    if relocate.in_store(target.shim_dir, target.data_dir):
         option = "--move"
     elif is_inside(target.shim_dir, target.data_dir):
         option = "--dir DIR"

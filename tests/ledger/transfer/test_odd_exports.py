@@ -9,9 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kronicle_shims.errors import Refused
-from kronicle_shims.ledger.proofs.verification import verify_chain
-from kronicle_shims.ledger.transfer.importing import Import
-from kronicle_shims.ledger.workspace import Workspace
+from kronicle_shims.ledger.integrity.verify_store import verify_chain
+from kronicle_shims.ledger.transfer.import_ import Import
+from kronicle_shims.store.workspace import Workspace
 from tests.support.ledgers import document, export_of, id_of
 from tests.support.programs import stress_count
 

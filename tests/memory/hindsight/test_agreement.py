@@ -4,16 +4,17 @@ import random
 
 import pytest
 
-from kronicle_shims.gate import ack, catchup, upkeep
-from kronicle_shims.gate.identity import Caller
+from kronicle_shims.front.identity import Caller
+from kronicle_shims.front.request import PULSE, Request
+from kronicle_shims.gate import ack, clear, upkeep
+from kronicle_shims.gate.check import Check
 from kronicle_shims.gate.pending import Pending, find
-from kronicle_shims.gate.pulse import Check
-from kronicle_shims.gate.request import PULSE, Request
 from kronicle_shims.gate.scope import Scope
-from kronicle_shims.ledger import creation, decisions, knowledge, sources, tracking
-from kronicle_shims.ledger.workspace import Workspace
-from kronicle_shims.memory.hindsight import why
+from kronicle_shims.hindsight import why
+from kronicle_shims.ledger import decisions, knowledge, sources, tracked_files
 from kronicle_shims.memory.session import Session
+from kronicle_shims.store import creation
+from kronicle_shims.store.workspace import Workspace
 
 
 def some_text(chance):
@@ -44,11 +45,13 @@ def act(project, workspace, chance):
         ack.acknowledge(workspace, scope, operator="ops", reason="", actor=actor, through=None)
     elif what == "catch up":
         pending = find(workspace, Pending(Caller([actor]), scope))
-        catchup.record(workspace, catchup.next_reading(pending, str(project.path)).sections)
+        clear.record(workspace, clear.next_reading(pending, str(project.path)).sections)
     elif path.exists():
         source = sources.load(str(path), workspace.key)
         ordinals = [chance.randrange(4)] if what == "glance" else None
-        shown = knowledge.Shown(tracking.track(workspace.local, source, actor), source, ordinals=ordinals)
+        shown = knowledge.Shown(
+            tracked_files.track(workspace.local, source, actor), source, ordinals=ordinals
+        )
         knowledge.record(workspace.local, actor, [shown], via="read")
 
 

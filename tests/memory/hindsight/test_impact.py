@@ -1,10 +1,10 @@
 import pytest
 
-from kronicle_shims.gate.identity import Caller
-from kronicle_shims.ledger import actors, knowledge, sources, tracking
-from kronicle_shims.ledger.workspace import Workspace
+from kronicle_shims.front.identity import Caller
+from kronicle_shims.ledger import actors, knowledge, sources, tracked_files
 from kronicle_shims.memory import writing
 from kronicle_shims.memory.session import Session
+from kronicle_shims.store.workspace import Workspace
 from tests.support.database import sql, stored_bytes
 from tests.support.host_payloads import Claude
 from tests.support.readonly import read_only
@@ -26,7 +26,7 @@ def effects(found):
 def show(project, actor, **how):
     with Workspace(str(project.sandbox.data)) as workspace:
         source = sources.load(str(project.path / "runbook.md"), workspace.key)
-        document = tracking.track(workspace.local, source, actor)
+        document = tracked_files.track(workspace.local, source, actor)
         knowledge.record(workspace.local, actor, [knowledge.Shown(document, source, **how)], via="read")
 
 

@@ -5,8 +5,9 @@ import click
 from kronicle_shims.cli.context import Context, operator_option, require_operator, with_context
 from kronicle_shims.cli.options import dir_option, json_option
 from kronicle_shims.cli.output import count, emit_json, say
-from kronicle_shims.gate import ack, identity
-from kronicle_shims.ledger import storing
+from kronicle_shims.front import identity
+from kronicle_shims.gate import ack
+from kronicle_shims.ledger import stored_documents
 
 
 @click.command(epilog='Example: kronicle shim ack --reason "only a typo"')
@@ -26,7 +27,7 @@ def command(
     who = require_operator(operator, "an ack")
     actor = None if actor is None else identity.valid_actor(actor)
     with context.open() as workspace:
-        reason = storing.cleared(workspace, "reason", reason, redact=True)
+        reason = stored_documents.cleared(workspace, "reason", reason, redact=True)
         done = ack.acknowledge(
             workspace, context.scope(), operator=who, reason=reason, actor=actor, through=through
         )

@@ -2,9 +2,9 @@ import os
 
 import click
 
-from kronicle_shims import locations
 from kronicle_shims.cli.options import dir_option, json_option
 from kronicle_shims.cli.output import emit_json, warn
+from kronicle_shims.front import locations
 from kronicle_shims.shims import layout
 from kronicle_shims.shims.env import SHELLS, default_shell, encoded
 

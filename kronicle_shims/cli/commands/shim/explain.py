@@ -4,12 +4,11 @@ import os
 
 import click
 
-from kronicle_shims import locations
 from kronicle_shims.cli.context import working_folder
 from kronicle_shims.cli.options import dir_option, json_option
 from kronicle_shims.cli.output import emit_json, say
-from kronicle_shims.gate import settings
-from kronicle_shims.gate.rules.classify import classify
+from kronicle_shims.front import locations, settings
+from kronicle_shims.front.rules.classify import classify
 
 
 @click.command(

@@ -10,10 +10,10 @@ from kronicle_shims import times
 from kronicle_shims.cli.context import Context, with_context
 from kronicle_shims.cli.options import dir_option, json_option
 from kronicle_shims.cli.output import cell, console, count, emit_json, table
-from kronicle_shims.cli.status import Status, gather
 from kronicle_shims.cli.tables import decisions_table
-from kronicle_shims.gate.pulse import quoted
+from kronicle_shims.gate.check import quoted
 from kronicle_shims.gate.refusal import label
+from kronicle_shims.health.status import Status, gather
 
 _REFRESH_SECONDS = 2
 _MOST_REFUSALS = 30

@@ -1,0 +1,106 @@
+"""Each agent's latest tool call, as its before-tool hook saw it. This names a caller whose environment cannot.
+
+These are files beside the store, not rows in it: one is written at every tool call, and none needs to last.
+"""
+
+from __future__ import annotations
+
+import os
+
+from kronicle_shims import times
+from kronicle_shims.files import hand_to_folder_owner, remove, write_atomic
+from kronicle_shims.front import jsonlite
+
+HOST_PID = "KRONICLE_HOST_PID"  # Set for a hook by the shell line that starts it.
+MCP = "mcp"  # As a tool: one of our MCP server's.
+_FOLDER = "calls"
+_LONGEST_CALL = times.HOUR  # A call that the user turned down never reports its end.
+
+
+class Call:
+    """`tools` are the programs in its shell line that will ask who is calling. The line may hold secrets."""
+
+    def __init__(self, actor: str = "") -> None:
+        self.actor = actor
+        self.host_pid = 0
+        self.cwd = ""
+        self.tools: list[str] = []
+        self.started = 0  # 0 once it is over.
+        self.heard = 0  # When any hook last fired for this actor.
+        self.compared = ""  # A digest of the changed files, when they were last compared.
+        self.told: list[str] = []  # Digests of the pending changes that it has been told about.
+
+    @property
+    def is_running(self) -> bool:
+        return self.started > times.now() - _LONGEST_CALL
+
+
+def latest(data_dir: str, actor: str) -> Call | None:
+    return _load(_path(data_dir, actor))
+
+
+def save(data_dir: str, call: Call) -> None:
+    """Best effort. Without it, a caller answers for every session that it could be."""
+    folder = os.path.join(data_dir, _FOLDER)
+    try:
+        if not os.path.isdir(folder):
+            os.mkdir(folder, 0o700)
+            hand_to_folder_owner(folder)
+        write_atomic(_path(data_dir, call.actor), jsonlite.dumps(vars(call)).encode(), sync=False)
+    except OSError:
+        pass
+
+
+def forget(data_dir: str, actor: str) -> None:
+    remove(_path(data_dir, actor))
+
+
+def of_actors(data_dir: str, prefix: str = "") -> list[Call]:
+    """The latest calls of the actors whose ids start with `prefix`."""
+    folder, start = os.path.split(_path(data_dir, prefix))
+    try:
+        names = [name for name in os.listdir(folder) if name.startswith(start) and "." not in name]
+    except OSError:
+        return []
+    return [call for name in names if (call := _load(os.path.join(folder, name)))]
+
+
+def of_nearest_host(calls: list[Call]) -> list[Call]:
+    """Those of the nearest host among this process's ancestors. Without /proc, only the parent is known."""
+    pid = os.getppid()
+    while calls and pid > 1:
+        if found := [call for call in calls if call.host_pid == pid]:
+            return found
+        pid = _parent_of(pid)
+    return []
+
+
+def running(calls: list[Call], tool: str) -> list[Call]:
+    """Those that can have started `tool`. A line that names it is likelier than a script that might."""
+    found = [call for call in calls if call.is_running]
+    return [call for call in found if tool in call.tools] or [call for call in found if MCP not in call.tools]
+
+
+def _parent_of(pid: int) -> int:
+    try:
+        with open(f"/proc/{pid}/stat", "rb") as file:
+            return int(file.read().rpartition(b")")[2].split()[1])
+    except (OSError, IndexError, ValueError):
+        return 0
+
+
+def _path(data_dir: str, actor: str) -> str:
+    return os.path.join(data_dir, _FOLDER, actor.encode(errors="replace").hex()[:220])
+
+
+def _load(path: str) -> Call | None:
+    call = Call()
+    try:
+        with open(path, "rb") as file:
+            stored = jsonlite.loads(file.read().decode())
+    except (OSError, ValueError):
+        return None
+    if not isinstance(stored, dict) or any(type(stored.get(k)) is not type(v) for k, v in vars(call).items()):
+        return None
+    vars(call).update(stored)
+    return call

@@ -1,0 +1,170 @@
+"""Who is asking, and whose reads it answers for."""
+
+from __future__ import annotations
+
+from kronicle_shims import times
+from kronicle_shims.errors import KronicleError
+from kronicle_shims.front import calls
+from kronicle_shims.ledger import actors
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping, Sequence
+
+    from kronicle_shims.ledger.actors import Actor
+    from kronicle_shims.ledger.reads import Read
+    from kronicle_shims.store.base import Store
+
+USER = "user:"
+SESSION_VARIABLES = {
+    "claude": ("CLAUDE_CODE_SESSION_ID",),
+    "codex": ("CODEX_SESSION_ID", "CODEX_THREAD_ID"),
+    "cursor": ("CURSOR_CONVERSATION_ID",),
+    "gemini": ("GEMINI_SESSION_ID",),
+    "copilot": ("COPILOT_AGENT_SESSION_ID",),
+}
+# CLAUDECODE is no marker: people's IDE terminals have it.
+MARKERS = {
+    "claude": ("CLAUDE_CODE_CHILD_SESSION",),
+    "codex": ("CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_DISABLED"),
+    "cursor": ("CURSOR_AGENT",),
+    "gemini": ("GEMINI_CLI",),
+    "copilot": ("COPILOT_CLI",),
+}
+
+
+class Caller:
+    """
+    actor_ids    whose reads are its own; more than one only with `--pending-actor A,B`
+    could_be     the actors, or the hosts' live sessions, that it also answers for; "" stands for readers known
+                 only by a name
+    all_readers  every live reader must have read for itself
+    explicit     the identity came from a flag or a hook, so advice has to repeat it
+    """
+
+    __slots__ = ("actor_ids", "all_readers", "could_be", "explicit")
+
+    def __init__(
+        self, actor_ids: Sequence[str], could_be: Sequence[str] = (), *, explicit: bool = False
+    ) -> None:
+        self.actor_ids = list(dict.fromkeys(map(valid_actor, actor_ids)))
+        self.could_be = tuple(could_be)
+        self.explicit = explicit
+        self.all_readers = False
+
+    @property
+    def actor_id(self) -> str:
+        return self.actor_ids[0]
+
+    @property
+    def is_anonymous(self) -> bool:
+        return self.actor_id.startswith(USER)
+
+
+def identify(
+    env: Mapping[str, str],
+    named: Sequence[str] = (),
+    *,
+    terminal: bool,
+    data_dir: str = "",
+    tool: str = "kronicle",
+) -> Caller:
+    """`named` is from `--actor` or `--pending-actor`. `terminal` says whether stderr is one.
+
+    With `data_dir`, what the hosts' hooks saw corrects a missing or wrong id. `tool` is the program that asks,
+    or `calls.MCP` for the MCP server, which must ask again for each request.
+    """
+    if named:
+        return Caller(named, explicit=True)
+    if actor := actor_in(env):
+        return Caller([actor])
+    sessions = {host: f"{host}:{session}" for host in SESSION_VARIABLES if (session := session_in(env, host))}
+    hosts = [host for host, markers in MARKERS.items() if any(env.get(marker) for marker in markers)]
+    seen = _seen_by_hooks(data_dir, env, sessions, hosts, tool) if data_dir else []
+    if len(seen) > 1:
+        return Caller([USER + _login(env)], seen)
+    if seen or sessions:
+        return Caller(seen or list(sessions.values())[:1])
+    return Caller([USER + _login(env)], hosts or ([] if terminal else [""]))
+
+
+def actor_in(env: Mapping[str, str]) -> str:
+    return env.get("KRONICLE_ACTOR", "").strip() or env.get("KRONICLE_LITE_ACTOR", "").strip()
+
+
+def session_in(env: Mapping[str, str], host: str) -> str:
+    return next(filter(None, map(env.get, SESSION_VARIABLES[host])), "")
+
+
+def _seen_by_hooks(
+    data_dir: str, env: Mapping[str, str], sessions: dict[str, str], marked: list[str], tool: str
+) -> list[str]:
+    """The actors whose tool call this can be part of."""
+    if tool == calls.MCP:
+        found = [call for call in calls.of_actors(data_dir) if call.is_running and tool in call.tools]
+        found = calls.of_nearest_host(found)
+        return [max(found, key=lambda call: call.started).actor] if found else []
+    thread = f"codex:{env.get('CODEX_THREAD_ID')}"
+    if "codex" in sessions and calls.latest(data_dir, thread):
+        sessions = {**sessions, "codex": thread}
+    unnamed = [host for host in marked if host not in sessions]
+    unnamed += [
+        host for host in sessions if _may_differ(host, env) and not calls.latest(data_dir, sessions[host])
+    ]
+    found = [call for host in unnamed for call in calls.of_actors(data_dir, f"{host}:")]
+    for session in sessions.values():
+        family = calls.of_actors(data_dir, session)
+        found += [call for call in family if session in (call.actor, call.actor.partition("/")[0])]
+    # One host can be started from another's shell, and then has the variables of both.
+    near = calls.of_nearest_host(found) if unnamed or len(sessions) > 1 else []
+    running = [call.actor for call in calls.running(near or found, tool)]
+    # A command left in the background is part of no call.
+    return running or [call.actor for call in near or found if call.actor in sessions.values()][:1]
+
+
+def _may_differ(host: str, env: Mapping[str, str]) -> bool:
+    """Whether the host might give its shell another id than its hooks, as an older Codex does a sub-agent's."""
+    return host in ("cursor", "copilot") or (host == "codex" and not env.get("CODEX_SESSION_ID"))
+
+
+def valid_actor(name: str) -> str:
+    name = name.strip().encode(errors="backslashreplace").decode()
+    if not 0 < len(name) <= 200 or not name.isprintable():
+        raise KronicleError(
+            "an actor's name is 1 to 200 printable characters. Correct --actor or KRONICLE_ACTOR."
+        )
+    return name
+
+
+def others(store: Store, caller: Caller) -> list[Actor]:
+    """The live readers, beside itself, that the caller answers for."""
+    if not (caller.all_readers or caller.could_be):
+        return []
+    return [
+        actor
+        for actor in actors.live(store)
+        if actor.actor_id not in caller.actor_ids
+        and (caller.all_readers or host_of(actor) in caller.could_be or actor.actor_id in caller.could_be)
+    ]
+
+
+def host_of(actor: Actor) -> str:
+    prefix, colon, _ = actor.actor_id.partition(":")
+    return actor.host or (prefix if colon and prefix in (*SESSION_VARIABLES, USER[:-1]) else "")
+
+
+def has_lapsed(read: Read) -> bool:
+    """A person's read does not bind them for ever."""
+    return read.actor_id.startswith(USER) and read.at < times.now() - actors.LIVE_FOR
+
+
+def _login(env: Mapping[str, str]) -> str:
+    for variable in ("SUDO_USER", "LOGNAME", "USER", "USERNAME"):
+        if env.get(variable):
+            return env[variable]
+    import getpass  # Slow to import, and seldom needed.
+
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError, ImportError):
+        return "unknown"

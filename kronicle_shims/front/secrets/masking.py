@@ -1,0 +1,199 @@
+"""Finds secrets in text, and takes them out."""
+
+from __future__ import annotations
+
+from kronicle_shims.front.secrets import detectors
+from kronicle_shims.front.secrets.assignments import find_assigned
+from kronicle_shims.front.secrets.values import is_generated, is_placeholder, is_secret_name
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import re
+    from collections.abc import Callable, Iterator, Sequence
+
+    Span = tuple[str, int, int]
+
+_MARKER = "[REDACTED:"
+_TAG_LENGTH = 12
+_MASKED_ARGUMENT = "[REDACTED:argument]"
+
+
+class Finding:
+    """Which detector fired, and on which line (from 1). Never the secret."""
+
+    __slots__ = ("detector", "line")
+
+    def __init__(self, detector: str, line: int) -> None:
+        self.detector = detector
+        self.line = line
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Finding) and (self.detector, self.line) == (other.detector, other.line)
+
+    def __hash__(self) -> int:
+        return hash((self.detector, self.line))
+
+    def __repr__(self) -> str:
+        return f"Finding({self.detector!r}, {self.line})"
+
+
+def scan(text: str) -> list[Finding]:
+    findings, line, counted = [], 1, 0
+    for detector, start, _ in _spans(text):
+        line += text.count("\n", counted, start)
+        counted = start
+        findings.append(Finding(detector, line))
+    return findings
+
+
+def redact(text: str, key: bytes) -> str:
+    """For storing. A tag covers exactly what its marker replaces, so no edit disappears with the secret."""
+    return _replace(text, lambda detector, secret: f"{_MARKER}{detector}:{_tag(secret, key)}]")
+
+
+def mask(text: str) -> str:
+    """For showing and logging."""
+    return _replace(text, lambda detector, _: f"{_MARKER}{detector}]")
+
+
+def mask_argv(argv: Sequence[str]) -> list[str]:
+    """Like `mask`, but the value of a secret-sounding option or variable goes however plain it looks."""
+    p_is_password = "login" in argv or "twine" in argv
+    return [
+        _mask_argument(word, before, p_is_password) for before, word in zip(["", *argv], argv, strict=False)
+    ]
+
+
+def _mask_argument(word: str, before: str, p_is_password: bool) -> str:
+    takes_secret = before.startswith("-") and "=" not in before and _is_secret_option(before)
+    if (takes_secret or (p_is_password and before == "-p")) and not word.startswith("--"):
+        return _MASKED_ARGUMENT
+    if before in ("-u", "--user") and ":" in word and not word.partition(":")[0].isdigit():
+        return word.partition(":")[0] + ":" + _MASKED_ARGUMENT
+    # The name may follow an option of its own, as in -var=password=X.
+    parts = word.split("=", 2)
+    for count, name in enumerate(parts[:-1], 1):
+        if " " not in name and _is_secret_option(name) and parts[count]:
+            return mask("=".join(parts[:count])) + "=" + _MASKED_ARGUMENT
+    return mask(word)
+
+
+def _is_secret_option(name: str) -> bool:
+    return name == "--otp" or (is_secret_name(name) and not name.startswith("--no-"))
+
+
+def _tag(secret: str, key: bytes) -> str:
+    # Late, because it loads OpenSSL, and most documents hold no secret.
+    import hmac
+
+    return hmac.digest(key, secret.encode(errors="surrogatepass"), "sha256").hex()[:_TAG_LENGTH]
+
+
+def _replace(text: str, marker: Callable[[str, str], str]) -> str:
+    """Line by line, so that the lines after a private key keep their numbers."""
+    pieces, done = [], 0
+    for detector, start, stop in _spans(text):
+        lines = text[start:stop].split("\n")
+        marked = (
+            line.replace(line.strip(), marker(detector, line.strip())) if line.strip() else line
+            for line in lines
+        )
+        pieces += [text[done:start], "\n".join(marked)]
+        done = stop
+    return "".join(pieces) + text[done:]
+
+
+def _spans(text: str) -> list[Span]:
+    """In order. Spans that overlap become one, named by the more specific detector if they start together."""
+    merged: list[Span] = []
+    for detector, start, stop in sorted(_candidates(text), key=lambda span: span[1]):
+        if _is_in_marker(text, start):
+            continue
+        if merged and start < merged[-1][2]:
+            merged[-1] = (merged[-1][0], merged[-1][1], max(stop, merged[-1][2]))
+        else:
+            merged.append((detector, start, stop))
+    return merged
+
+
+def _is_in_marker(text: str, at: int) -> bool:
+    """`password:<tag>` in a marker looks like an assignment."""
+    _, opened, inside = text[max(0, at - 40) : at].rpartition(_MARKER)
+    inside += text[at : at + 40].partition("]")[0]
+    detector, _, tag = inside.partition(":")
+    return bool(opened) and detector.replace("_", "").isalpha() and len(tag) in (0, _TAG_LENGTH)
+
+
+def _candidates(text: str) -> Iterator[Span]:
+    # The dotted capital I is the one letter whose lower case is longer.
+    lowered = text.replace("İ", "I").lower()
+    for detector in detectors.TOKENS:
+        for prefix in detector.triggers:
+            if prefix in text:
+                yield from _find_tokens(detector, prefix, text)
+    yield from _search(detectors.SLACK_WEBHOOK, text, lowered, _is_token)
+    yield from _search(detectors.TERRAFORM_TOKEN, text, lowered, _is_token)
+    yield from _search(detectors.PRIVATE_KEY, text, lowered, _has_key_material)
+    if "@" in text:
+        yield from _search(detectors.URL_PASSWORD, text, lowered, _is_password)
+        yield from _search(detectors.URL_TOKEN, text, lowered, is_generated)
+    yield from _search(detectors.CURL_PASSWORD, text, lowered, _is_password)
+    yield from _search(detectors.OPTION_PASSWORD, text, lowered, _is_password)
+    yield from _search(detectors.AUTHORIZATION, text, lowered, _is_credential)
+    yield from find_assigned(text, lowered)
+
+
+def _find_tokens(detector: detectors.Detector, prefix: str, text: str) -> Iterator[Span]:
+    at = text.find(prefix)
+    while at >= 0:
+        stop = at + len(prefix)
+        if _starts_word(text, at) and (match := _compile(detector.pattern).match(text, stop)):
+            stop = match.end()
+            if _is_token(text[at:stop]):
+                yield detector.name, at, stop
+        at = text.find(prefix, stop)
+
+
+def _starts_word(text: str, at: int) -> bool:
+    """An escape such as `\\n` or `%3D` ends a word too, and so does a terminal's, such as `ESC[1;31m`."""
+    is_styled = text[max(0, at - 24) : at][:-1].rstrip("0123456789;").endswith("\x1b[")
+    before = text[max(0, at - 3) : at].rjust(3)
+    is_escaped = is_styled or before[1] == "\\" or before[0] == "%"
+    return is_escaped or not (before[2].isascii() and before[2].isalnum())
+
+
+def _search(
+    detector: detectors.Detector, text: str, lowered: str, is_real: Callable[[str], bool]
+) -> Iterator[Span]:
+    if any(map(lowered.__contains__, detector.triggers)):
+        for match in _compile(detector.pattern).finditer(text):
+            if is_real(match[1]):
+                yield detector.name, *match.span(1)
+
+
+def _compile(pattern: str) -> re.Pattern[str]:
+    # Late, because importing it costs about as much as all the rest of a check.
+    import re
+
+    return re.compile(pattern, re.ASCII)
+
+
+def _is_token(token: str) -> bool:
+    if token.startswith("eyJ"):
+        return token.count(".") >= 2
+    return "xxxxxxxx" not in token.lower() and "your" not in token.lower().replace("_", "-").split("-")
+
+
+def _has_key_material(armour: str) -> bool:
+    return any(map(str.isalnum, armour.split("-----")[2].replace("\\n", "")))
+
+
+def _is_password(value: str) -> bool:
+    return not is_placeholder(value)
+
+
+def _is_credential(value: str) -> bool:
+    value = value.removeprefix("[-").removeprefix("{+")
+    parts = value.strip(".").replace("_", "-").replace("/", "-").split("-")
+    is_words = all(part.isalpha() and (part[1:].islower() or part.isupper()) for part in parts)
+    return not is_placeholder(value) and (not is_words or (len(value) >= 20 and value.isalpha()))

@@ -1,0 +1,60 @@
+"""What `shim install` was told. It is kept beside the shims, and read by every check."""
+
+from __future__ import annotations
+
+import os
+
+from kronicle_shims.errors import KronicleError
+from kronicle_shims.files import make_folders, write_atomic
+from kronicle_shims.front import jsonlite
+from kronicle_shims.front.locations import PRIVATE_FOLDER, settings_file
+
+__all__ = ["PRIVATE_FOLDER", "Settings", "load", "save", "settings_file"]
+
+
+class Settings:
+    """Each attribute is a key of the file. Keys that a later release added are kept as they are."""
+
+    def __init__(self) -> None:
+        self.mode = "deny"  # or "warn"
+        self.on_timeout = "allow"  # or "deny"
+        self.on_error = "allow"  # or "deny"
+        self.pending_actors: list[str] = []
+        self.all_readers = False
+        self.world: list[str] = []  # Phrases such as "make release".
+        self.commands: list[str] = []  # Empty: the default tools that exist.
+        self.windows = False
+        self.git_hooks: list[str] = []  # The paths of the pre-push hooks that were installed.
+        self.fetch_seconds = 0  # 0: never fetch.
+        self.data_dir = ""
+        self.store = ""  # The URL of a shared ledger, without its password.
+        self.kronicle = ""  # The command's path, for advice to a caller that lacks it on PATH.
+        self.user_folders: dict[str, str] = {}
+
+
+def load(shim_dir: str) -> Settings | None:
+    """None if nothing was ever installed in `shim_dir`."""
+    path = settings_file(shim_dir)
+    settings = Settings()
+    try:
+        with open(path, "rb") as file:
+            stored = jsonlite.loads(file.read().decode())
+        if not isinstance(stored, dict):
+            raise ValueError("not a JSON object")
+        for key, default in vars(settings).items():
+            if type(stored.get(key, default)) is not type(default):
+                raise ValueError(f"`{key}` has the wrong type")
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except (OSError, ValueError) as error:
+        raise KronicleError(
+            f"cannot read {path}: {error}. Delete it, and run `kronicle shim install` again."
+        ) from None
+    vars(settings).update(stored)
+    return settings
+
+
+def save(shim_dir: str, settings: Settings) -> None:
+    path = settings_file(shim_dir)
+    make_folders(os.path.dirname(path))
+    write_atomic(path, jsonlite.dumps(vars(settings)).encode() + b"\n", 0o644)

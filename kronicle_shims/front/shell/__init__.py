@@ -1,0 +1,1 @@
+"""Reading a shell line without running it."""

@@ -1,0 +1,294 @@
+"""The simple commands in a POSIX shell or PowerShell line, as far as they show without running anything."""
+
+from __future__ import annotations
+
+import os
+
+from kronicle_shims.front.rules.table import tool_name
+from kronicle_shims.front.rules.target import native, resolve
+from kronicle_shims.front.shell import powershell
+from kronicle_shims.front.shell.tokens import Token, tokenize
+
+_KEYWORDS = ("!", "{", "}", "if", "then", "elif", "else", "fi", "while", "until", "do", "done", "esac")
+_HEADERS = ("for", "select", "case")
+_SHELLS = ("sh", "bash", "dash", "zsh", "ksh")
+EXPANDING = "$`(*?[{"  # What the shell replaces in an unexpanded word starts with one of these.
+_DEEPEST = 12  # Of `sh -c` within `sh -c`.
+
+# Programs that run their operands, each with its flags that take a value.
+_WRAPPERS = {
+    "builtin": "",
+    "command": "",
+    "env": "-u --unset -C --chdir -P",
+    "exec": "-a",
+    "nice": "-n --adjustment",
+    "nohup": "",
+    "sudo": "-u --user -g --group -h --host -p --prompt -C -D --chdir -R -T -U -r -t",
+    "time": "-f --format -o --output",
+    "timeout": "-k --kill-after -s --signal",
+    "xargs": "-a --arg-file -d --delimiter -E -I -J -L -n --max-args -P --max-procs -s --max-chars",
+}
+_FOLDER_FLAGS = {"env": ("-C", "--chdir"), "sudo": ("-D", "--chdir")}
+
+
+class SimpleCommand:
+    """One program and its arguments. `argv` is never empty."""
+
+    __slots__ = ("argv", "cwd", "cwd_is_guess", "env", "other_path", "piped", "redirected", "unexpanded")
+
+    def __init__(self, argv: list[str], cwd: str, env: dict[str, str]) -> None:
+        self.argv = argv
+        self.cwd = cwd  # After each plain `cd` before it.
+        self.cwd_is_guess = False  # It follows a `cd` to a folder that the line does not spell out.
+        self.other_path = False  # A wrapper such as `sudo` looks for it on a PATH of its own.
+        self.env = env  # What the line assigns or exports for it.
+        self.piped = False  # Its stdout goes to another command, or into a substitution.
+        self.redirected = False  # Its stdout goes to a file or to another descriptor.
+        self.unexpanded = False  # A `$`, a glob or xargs will change its words.
+
+
+class _Scope:
+    """What a subshell inherits, and cannot change for its parent."""
+
+    def __init__(self, cwd: str, env: dict[str, str], depth: int, cwd_is_guess: bool = False) -> None:
+        self.cwd, self.cwd_is_guess = cwd, cwd_is_guess
+        self.previous = (cwd, True)  # Where `cd -` leads, and whether that is a guess.
+        self.pushed: list[tuple[str, bool]] = []
+        self.env = dict(env)
+        self.depth = depth
+
+    def copy(self) -> _Scope:
+        scope = _Scope(self.cwd, self.env, self.depth, self.cwd_is_guess)
+        scope.previous, scope.pushed = self.previous, list(self.pushed)
+        return scope
+
+
+def simple_commands(line: str, cwd: str, *, in_powershell: bool = False) -> list[SimpleCommand]:
+    """In the order in which they would start, with wrappers such as `sudo` and `sh -c` taken off."""
+    return _Parser(_Scope(cwd, {}, depth=0)).parse(_tokens(line, in_powershell))
+
+
+def assignments(line: str, *, in_powershell: bool) -> list[str]:
+    """Each `NAME=value`, also where it belongs to no command."""
+    return [token.text for token in _tokens(line, in_powershell) if _is_assignment(token.text)]
+
+
+def _tokens(line: str, in_powershell: bool) -> list[Token]:
+    return powershell.tokenize(line) if in_powershell else tokenize(line)
+
+
+def split_words(text: str) -> list[str]:
+    """Splits at blanks and takes quotes off, as git does for an alias. There are no operators."""
+    words: list[str] = []
+    quote, escaped, between = "", False, True
+    for character in text:
+        if character.isspace() and not quote and not escaped:
+            between = True
+            continue
+        if between:
+            words.append("")
+            between = False
+        if escaped:
+            words[-1], escaped = words[-1] + character, False
+        elif character == "\\" and quote != "'":
+            escaped = True
+        elif character == quote or (character in "'\"" and not quote):
+            quote = "" if quote else character
+        else:
+            words[-1] += character
+    return words
+
+
+class _Parser:
+    def __init__(self, scope: _Scope) -> None:
+        self.scope = scope
+        self.found: list[SimpleCommand] = []
+        self.words: list[Token] = []
+        self.groups: list[tuple[int, _Scope]] = []  # Each open group's first command, and the scope outside.
+        self.first = 0  # The first command that a pipe or redirection here applies to.
+        self.redirected = False
+        self.after_pipe = False
+
+    def parse(self, tokens: list[Token]) -> list[SimpleCommand]:
+        redirection = ""
+        for token in tokens:
+            self._substitute(token)
+            if not token.is_operator and redirection:
+                self.redirected |= _takes_stdout(redirection, token.text)
+            elif not token.is_operator:
+                self._word(token)
+            elif "<" not in token.text and ">" not in token.text:
+                self._finish(token.text)
+            is_redirection = token.is_operator and ("<" in token.text or ">" in token.text)
+            redirection = token.text if is_redirection else ""
+        self._finish(";")
+        return self.found
+
+    def _substitute(self, token: Token) -> None:
+        for tokens in token.substitutions:
+            for command in _Parser(self.scope.copy()).parse(tokens):
+                command.piped = True
+                self.found.append(command)
+
+    def _word(self, word: Token) -> None:
+        opens = not self.words and word.plain
+        if opens and word.text in ("{", "if", "while", "until", *_HEADERS):
+            self.groups.append((len(self.found), self.scope))
+        elif opens and word.text in ("}", "fi", "done", "esac"):
+            self._close_group()
+        if not (opens and word.text in _KEYWORDS):
+            self.words.append(word)
+
+    def _close_group(self) -> None:
+        if self.groups:
+            self.first, self.scope = self.groups.pop()
+
+    def _finish(self, operator: str) -> None:
+        piped = operator in ("|", "|&")
+        if self.words and self.words[0].text not in _HEADERS:
+            apart = piped or self.after_pipe or operator == "&"
+            self.found += _commands(self.words, self.scope.copy() if apart else self.scope)
+        for command in self.found[self.first :]:
+            command.piped |= piped
+            command.redirected |= self.redirected
+        self.words, self.first, self.redirected, self.after_pipe = [], len(self.found), False, piped
+        if operator == "(":
+            self.groups.append((len(self.found), self.scope))
+            self.scope = self.scope.copy()
+        elif operator == ")":
+            self._close_group()
+
+
+def _takes_stdout(operator: str, destination: str) -> bool:
+    return operator.removeprefix("1").startswith((">", "&>")) and destination not in ("1", "/dev/stdout")
+
+
+def _commands(words: list[Token], scope: _Scope) -> list[SimpleCommand]:
+    for word in words:
+        _expand_folder(word, scope)
+    command = SimpleCommand([word.text for word in words], scope.cwd, dict(scope.env))
+    command.cwd_is_guess = scope.cwd_is_guess
+    command.unexpanded = any(word.unexpanded for word in words)
+    _take_assignments(command)
+    while command.argv and _unwrap(command):
+        _take_assignments(command)
+    if not command.argv:
+        return []
+    script = _script(command.argv)
+    if script is None or scope.depth > _DEEPEST:
+        _apply(command, scope)
+        return [command]
+    inner = _Parser(_Scope(command.cwd, command.env, scope.depth + 1, command.cwd_is_guess)).parse(script)
+    for each in inner:
+        each.unexpanded |= command.unexpanded
+        each.other_path |= command.other_path
+    return inner
+
+
+def _expand_folder(word: Token, scope: _Scope) -> None:
+    """For a word that starts with the home folder or the current one."""
+    start, slash, rest = word.text.partition("/")
+    variable = start.strip("${}") if word.unexpanded and start.startswith("$") else ""
+    if start.startswith("~") or variable in ("HOME", "env:USERPROFILE"):
+        folder = os.path.expanduser("~" if variable else start.replace("\0", ""))
+    elif variable == "PWD" and not scope.cwd_is_guess:
+        folder = scope.cwd
+    else:
+        return
+    word.text = folder + slash + rest
+    word.unexpanded &= any(mark in rest for mark in EXPANDING)
+
+
+def _take_assignments(command: SimpleCommand) -> None:
+    while command.argv and _is_assignment(command.argv[0]):
+        name, _, value = command.argv.pop(0).partition("=")
+        command.env[name] = value
+
+
+def _is_assignment(word: str) -> bool:
+    return "=" in word and word.partition("=")[0].isidentifier()
+
+
+def _unwrap(command: SimpleCommand) -> bool:
+    """Takes one wrapper and its flags off the front. False if there is none, or it runs nothing."""
+    name, rest, cwd = tool_name(command.argv[0]), command.argv[1:], command.cwd
+    if name not in _WRAPPERS or (name == "command" and rest[:1] in (["-v"], ["-V"])):
+        return False
+    while rest and rest[0].startswith("-") and (word := rest.pop(0)) != "--":
+        if name == "env" and word in ("-S", "--split-string") and rest:
+            rest[:1] = split_words(rest[0])
+        command.other_path |= (name, word) in (("env", "-i"), ("env", "-"), ("command", "-p"))
+        flag, value = _valued_flag(word, _WRAPPERS[name].split())
+        if flag and not value and rest:
+            value = rest.pop(0)
+        if flag in _FOLDER_FLAGS.get(name, ()):
+            is_hidden = command.unexpanded and any(mark in value for mark in EXPANDING)
+            command.cwd_is_guess |= is_hidden
+            cwd = cwd if is_hidden else resolve(cwd, value)
+    if name == "timeout":
+        del rest[:1]
+    if rest:
+        command.argv, command.cwd = rest, cwd
+        command.unexpanded |= name == "xargs"
+        command.other_path |= name == "sudo"
+    return bool(rest)
+
+
+def _valued_flag(word: str, valued: list[str]) -> tuple[str, str]:
+    """The flag in `word` that takes a value, and the value if it is attached."""
+    if word.startswith("--"):
+        flag, _, value = word.partition("=")
+        return (flag, value) if flag in valued else ("", "")
+    for end, letter in enumerate(word[1:], 2):
+        if "-" + letter in valued:
+            return "-" + letter, word[end:]
+    return "", ""
+
+
+def _script(argv: list[str]) -> list[Token] | None:
+    """The line that `sh -c`, `eval` or their PowerShell equivalents are given."""
+    if argv[0] == "eval":
+        return tokenize(" ".join(argv[1:]))
+    if argv[0].lower() in ("iex", "invoke-expression"):
+        return powershell.tokenize(" ".join(argv[1:]))
+    if tool_name(argv[0]) in ("pwsh", "powershell"):
+        at = next((at for at, word in enumerate(argv) if word.lower() in ("-c", "-command")), None)
+        return powershell.tokenize(" ".join(argv[at + 1 :])) if at else None
+    if tool_name(argv[0]) not in _SHELLS:
+        return None
+    words, has_script = iter(argv[1:]), False
+    for word in words:
+        if not word.startswith(("-", "+")):
+            return tokenize(word) if has_script else None
+        if not word.startswith("--"):
+            has_script |= "c" in word
+            if word.endswith(("o", "O")):
+                next(words, None)
+    return None
+
+
+def _apply(command: SimpleCommand, scope: _Scope) -> None:
+    """Follows `cd` and `export`."""
+    name, *rest = command.argv
+    if name in ("cd", "pushd", "popd"):
+        here = (scope.cwd, scope.cwd_is_guess)
+        scope.cwd, scope.cwd_is_guess = _destination(command, scope)
+        scope.previous = here
+        if name == "pushd":
+            scope.pushed.append(here)
+    elif name == "export":
+        for word in filter(_is_assignment, rest):
+            variable, _, scope.env[variable] = word.partition("=")
+
+
+def _destination(command: SimpleCommand, scope: _Scope) -> tuple[str, bool]:
+    """The folder after `cd`, `pushd` or `popd`, and whether it is a guess. The best guess is to stay."""
+    name, *operands = (word for word in command.argv if word not in ("-L", "-P", "--"))
+    if name == "popd" and scope.pushed and not operands:
+        return scope.pushed.pop()
+    if operands == ["-"]:
+        return scope.previous
+    folder = native(operands[0]) if operands else os.path.expanduser("~")
+    if command.unexpanded or folder.startswith(("-", "+")) or (name != "cd" and not operands):
+        return scope.cwd, True
+    return os.path.normpath(os.path.join(scope.cwd, folder)), scope.cwd_is_guess and not os.path.isabs(folder)

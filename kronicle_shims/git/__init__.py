@@ -1,0 +1,1 @@
+"""Repositories: reading their files, and running the real git."""

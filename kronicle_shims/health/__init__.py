@@ -1,0 +1,1 @@
+"""What `doctor` and `shim status` find out. Nothing here writes."""

@@ -1,0 +1,173 @@
+"""What `shim status` finds out. It records nothing, and a store that does not open is one more problem."""
+
+import os
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from kronicle_shims import times
+from kronicle_shims.cli.context import Context
+from kronicle_shims.errors import KronicleError, StoreDamaged, StoreGone, StoreMissing, StoreTooNew
+from kronicle_shims.front import locations
+from kronicle_shims.front.identity import Caller
+from kronicle_shims.front.settings import Settings
+from kronicle_shims.gate import check as pulse
+from kronicle_shims.gate import freezes, policy
+from kronicle_shims.gate.change import Stale
+from kronicle_shims.gate.freezes import Freeze
+from kronicle_shims.gate.pending import Pending, find
+from kronicle_shims.gate.scope import Scope
+from kronicle_shims.health import blocked
+from kronicle_shims.health.blocked import Standing
+from kronicle_shims.ledger import decisions, events
+from kronicle_shims.ledger.decisions import Decision
+from kronicle_shims.shims.inspect import Inspection, inspect
+from kronicle_shims.store.workspace import Workspace
+
+_LAST_DECISIONS = 8
+_FIXES = {
+    StoreMissing: "kronicle shim install",
+    StoreGone: "kronicle shim install",
+    StoreDamaged: "kronicle doctor --full",
+    StoreTooNew: "upgrade kronicle",
+}
+
+
+@dataclass
+class Status:
+    everything: bool
+    cwd: str
+    shim_dir: str
+    settings: Settings
+    shims: Inspection
+    data_dir: str
+    store_url: str
+    head: events.Head | None = None
+    shared_head: events.Head | None = None
+    actors: list[Standing] = field(default_factory=list)
+    pending_count: int = 0
+    freezes: list[Freeze] = field(default_factory=list)
+    decisions: list[Decision] = field(default_factory=list)
+    refusals: list[Decision] = field(default_factory=list)
+    problems: list[tuple[str, str]] = field(
+        default_factory=list
+    )  # What is wrong, and the command that fixes it.
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "installed": self.shims.installed,
+            "dir": self.shim_dir,
+            "mode": self.settings.mode,
+            "tools": [asdict(tool) for tool in self.shims.tools],
+            "git_hooks": [asdict(hook) for hook in self.shims.git_hooks],
+            "store": {
+                "dir": self.data_dir,
+                "ok": self.head is not None,
+                "head": self.head and self.head.as_json(),
+                "shared": self.store_url or None,
+                "shared_head": self.shared_head and self.shared_head.as_json(),
+            },
+            "pending_count": self.pending_count,
+            "actors": [_actor_json(standing) for standing in self.actors],
+            "freezes": [freeze.as_json() for freeze in self.freezes],
+            "decisions": [decision.as_json() for decision in self.decisions],
+            "refusals": [decision.as_json() for decision in self.refusals],
+            "problems": [{"message": message, "fix": fix} for message, fix in self.problems],
+        }
+
+
+def gather(context: Context, *, everything: bool) -> Status:
+    """With `everything`, all projects and all live actors; otherwise those that are blocked here."""
+    shim_dir = locations.shim_dir(context.given_shim_dir)
+    shims = inspect(shim_dir, context.cwd)
+    url = context.store_url and locations.without_password(context.store_url)
+    status = Status(everything, context.cwd, shim_dir, context.settings, shims, context.data_dir, url)
+    status.problems = [(problem.message, problem.fix) for problem in shims.problems]
+    _add_decisions(status, None)
+    # Where the fleet's ledger fails, what this machine knows by itself still blocks.
+    for source in (context, context.without_fleet()) if url else (context,):
+        try:
+            with source.open(read_only=True) as workspace:
+                _add_store(status, source, workspace)
+            break
+        except KronicleError as error:
+            if shims.installed or url or not isinstance(error, StoreMissing):
+                _add_problem(status, str(error), _FIXES.get(type(error), "kronicle doctor"))
+    return status
+
+
+def _add_problem(status: Status, message: str, fix: str) -> None:
+    if (message, fix) not in status.problems:
+        status.problems.append((message, fix))
+
+
+def _add_store(status: Status, context: Context, workspace: Workspace) -> None:
+    status.head = events.head(workspace.local)
+    if workspace.store_url:
+        status.shared_head = events.head(workspace.library)
+        _add_decisions(status, workspace)
+    scope = context.scope().widened() if status.everything else context.scope()
+    found, pending = blocked.standings(workspace, scope, context.caller())
+    if status.everything:
+        _add_policies(status, context, found, pending)
+    status.actors = [standing for standing in found if status.everything or standing.blocked_by]
+    status.pending_count = len(pending.changes())
+    status.freezes = freezes.in_force(workspace, scope)
+    if pending.policy_error:
+        _add_problem(status, pending.policy_error, f"$EDITOR {policy.FILE_NAME}")
+
+
+def _add_policies(status: Status, context: Context, found: list[Standing], pending: Pending) -> None:
+    """A policy binds only inside its project, so each checkout is asked about the actors that read in it."""
+    readers: dict[str, set[str]] = {}
+    for probe in pending.probes:
+        if probe.path and (root := probe.reliance.read.root):
+            readers.setdefault(root, set()).add(probe.reader.actor.actor_id)
+    with context.without_fleet().open(read_only=True) as workspace:
+        checks = [
+            find(workspace, Pending(Caller(sorted(actors)), Scope(root)))
+            for root, actors in readers.items()
+            if os.path.lexists(os.path.join(root, policy.FILE_NAME))
+        ]
+    by_actor = {standing.actor_id: standing for standing in found}
+    for check in checks:
+        if check.policy_error:
+            path = os.path.join(check.scope.folder, policy.FILE_NAME)
+            _add_problem(status, check.policy_error, f"$EDITOR {pulse.quoted(path)}")
+        for stale in check.stale:
+            standing = by_actor.get(stale.reader.actor.actor_id)
+            if standing and not any(_is_same(stale, known) for known in standing.blocked_by):
+                standing.blocked_by.append(stale)
+                pending.stale.append(stale)
+
+
+def _is_same(one: Stale, other: Stale) -> bool:
+    return (one.cause, one.slug, one.path) == (other.cause, other.slug, other.path)
+
+
+def _add_decisions(status: Status, workspace: Workspace | None) -> None:
+    shared = workspace.library if workspace else None
+    try:
+        status.decisions = decisions.recent(status.data_dir, shared, limit=_LAST_DECISIONS)
+        since = times.iso(times.now() - times.DAY)
+        day = decisions.recent(status.data_dir, shared, since=since) if status.everything else []
+    except OSError as error:
+        _add_problem(status, f"cannot read {error.filename}: {error.strerror}.", "kronicle doctor")
+        return
+    status.refusals = [decision for decision in day if decision.decision == pulse.DENY]
+
+
+def _actor_json(standing: Standing) -> dict[str, object]:
+    return {
+        "actor_id": standing.actor_id,
+        "host": standing.host or None,
+        "active_at": times.iso(standing.active_at) if standing.active_at else None,
+        "blocked_by": [
+            {
+                "doc_slug": stale.slug,
+                "path": stale.path or None,
+                "cause": stale.cause,
+                "changes": len(stale.changes),
+            }
+            for stale in standing.blocked_by
+        ],
+    }

@@ -1,0 +1,104 @@
+"""Which freezes stopped a command, and what let that command past them. A decision logs neither."""
+
+import os
+import shlex
+from collections.abc import Iterator, Sequence
+
+from kronicle_shims import times
+from kronicle_shims.gate import approvals, check, freezes
+from kronicle_shims.gate.command import Command
+from kronicle_shims.gate.freezes import Freeze
+from kronicle_shims.gate.scope import Scope
+from kronicle_shims.hindsight import recompute, revisions
+from kronicle_shims.hindsight.cleared_by import Clearing
+from kronicle_shims.hindsight.snapshot import Archive
+from kronicle_shims.ledger import events
+from kronicle_shims.ledger.decisions import Decision
+from kronicle_shims.ledger.events import Event
+from kronicle_shims.ledger.reads import Read
+from kronicle_shims.store.base import Store
+
+
+def causes(
+    archive: Archive, decision: Decision, relied: Sequence[Read], later: Sequence[Decision]
+) -> Iterator[tuple[Freeze, Clearing | None]]:
+    """`later` are the same actor's later decisions, oldest first."""
+    scope = Scope(decision.target or decision.cwd)
+    standing = [
+        (freeze, end)
+        for store in archive.stores
+        for freeze, end in _standing(store, decision)
+        if scope.covers(freeze.project)
+    ]
+    command = Command(_words(decision.command), decision.cwd, os.environ)
+    binding = [
+        (freeze, end)
+        for freeze, end in standing
+        if command.is_named_by(freeze.commands) and (scope.projects or _binds_reader(freeze, relied))
+    ]
+    approval = _next_approval(archive, decision, later)
+    # One of them did stop it, though its alias or its folder may be gone by now.
+    for freeze, end in binding or standing:
+        yield freeze, min(filter(None, (approval, end)), key=lambda found: found.at or "", default=None)
+
+
+def approval_of(archive: Archive, decision: Decision) -> Clearing | None:
+    """The last one that the actor had used by then."""
+    sql = (
+        "SELECT max(seq) FROM events WHERE event_type = ? AND actor_id = ? "
+        "AND (seq <= ? OR occurred_at BETWEEN ? AND ?)"
+    )
+    # A check chains its own use after it has read the head.
+    during = (times.iso(max(0, times.parse_moment(decision.at) - times.MINUTE)), decision.at)
+    for store in reversed(archive.stores):
+        head = recompute.head_at(store, decision)
+        if seq := store.query(sql, (approvals.USED, decision.actor_id, head, *during))[0][0]:
+            grant = use = events.get(store, seq)
+            while grant.event_type == approvals.USED and grant.payload.get("ends", [seq])[0] < grant.seq:
+                grant = events.get(store, grant.payload["ends"][0])
+            reason = str(grant.payload.get("reason") or "")
+            return Clearing("approval", grant.actor_id, use.occurred_at, reason)
+    return None
+
+
+def _next_approval(archive: Archive, refusal: Decision, later: Sequence[Decision]) -> Clearing | None:
+    """In warn mode, an approved command with something pending is logged as a warning."""
+    for other in later:
+        is_retry = (other.command, other.target) == (refusal.command, refusal.target)
+        if is_retry and (other.reason == check.APPROVED or other.decision == check.WARN):
+            approval = approval_of(archive, other)
+            return approval if approval != approval_of(archive, refusal) else None
+    return None
+
+
+def _standing(store: Store, decision: Decision) -> Iterator[tuple[Freeze, Clearing | None]]:
+    chained = list(events.select(store, revisions.is_one_of((freezes.FROZE, freezes.THAWED))))
+    head = recompute.head_at(store, decision)
+    before = [event for event in chained if event.seq <= head]
+    ended = {seq for event in before for seq in event.payload.get("ends", ())}
+    for event in before:
+        if event.event_type == freezes.FROZE and event.seq not in ended:
+            freeze = Freeze(event)
+            if not freeze.until or freeze.until >= decision.at:
+                yield freeze, _end_of(freeze, chained)
+
+
+def _end_of(freeze: Freeze, chained: list[Event]) -> Clearing | None:
+    for event in chained:
+        is_in_time = not freeze.until or event.occurred_at < freeze.until
+        if event.event_type == freezes.THAWED and freeze.seq in event.payload.get("ends", ()) and is_in_time:
+            return Clearing("thaw", event.actor_id, event.occurred_at, str(event.payload.get("reason") or ""))
+    return Clearing("expiry", "", freeze.until) if freeze.is_over else None
+
+
+def _binds_reader(freeze: Freeze, relied: Sequence[Read]) -> bool:
+    """The gate's rule for a command outside any repository."""
+    project = freeze.project
+    return project is None or any(project.is_same(read.git_dir, read.origin) for read in relied)
+
+
+def _words(command: str) -> list[str]:
+    try:
+        return shlex.split(command)
+    except ValueError:  # It was cut inside a quoted word.
+        return command.split()

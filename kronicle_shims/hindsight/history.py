@@ -1,0 +1,98 @@
+"""Every version of one fact, stored document or tracked file."""
+
+import heapq
+import os
+from dataclasses import dataclass
+
+from kronicle_shims.errors import KronicleError
+from kronicle_shims.hindsight import revisions
+from kronicle_shims.hindsight.revisions import Revision, shown
+from kronicle_shims.ledger import blocks, documents, events, lookup, sources
+from kronicle_shims.ledger.disk import Unreadable
+from kronicle_shims.ledger.documents import Document
+from kronicle_shims.ledger.tracked_files import DISK
+from kronicle_shims.memory import arguments, facts
+from kronicle_shims.memory.session import Session
+from kronicle_shims.store.base import Store
+
+
+@dataclass
+class History:
+    """Oldest first. `texts` has what a fact said, by seq; a document is too long to repeat."""
+
+    document: Document
+    versions: list[Revision]
+    texts: dict[int | None, str]
+
+    def as_json(self) -> dict[str, object]:
+        document = self.document
+        return {
+            "doc_id": document.doc_id,
+            "doc_slug": shown(document.slug),
+            "path": document.path or None,
+            "versions": [
+                {**version.as_json(), "text": self.texts.get(version.seq) or None}
+                for version in self.versions
+            ],
+        }
+
+
+def history(session: Session, name: str) -> History:
+    """`name` is a path, a fact's key, a slug, or the id of a document or block. This is not a read."""
+    store, document = _find(session, name)
+    found = History(document, [], {})
+    is_fact = "fact" in document.described
+    with store.reading():
+        states = revisions.state_events(store, document.doc_id)
+        versions = events.select(store, "version_of = ?", (document.doc_id,))
+        for event in heapq.merge(versions, states, key=lambda event: event.seq):
+            found.versions.append(revisions.of_event(store, document, event))
+            if is_fact:
+                found.texts[event.seq] = shown(event.payload.get("markdown", "")).strip()
+        found.versions += _unchained(store, document, session.workspace.key) if document.on_disk else []
+    return found
+
+
+def _find(session: Session, name: str) -> tuple[Store, Document]:
+    arguments.sized("name", name, 4096)
+    found = _named(session, name) if name.isprintable() else None
+    if found is None:
+        raise KronicleError(
+            f"the ledger has no fact, document or tracked file named {name[:200]}. "
+            "Check the name, or start a file's history with `kronicle track`.",
+            code="unknown_document",
+        )
+    return found
+
+
+def _named(session: Session, name: str) -> tuple[Store, Document] | None:
+    workspace = session.workspace
+    real = os.path.realpath(os.path.join(session.cwd, name))
+    file = documents.by_path(workspace.local, real) or documents.by_slug(workspace.local, name)
+    if file and file.path:
+        return workspace.local, file
+    if found := facts.find(session, name) or lookup.find_slug(workspace, name):
+        return found
+    for store in workspace.stores:
+        block = blocks.by_id(store, name)
+        if document := documents.by_id(store, block.doc_id if block else name):
+            return store, document
+    return None
+
+
+def _unchained(store: Store, document: Document, key: bytes) -> list[Revision]:
+    """What has happened to the file since a command last looked at it."""
+    try:
+        source = sources.load(document.path, key)
+        text, problem = source.text, "" if source.real_path == document.path else "has become a link"
+    except Unreadable as error:
+        text, problem = "", error.problem
+    if problem:
+        missing = Revision("missing", DISK, reason=f"the file {problem}")
+        return [] if document.state == documents.MISSING else [missing]
+    chained = documents.text_at(store, document.seq)
+    if text == chained and document.state == documents.TRACKED:
+        return []
+    changes = revisions.difference(document, chained, text)
+    same = "restored" if document.state == documents.MISSING else "restated"
+    return [Revision("changed" if changes else same, DISK, changes=changes)]

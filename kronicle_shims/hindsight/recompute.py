@@ -1,0 +1,163 @@
+"""Comparing again, with the gate's own code, one read that a decision rested on."""
+
+from dataclasses import dataclass, field
+
+from kronicle_shims import times
+from kronicle_shims.gate import advance
+from kronicle_shims.gate.causes import changed
+from kronicle_shims.gate.change import Change
+from kronicle_shims.gate.readers import GONE, UPSTREAM_SUFFIX, Reader
+from kronicle_shims.hindsight import revisions
+from kronicle_shims.hindsight.snapshot import FleetDecision
+from kronicle_shims.ledger import documents, events, reads
+from kronicle_shims.ledger.actors import Actor
+from kronicle_shims.ledger.decisions import Decision
+from kronicle_shims.ledger.documents import Document
+from kronicle_shims.ledger.events import Event
+from kronicle_shims.ledger.integrity.repair_reads import REPAIR
+from kronicle_shims.ledger.reads import Read, Reliance
+from kronicle_shims.store.base import Store
+
+UNCHANGED, HARMLESS, PENDING, ADVISORY, UNKNOWN = "unchanged", "harmless", "pending", "advisory", "unknown"
+SAME, NO_FILE, NOT_COMPARED = "=", "", "?"  # What a decision logs in place of a hash.
+# The `via`s that moved a read with nothing shown.
+NOT_READING = (advance.ACK, advance.UNCHANGED, reads.SCOPE, REPAIR)
+
+
+@dataclass
+class Replayed:
+    """`version` is what the read was compared with, if that was another. `since` led from the one to the other.
+
+    `problem` says why the outcome is UNKNOWN.
+    """
+
+    reliance: Reliance
+    outcome: str = UNCHANGED
+    version: Event | None = None
+    since: list[Event] = field(default_factory=list)
+    changes: list[Change] = field(default_factory=list)
+    problem: str = ""
+
+
+def replay(store: Store, decision: Decision, read_id: int, now: str) -> Replayed | None:
+    """None if the read is no longer in the log. `now` is what the decision logged for it."""
+    logged = reads.history(store, "read_id = ?", (read_id,))
+    if not logged:
+        return None
+    found = Replayed(reliance_of(store, logged[0]))
+    if now == NO_FILE:
+        _replay_gone(found, decision)
+    elif now == NOT_COMPARED:
+        found.outcome, found.problem = UNKNOWN, "it had other bytes, and the check was cut short"
+    elif now == SAME:
+        _replay_same(found, decision)
+    elif version := _version_with(found.reliance, now, decision):
+        _replay_version(found, version, decision.at)
+    else:
+        found.outcome, found.problem = UNKNOWN, "the text that it was compared with was never chained"
+    if found.changes:
+        found.outcome = ADVISORY if found.reliance.read.advisory else PENDING
+    return found
+
+
+def reliance_of(store: Store, read: Read) -> Reliance:
+    document = documents.by_id(store, read.doc_id)
+    if document is None:
+        raise store.damaged(f"the document that entry {read.read_id} of the read log names is missing")
+    return Reliance(store, read, events.get(store, read.seq), document)
+
+
+def behind(reliance: Reliance, version: Event, at: str) -> list[Change]:
+    """What was pending for the read's actor at that time, had the document been at that version."""
+    document = revisions.document_of(reliance.store, version) or reliance.document
+    reader, text = _reader_at(reliance, at), version.payload["markdown"]
+    return changed.against(reader, reliance, reliance.read.path, text, document.is_markdown).changes
+
+
+def newest_read(store: Store, actor_id: str, doc_id: str, condition: str, *parameters: object) -> Read | None:
+    newest = f"SELECT max(read_id) FROM read_log WHERE actor_id = ? AND doc_id = ? AND {condition}"
+    return next(iter(reads.history(store, f"read_id = ({newest})", (actor_id, doc_id, *parameters))), None)
+
+
+def is_part(read: Read, document: Document) -> bool:
+    """A recall is recorded as a read of some blocks, but a fact has only one."""
+    return bool(read.view) and "fact" not in document.described
+
+
+def head_at(store: Store, decision: Decision) -> int:
+    """Where the chain stood. A decision logs that for its own machine's store; for another, times must do."""
+    if decision.head_seq and not (store.shared or isinstance(decision, FleetDecision)):
+        return decision.head_seq
+    sql = "SELECT seq FROM events WHERE occurred_at <= ? ORDER BY seq DESC LIMIT 1"
+    return int((store.one(sql, (decision.at,)) or (0,))[0])
+
+
+def last_read_id(moment: int) -> int:
+    """The highest id that a read of that millisecond can have."""
+    return moment * 1000 + 999
+
+
+def _replay_gone(found: Replayed, decision: Decision) -> None:
+    reliance = found.reliance
+    read, store = reliance.read, reliance.store
+    last = (
+        revisions.newest_version(store, read.doc_id, "seq <= ?", head_at(store, decision)) or reliance.version
+    )
+    states = revisions.state_events(store, read.doc_id, after=last.seq)
+    found.since = [event for event in states if event.event_type != revisions.UNTRACKED][:1]
+    reader = _reader_at(reliance, decision.at)
+    found.changes = changed.gone(reader, reliance, read.path, "was gone or unreadable").changes
+
+
+def _replay_same(found: Replayed, decision: Decision) -> None:
+    """A file's bytes were not kept, but for a stored document the chain itself says what stood then."""
+    reliance = found.reliance
+    read, store = reliance.read, reliance.store
+    version = reliance.version
+    if not read.path and not store.shared:
+        version = revisions.newest_version(store, read.doc_id, "seq <= ?", decision.head_seq) or version
+    if version.payload["markdown_hash"] != reliance.version.payload["markdown_hash"]:
+        _replay_version(found, version, decision.at)
+    elif read.view and read.settled != GONE:
+        found.changes = behind(reliance, version, decision.at)
+
+
+def _replay_version(found: Replayed, version: Event, at: str) -> None:
+    read, store = found.reliance.read, found.reliance.store
+    found.outcome, found.version = HARMLESS, version
+    found.changes = behind(found.reliance, version, at)
+    if version.payload["doc_id"] == read.doc_id:
+        between = "version_of = ? AND seq > ? AND seq <= ?"
+        found.since = list(events.select(store, between, (read.doc_id, read.seq, version.seq)))
+
+
+def _version_with(reliance: Reliance, text_hash: str, decision: Decision) -> Event | None:
+    """A text can come back, so the version nearest to the decision counts. A check chains it afterwards."""
+    store, doc_id = reliance.store, reliance.read.doc_id
+    head = head_at(store, decision)
+    then = revisions.newest_version(store, doc_id, "seq <= ?", head)
+    if then and then.payload["markdown_hash"] == text_hash:
+        return then
+    pattern = f'%"markdown_hash":"{text_hash}"%'
+    searches = (
+        ("min(seq)", "version_of = ? AND seq > ?", (doc_id, head)),
+        ("max(seq)", "version_of = ?", (doc_id,)),
+        # Another file stood in: a link was pointed elsewhere, or the worktree is gone.
+        ("max(seq)", "version_of IS NOT NULL", ()),
+    )
+    for which, where, parameters in searches:
+        sql = f"SELECT {which} FROM events WHERE {where} AND body LIKE ?"
+        seq = store.query(sql, (*parameters, pattern))[0][0]
+        if seq and (version := events.get(store, seq)).payload["markdown_hash"] == text_hash:
+            return version
+    return None
+
+
+def _reader_at(reliance: Reliance, at: str) -> Reader:
+    """The actor, with what it had been shown of this document's upstream by then."""
+    store, actor_id = reliance.store, reliance.read.actor_id
+    upstream = documents.by_slug(store, reliance.document.slug + UPSTREAM_SUFFIX)
+    by_then = last_read_id(times.parse_moment(at))
+    read = newest_read(store, actor_id, upstream.doc_id, "read_id <= ?", by_then) if upstream else None
+    held = [reliance_of(store, read)] if read and read.via != reads.RETIRED else []
+    return Reader(Actor(actor_id), actor_id, held)

@@ -1,0 +1,1 @@
+"""The HTML page for an incident or a review."""

@@ -1,0 +1,260 @@
+"""One decision, explained: what the actor had read, what had changed, and what cleared it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import takewhile
+
+from kronicle_shims import times
+from kronicle_shims.errors import KronicleError
+from kronicle_shims.gate import advance, check
+from kronicle_shims.gate import change as causes
+from kronicle_shims.gate.change import Change, distinct_changes
+from kronicle_shims.gate.process import MOST_LISTED
+from kronicle_shims.gate.refusal import shown_path
+from kronicle_shims.hindsight import cleared_by as clearing
+from kronicle_shims.hindsight import frozen_by, recompute
+from kronicle_shims.hindsight import snapshot as archives
+from kronicle_shims.hindsight.cleared_by import Clearing
+from kronicle_shims.hindsight.recompute import Replayed
+from kronicle_shims.hindsight.revisions import shown
+from kronicle_shims.hindsight.snapshot import Archive, FleetDecision
+from kronicle_shims.ledger import actors
+from kronicle_shims.ledger.decisions import Decision
+from kronicle_shims.ledger.reads import Read
+from kronicle_shims.memory.session import Session
+
+_NOT_FROM_VERSIONS = {
+    check.FROZEN: "a freeze decided it, whatever had been read",
+    check.BAD_POLICY: "a mistake in .kronicle.toml decided it, and that file is not kept",
+    check.DAMAGED: "the store was damaged, so the command was NOT checked",
+    check.GONE: "the store was gone, so the command was NOT checked",
+    check.TIMED_OUT: "the check timed out, so the command was NOT checked",
+    check.NOT_CHECKED: "kronicle was missing or failed, so the command was NOT checked",
+}
+_OTHER_CAUSES = {
+    causes.UNREAD: "had to be read, and had not been",
+    causes.UPSTREAM: "had changed upstream",
+    causes.DERIVED: "was derived from text that had changed",
+}
+
+
+@dataclass
+class Known:
+    """One read that the verdict rested on. If an ack or a harmless edit had moved it, `own` is the real one."""
+
+    label: str
+    replayed: Replayed
+    own: Read | None
+    own_revision: int | None
+    waiver: Clearing | None
+
+    def as_json(self) -> dict[str, object]:
+        item, own = self.replayed, self.own
+        read, version = item.reliance.read, item.reliance.version
+        return {
+            "actor_id": shown(read.actor_id),
+            "doc_slug": shown(item.reliance.document.slug),
+            "path": read.path or None,
+            "revision": version.payload["revision"],
+            "seq": version.seq,
+            "author": shown(version.actor_id),
+            "partial": recompute.is_part(read, item.reliance.document),
+            "read_revision": self.own_revision,
+            "read_at": own and times.iso(own.at),
+            "via": own and own.via,
+            "waived": self.waiver and self.waiver.as_json(),
+            "outcome": item.outcome,
+            "compared_seq": item.version and item.version.seq,
+            "changed_by": [
+                {
+                    "author": shown(e.actor_id),
+                    "at": e.occurred_at,
+                    "seq": e.seq,
+                    "revision": e.payload.get("revision"),
+                }
+                for e in item.since
+            ],
+        }
+
+
+@dataclass
+class Obstacle:
+    """One thing that stopped the command, or would have in deny mode."""
+
+    what: str
+    cleared_by: Clearing | None
+
+    def describe(self) -> str:
+        return f"{self.what}: {self.cleared_by.describe() if self.cleared_by else 'not cleared since'}"
+
+    def as_json(self) -> dict[str, object]:
+        return {"what": shown(self.what), "cleared_by": self.cleared_by and self.cleared_by.as_json()}
+
+
+@dataclass
+class Explanation:
+    """`recomputed` is None when the `limits` leave the verdict open.
+
+    For a command that passed, `earlier` is the refusal that came before it, if there was one.
+    """
+
+    decision: Decision
+    known: list[Known] = field(default_factory=list)
+    obstacles: list[Obstacle] = field(default_factory=list)
+    limits: list[str] = field(default_factory=list)
+    recomputed: str | None = None
+    earlier: "Explanation | None" = None
+
+    @property
+    def changes(self) -> list[Change]:
+        return distinct_changes(k.replayed.changes[0].stale for k in self.known if k.replayed.changes)
+
+    @property
+    def matches(self) -> bool | None:
+        return None if self.recomputed is None else self.recomputed == self.decision.decision
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            **decision_json(self.decision),
+            "recomputed": self.recomputed,
+            "matches": self.matches,
+            "limits": [shown(limit) for limit in self.limits],
+            "reads": [known.as_json() for known in self.known],
+            "pending": [change.as_json() for change in self.changes[:MOST_LISTED]],
+            "obstacles": [obstacle.as_json() for obstacle in self.obstacles],
+            "earlier": self.earlier and self.earlier.as_json(),
+        }
+
+
+def why(session: Session, decision_id: str | None = None) -> Explanation:
+    """`decision_id` may be the start of one. Without it, the last decision."""
+    with archives.opened(session) as archive:
+        decision = _find(archive, decision_id)
+        later, earlier = _around(archive, decision)
+        found = explain(archive, decision, later)
+        if earlier and not was_stopped(decision):
+            found.earlier = explain(archive, earlier[0], [*earlier[1:], decision, *later])
+        found.limits += archive.notices
+        return found
+
+
+def explain(archive: Archive, decision: Decision, later: Sequence[Decision]) -> Explanation:
+    """`later` are the same actor's later decisions, oldest first."""
+    found = Explanation(decision)
+    _replay_reads(archive, found)
+    for known in found.known:
+        item = known.replayed
+        if item.outcome == recompute.PENDING or (
+            item.outcome == recompute.UNKNOWN and _was_logged(item, decision)
+        ):
+            cleared = clearing.of_read(item, decision, later, archive.workspace.key)
+            found.obstacles.append(Obstacle(known.label, cleared))
+    _add_other_causes(archive, found)
+    found.obstacles += _freezes(archive, found, later)
+    if isinstance(decision, FleetDecision):
+        found.limits.append("it was made on another machine, whose tracked files are not shared")
+    blocked = any(known.replayed.outcome == recompute.PENDING for known in found.known)
+    if decision.reason in _NOT_FROM_VERSIONS:
+        found.limits.insert(0, _NOT_FROM_VERSIONS[decision.reason])
+    elif blocked or not found.limits:
+        found.recomputed = check.decide(blocked=blocked, mode=decision.mode)
+    return found
+
+
+def was_stopped(decision: Decision) -> bool:
+    return decision.decision != check.ALLOW
+
+
+def decision_json(decision: Decision) -> dict[str, object]:
+    names = ("id", "at", "actor_id", "layer", "command", "cwd", "target", "decision", "reason", "mode")
+    return {name: shown(getattr(decision, name)) for name in names}
+
+
+def _find(archive: Archive, wanted: str | None) -> Decision:
+    alike = []
+    for decision in archive.decisions():
+        if wanted in (None, decision.id):
+            return decision
+        if wanted and decision.id.startswith(wanted):
+            alike.append(decision)
+    if len(alike) == 1:
+        return alike[0]
+    if wanted is None:
+        problem = "the gate has made no decision yet. Run a world-changing command, or `kronicle pulse`."
+    elif alike:
+        problem = f"{len(alike):,} decisions start with `{wanted}`. Give more of the id."
+    else:
+        problem = (
+            f"there is no decision `{wanted[:80]}` in the last 90 days. See `kronicle shim log` for ids."
+        )
+    raise KronicleError(problem, code="unknown_decision")
+
+
+def _around(archive: Archive, decision: Decision) -> tuple[list[Decision], list[Decision]]:
+    """The actor's later decisions, and its earlier ones from the last refusal of the same work. Oldest first."""
+    stream = (other for other in archive.decisions() if other.actor_id == decision.actor_id)
+    later = list(takewhile(lambda other: other.id != decision.id, stream))[::-1]
+    oldest = times.iso(max(0, times.parse_moment(decision.at) - actors.LIVE_FOR))
+    earlier = []
+    for other in takewhile(lambda other: other.at >= oldest, stream):
+        earlier.append(other)
+        if was_stopped(other) and (other.target == decision.target or other.command == decision.command):
+            return later, earlier[::-1]
+    return later, []
+
+
+def _replay_reads(archive: Archive, found: Explanation) -> None:
+    for read_id, now, shared, *_ in found.decision.compared:
+        store = archive.store(bool(shared))
+        item = recompute.replay(store, found.decision, read_id, now) if store else None
+        if item:
+            found.known.append(known := _known(archive, item))
+            limit = item.problem and f"{known.label}: {item.problem}"
+        else:
+            limit = (
+                "a read is no longer in the log" if store else "some reads are in a shared store (--store)"
+            )
+        if limit and limit not in found.limits:
+            found.limits.append(limit)
+    found.known.sort(key=lambda known: (known.replayed.outcome == recompute.UNCHANGED, known.label))
+
+
+def _known(archive: Archive, item: Replayed) -> Known:
+    store, read = item.reliance.store, item.reliance.read
+    label = shown_path(read.path, archive.cwd) or item.reliance.document.slug
+    if read.via not in recompute.NOT_READING:
+        return Known(label, item, read, item.reliance.version.payload["revision"], None)
+    whose = (store, read.actor_id, read.doc_id)
+    own = recompute.newest_read(
+        *whose, "read_id < ? AND via NOT IN (?, ?, ?, ?)", read.read_id, *recompute.NOT_READING
+    )
+    span = (own.read_id if own else 0, read.read_id)
+    ack = recompute.newest_read(*whose, "read_id BETWEEN ? AND ? AND via = ?", *span, advance.ACK)
+    revision = recompute.reliance_of(store, own).version.payload["revision"] if own else None
+    return Known(label, item, own, revision, clearing.of_entry(store, ack) if ack else None)
+
+
+def _was_logged(item: Replayed, decision: Decision) -> bool:
+    """Whether the log has it as a cause. A check that was cut short refuses without naming any."""
+    named = [slug for _, slug, *_ in decision.blocked_by]
+    return decision.reason == check.PENDING and (item.reliance.document.slug in named or not named)
+
+
+def _add_other_causes(archive: Archive, found: Explanation) -> None:
+    for cause, slug, shared, *_ in found.decision.blocked_by:
+        if cause in _OTHER_CAUSES:
+            store = archive.store(bool(shared))
+            label = archive.label_of_slug(store, slug)
+            cleared = clearing.of_other_cause(store, found.decision, cause, slug) if store else None
+            found.obstacles.append(Obstacle(label, cleared))
+            found.limits.append(f"{label} {_OTHER_CAUSES[cause]}, which the versions do not record")
+
+
+def _freezes(archive: Archive, found: Explanation, later: Sequence[Decision]) -> Iterator[Obstacle]:
+    decision = found.decision
+    if decision.reason == check.FROZEN:
+        relied = [known.replayed.reliance.read for known in found.known]
+        for freeze, cleared in frozen_by.causes(archive, decision, relied, later):
+            yield Obstacle(freeze.describe(), cleared)
+    elif decision.reason == check.APPROVED and (approval := frozen_by.approval_of(archive, decision)):
+        yield Obstacle("a freeze", approval)

@@ -1,0 +1,68 @@
+"""Getting a whole document by path or slug, to be shown and then recorded as read."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from kronicle_shims.errors import KronicleError
+from kronicle_shims.ledger import documents, knowledge, sources, tracked_files
+from kronicle_shims.ledger.documents import Document
+from kronicle_shims.ledger.knowledge import Shown
+from kronicle_shims.ledger.sources import Source
+from kronicle_shims.store.base import Store
+from kronicle_shims.store.workspace import Workspace
+
+
+@dataclass
+class Opened:
+    """A file has a `source`; a stored document has a `document`."""
+
+    slug: str
+    path: str
+    text: str
+    store: Store
+    source: Source | None = None
+    document: Document | None = None
+
+
+def open_document(workspace: Workspace, name: str, cwd: str) -> Opened:
+    """A file of that name wins over a slug. Nothing is written."""
+    path = os.path.join(cwd, name)
+    found = None if os.path.isfile(path) else find_slug(workspace, name)
+    if found and not found[1].path:
+        store, document = found
+        return Opened(document.slug, "", documents.text_at(store, document.seq), store, document=document)
+    if not found and not os.path.lexists(path):
+        raise KronicleError(
+            f"{name} does not exist, as a file or as a slug. Check the name.", code="unknown_document"
+        )
+    source = sources.load(found[1].path if found else path, workspace.key)
+    return Opened(tracked_files.slug_of(source), source.path, source.text, workspace.local, source=source)
+
+
+def find_slug(workspace: Workspace, slug: str) -> tuple[Store, Document] | None:
+    """The fleet's document wins over a local one, but the server is never asked about a tracked file."""
+    if not slug.isprintable():
+        return None
+    local = documents.by_slug(workspace.local, slug)
+    shared = (
+        documents.by_slug(workspace.library, slug)
+        if workspace.store_url and not (local and local.path)
+        else None
+    )
+    if shared:
+        return workspace.library, shared
+    return (workspace.local, local) if local else None
+
+
+def record(workspace: Workspace, actor: str, opened: Sequence[Opened], *, via: str) -> None:
+    for store in dict.fromkeys(item.store for item in opened):
+        with store.writing():
+            shown: dict[str, Shown] = {}
+            for item in (item for item in opened if item.store is store):
+                document = tracked_files.track(store, item.source, actor) if item.source else item.document
+                assert document
+                if document.doc_id in shown:  # By another name.
+                    knowledge.record(store, actor, [shown[document.doc_id]], via=via)
+                shown[document.doc_id] = Shown(document, item.source)
+            knowledge.record(store, actor, list(shown.values()), via=via)

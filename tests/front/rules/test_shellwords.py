@@ -1,0 +1,46 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from kronicle_shims.front.shell.commands import simple_commands
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("a 1; b && c || d | e & f\ng", ["a,1", "b", "c", "d", "e", "f", "g"]),
+        ("""a 'x; y' "z \\" |" w\\ v # b""", ['a,x; y,z " |,w v']),
+        ("cat <<'E' >f\ngit push\nE\nb", ["cat", "b"]),
+        ("cat <<-E\n\t$(a)\n\tE\nb", ["a", "cat", "b"]),
+        ("a \"$(cat <<'E'\nit's ) b\nE\n)\"; c", ["cat", "a,$(cat <<'E'\nit's ) b\nE\n)", "c"]),
+        ("sudo -Eu me env -i A=1 timeout -s 9 5 nohup git push 2>&1", ["git,push"]),
+        ("bash -o pipefail -lc 'a; time b'", ["a", "b"]),
+        ("if a; then for x in 1 2; do b; done; fi", ["a", "b"]),
+        ("command -v git", ["command,-v,git"]),
+    ],
+)
+def test_a_line_is_split_as_a_shell_would(line, expected):
+    assert [",".join(command.argv) for command in simple_commands(line, "/")] == expected
+
+
+def test_cd_and_export_last_until_their_subshell_ends():
+    found = simple_commands("cd a; (cd b; export A=1; B=2 x); y", "/w")
+    assert [(c.cwd, c.env) for c in found[-2:]] == [("/w/a/b", {"A": "1", "B": "2"}), ("/w/a", {})]
+
+
+def test_it_is_known_where_stdout_goes():
+    found = simple_commands("a | b 2>/dev/null; { c; d; } >f; e $(f)", "/")
+    assert [c.argv[0] for c in found if c.piped] == ["a", "f"]
+    assert [c.argv[0] for c in found if c.redirected] == ["c", "d"]
+
+
+def test_words_that_the_shell_will_change_are_marked():
+    found = simple_commands("""a $x; b *.md; c '$x *'; d "$x"; xargs -n1 e; [ x ]""", "/")
+    assert [c.argv[0] for c in found if c.unexpanded] == ["a", "b", "d", "e"]
+
+
+@given(
+    st.lists(st.sampled_from([*"a $'\"`\\(){}<>|&;#\n2", "$(", "<<", "sh -c ", "env ", "cd "]), max_size=30)
+)
+def test_no_line_is_an_error(pieces):
+    assert all(command.argv for command in simple_commands("".join(pieces), "/"))
