@@ -1,25 +1,28 @@
-"""Where every process starts. Checks and host hooks are dispatched here, before anything heavy is imported."""
+"""Where every process starts. A check or a host's hook tries the front, and imports the rest only if it must.
 
-from __future__ import annotations
+That is why each import of the ordinary program stands in a function here.
+"""
 
 import gc
 import sys
 
-from kronicle_shims import startup
+from kronicle_shims.errors import KronicleError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping, Sequence
+    from typing import NoReturn
+
+    from kronicle_shims.front.request import Request
 
 
 def main() -> None:
     """The `kronicle` command."""
     name, words = sys.argv[1:2], sys.argv[2:]
     if name == ["pulse"]:
-        from kronicle_shims.gate import process
-
-        process.pulse_if_plain(words)
+        _pulse(words)
     elif name == ["hook"] and len(words) == 1 and not words[0].startswith("-"):
-        from kronicle_shims.hosts import hook
-
-        hook.main(words[0], shim_dir=None)
-
+        _hook(words[0], None)
     from kronicle_shims.cli.main import run
 
     run()
@@ -32,13 +35,55 @@ def launched(shim_dir: str) -> None:
     launch.py hook HOST                          the host's JSON is on stdin
     """
     gc.disable()  # The process ends in milliseconds, and collecting would take one of them.
-    startup.load_bytecode_directly()
     name, subject, *argv = sys.argv[1:]
     if name == "hook":
-        from kronicle_shims.hosts import hook
-
-        hook.main(subject, shim_dir=shim_dir)
+        _hook(subject, shim_dir)
     else:
-        from kronicle_shims.gate import process
+        _check_for_script(shim_dir, subject, argv)
 
-        process.check_for_script(shim_dir, layer=subject, argv=argv)
+
+def _check_for_script(shim_dir: str, layer: str, argv: list[str]) -> None:
+    from kronicle_shims.front import check, locations, request, settings
+
+    try:
+        installed = settings.load(shim_dir)
+    except KronicleError as error:
+        sys.stderr.write(f"kronicle: {error}\n")
+        installed = None
+    if installed is None:
+        sys.exit(2)
+    locations.adopt_user_folders(installed.user_folders)
+    check.run(request.Request(argv, layer, installed), check.SCRIPT_RUN, _git_alias, _check_in_full)
+
+
+def _pulse(words: list[str]) -> None:
+    """It returns for what click must explain."""
+    from kronicle_shims.front import check
+
+    try:
+        plain = check.plain_pulse(words)
+        request = plain and check.pulse_request(*plain)
+    except KronicleError:
+        return
+    if plain and request and "--json" in plain[0]:
+        _check_in_full(request, 0, as_json=True)
+    elif request:
+        check.run(request, 0, _git_alias, _check_in_full)
+
+
+def _hook(host: str, shim_dir: str | None) -> None:
+    from kronicle_shims.hosts import hook
+
+    hook.main(host, shim_dir)
+
+
+def _check_in_full(request: "Request", success: int, *, as_json: bool = False) -> "NoReturn":
+    from kronicle_shims.gate import process
+
+    process.run(request, success, as_json=as_json)
+
+
+def _git_alias(name: str, options: "Sequence[str]", cwd: str, env: "Mapping[str, str]") -> str | None:
+    from kronicle_shims.git import aliases
+
+    return aliases.look_up(name, options, cwd, env)

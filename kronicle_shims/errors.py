@@ -20,6 +20,10 @@ class Refused(KronicleError):
     code = "refused"
 
 
+class PolicyError(Refused):
+    code = "invalid_policy"
+
+
 class StoreDamaged(Refused):
     code = "store_damaged"
 

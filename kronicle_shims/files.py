@@ -1,11 +1,38 @@
-"""Writing files so that a reader sees the old bytes or the new, never a part."""
-
-from __future__ import annotations
+"""Reading a file without waiting on it, and writing one so that a reader never sees a part."""
 
 import os
+import stat
 import sys
 
 BINARY = getattr(os, "O_BINARY", 0)
+MAX_BYTES = 16 * 1024 * 1024
+
+
+class NotRegular(OSError):
+    pass
+
+
+class TooLarge(OSError):
+    pass
+
+
+def read(path: str) -> bytes:
+    """Raises OSError."""
+    try:
+        # Without O_NONBLOCK, opening a named pipe would wait for ever.
+        descriptor = os.open(path, os.O_RDONLY | BINARY | getattr(os, "O_NONBLOCK", 0))
+    except ValueError as error:  # No file can have this name.
+        raise OSError(0, str(error)) from None
+    try:
+        status = os.fstat(descriptor)
+        if not stat.S_ISREG(status.st_mode):
+            raise NotRegular(-1, "Not a regular file", path)
+        if status.st_size > MAX_BYTES:
+            raise TooLarge(-2, "File too large", path)
+        with open(descriptor, "rb", buffering=0, closefd=False) as file:
+            return file.readall()
+    finally:
+        os.close(descriptor)
 
 
 def write_atomic(path: str, data: bytes, mode: int = 0o600, *, sync: bool = True) -> None:
@@ -23,6 +50,15 @@ def write_atomic(path: str, data: bytes, mode: int = 0o600, *, sync: bool = True
     except BaseException:
         remove(temporary)
         raise
+
+
+def make_folder(path: str) -> None:
+    """A private one inside a store's folder, which is never made again once it is gone."""
+    try:
+        os.mkdir(path, 0o700)
+        hand_to_folder_owner(path)
+    except FileExistsError:
+        pass
 
 
 def make_folders(path: str, mode: int = 0o777) -> None:

@@ -1,8 +1,9 @@
-"""Path patterns, without `re`: `*`, `?` and `[a-c]` within a name, and `**` for any number of folders."""
-
-from __future__ import annotations
+"""Path patterns: `*`, `?` and `[a-c]` within a name, and `**` for any number of folders."""
 
 import os
+from fnmatch import fnmatchcase
+
+from kronicle_shims import inputs
 
 _NEVER_SEARCHED = (".git", "node_modules")
 
@@ -27,11 +28,11 @@ def expand(folder: str, pattern: str) -> list[str]:
         if part == "**":
             places = {below for place in places for below in _folders_below(place)}
         elif any(character in part for character in "*?["):
-            listed = ((place, name) for place in places for name in _names(place))
+            listed = ((place, name) for place in places for name in inputs.names_in(place))
             places = {os.path.join(place, name) for place, name in listed if _name_matches(part, name)}
         else:
             places = {os.path.join(place, part) for place in places}
-    return sorted(place for place in places if os.path.isfile(place))
+    return sorted(place for place in places if inputs.is_file(place))
 
 
 def named_by(path: str) -> list[str]:
@@ -39,41 +40,14 @@ def named_by(path: str) -> list[str]:
     return expand(path, "**/*.md") if os.path.isdir(path) else [path]
 
 
-def _names(folder: str) -> list[str]:
-    try:
-        return os.listdir(folder)
-    except OSError:
-        return []
-
-
 def _folders_below(top: str) -> list[str]:
-    found = []
-    for folder, children, _ in os.walk(top):
-        found.append(folder)
-        children[:] = [child for child in children if child not in _NEVER_SEARCHED]
+    found = [top] if inputs.is_folder(top) else []
+    for folder in found:
+        found += [
+            os.path.join(folder, name) for name in inputs.subfolders_of(folder) if name not in _NEVER_SEARCHED
+        ]
     return found
 
 
 def _name_matches(pattern: str, name: str) -> bool:
-    if pattern == name:
-        return True
-    reached, position = {0}, 0
-    while position < len(pattern) and reached:
-        close = pattern.find("]", position + 2) if pattern[position] == "[" else -1
-        token = pattern[position : max(position, close) + 1]
-        position += len(token)
-        if token == "*":
-            reached = set(range(min(reached), len(name) + 1))
-        else:
-            reached = {at + 1 for at in reached if at < len(name) and _character_matches(token, name[at])}
-    return len(name) in reached
-
-
-def _character_matches(token: str, character: str) -> bool:
-    if len(token) == 1:
-        return token in ("?", character)
-    negated = token[1] in "!^"
-    members = token[1 + negated : -1]
-    ranges = [members[at - 1 : at + 2] for at in range(1, len(members) - 1) if members[at] == "-"]
-    listed = character in members and (character != "-" or members.count("-") > len(ranges))
-    return negated != (listed or any(span[0] <= character <= span[2] for span in ranges))
+    return pattern == name or fnmatchcase(name, pattern.replace("[^", "[!"))

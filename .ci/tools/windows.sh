@@ -14,4 +14,4 @@ windows_python() {
 # blake3 1.x does not load under Wine 8. distlib has the launcher that makes an .exe of a script.
 # pip reads a requirement's conditions for this system, so it would leave out colorama, which click needs on Windows.
 once windows-python windows_python python=3.11 blake3==0.4.1 click==8.5.1 colorama==0.4.6 cryptography==42.0.8 \
-  distlib==0.4.0 platformdirs==4.16.0 rfc8785==0.1.4 rich==15.0.0 tomlkit==0.15.3
+  distlib==0.4.0 platformdirs==4.16.0 rfc8785==0.1.4 rich==15.0.0

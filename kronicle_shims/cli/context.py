@@ -4,6 +4,7 @@ import functools
 import os
 import sys
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -14,8 +15,9 @@ from kronicle_shims.errors import KronicleError, StoreGone, StoreMissing
 from kronicle_shims.front import identity, locations, settings
 from kronicle_shims.front.identity import Caller
 from kronicle_shims.front.settings import Settings
-from kronicle_shims.gate import context
-from kronicle_shims.gate.pending import Pending, find
+from kronicle_shims.gate import clearance, context
+from kronicle_shims.gate.findings import Pending, Question
+from kronicle_shims.gate.pending import collect
 from kronicle_shims.gate.scope import Scope
 from kronicle_shims.store.workspace import Workspace
 
@@ -52,9 +54,11 @@ class Context:
     def open(self, *, create: bool = False, read_only: bool = False) -> Workspace:
         """A machine that is new to a fleet has no store of its own yet, and there is a ledger all the same."""
         url = self.store_url
-        return context.open_workspace(
+        workspace = context.open_workspace(
             self.data_dir, url, self.settings, create=create or bool(url), read_only=read_only
         )
+        workspace.before_close = lambda: self._renew_clearance(workspace)
+        return workspace
 
     def open_for_pending(self) -> Workspace | None:
         """None where there has never been a store, and nothing could be pending."""
@@ -90,9 +94,19 @@ class Context:
         return os.path.join(self.cwd, given)
 
     def pending(self, workspace: Workspace, caller: Caller) -> Pending:
-        pending = Pending(caller, self.scope())
-        pending.fetch_seconds = self.settings.fetch_seconds
-        return find(workspace, pending, partial=True)
+        return collect(workspace, self.question(caller), partial=True)
+
+    def question(self, caller: Caller) -> Question:
+        return Question(caller, self.scope(), fetch_seconds=self.settings.fetch_seconds)
+
+    def _renew_clearance(self, workspace: Workspace) -> None:
+        """Or the first command after a read would need the full check."""
+        with suppress(KronicleError):
+            if (
+                workspace.local.changed_actors
+                and (reader := self.reader()).actor_id in workspace.local.changed_actors
+            ):
+                clearance.renew(workspace, self.question(reader))
 
 
 def with_context(

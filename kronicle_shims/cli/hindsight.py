@@ -7,10 +7,10 @@ from collections.abc import Iterator
 import click
 
 from kronicle_shims.cli.context import Context
-from kronicle_shims.cli.output import safe
 from kronicle_shims.gate import refusal
 from kronicle_shims.gate.change import Change
 from kronicle_shims.memory.session import Session
+from kronicle_shims.text.display import safe
 
 since_option = click.option("--since", metavar="TIME", help="From this time: ISO 8601, or a span such as 2h.")
 at_option = click.option("--at", metavar="TIME", help="Up to this time, written like --since.")

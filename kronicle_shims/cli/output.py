@@ -8,17 +8,12 @@ from typing import TYPE_CHECKING
 
 import click
 
-from kronicle_shims.front.secrets.masking import mask
-from kronicle_shims.text.display import escape_controls
+from kronicle_shims.text.display import safe
 
 if TYPE_CHECKING:  # rich is slow to import, and most commands print plain lines.
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
-
-
-def safe(text: str) -> str:
-    return escape_controls(mask(text))
 
 
 def say(text: str) -> None:

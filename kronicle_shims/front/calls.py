@@ -27,7 +27,7 @@ class Call:
         self.tools: list[str] = []
         self.started = 0  # 0 once it is over.
         self.heard = 0  # When any hook last fired for this actor.
-        self.compared = ""  # A digest of the changed files, when they were last compared.
+        self.compared = ""  # Unused here. Release 0.1.0 reads no file without it.
         self.told: list[str] = []  # Digests of the pending changes that it has been told about.
 
     @property

@@ -2,18 +2,12 @@
 
 from __future__ import annotations
 
-from kronicle_shims import times
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.front import calls
-from kronicle_shims.ledger import actors
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
-
-    from kronicle_shims.ledger.actors import Actor
-    from kronicle_shims.ledger.reads import Read
-    from kronicle_shims.store.base import Store
 
 USER = "user:"
 SESSION_VARIABLES = {
@@ -59,6 +53,11 @@ class Caller:
     @property
     def is_anonymous(self) -> bool:
         return self.actor_id.startswith(USER)
+
+    @property
+    def is_alone(self) -> bool:
+        """It answers for no other actor."""
+        return not (self.is_anonymous or self.all_readers or self.could_be or len(self.actor_ids) > 1)
 
 
 def identify(
@@ -134,28 +133,6 @@ def valid_actor(name: str) -> str:
             "an actor's name is 1 to 200 printable characters. Correct --actor or KRONICLE_ACTOR."
         )
     return name
-
-
-def others(store: Store, caller: Caller) -> list[Actor]:
-    """The live readers, beside itself, that the caller answers for."""
-    if not (caller.all_readers or caller.could_be):
-        return []
-    return [
-        actor
-        for actor in actors.live(store)
-        if actor.actor_id not in caller.actor_ids
-        and (caller.all_readers or host_of(actor) in caller.could_be or actor.actor_id in caller.could_be)
-    ]
-
-
-def host_of(actor: Actor) -> str:
-    prefix, colon, _ = actor.actor_id.partition(":")
-    return actor.host or (prefix if colon and prefix in (*SESSION_VARIABLES, USER[:-1]) else "")
-
-
-def has_lapsed(read: Read) -> bool:
-    """A person's read does not bind them for ever."""
-    return read.actor_id.startswith(USER) and read.at < times.now() - actors.LIVE_FOR
 
 
 def _login(env: Mapping[str, str]) -> str:

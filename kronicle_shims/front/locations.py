@@ -9,7 +9,9 @@ from kronicle_shims.errors import KronicleError
 from kronicle_shims.files import make_folders, write_atomic
 from kronicle_shims.front import jsonlite
 
-DATABASE = "ledger.sqlite3"
+DATABASE, REDACTION_KEY = "ledger.sqlite3", "redaction.key"
+# How many commits the database has had, at least. SQLite alone cannot tell that it lost its newest ones.
+COMMITS = "commits"
 SHIMS = "shims"
 PRIVATE_FOLDER = ".kronicle"
 CONFIG_FILES = ("config.json", "setup.json")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.front import identity, locations
@@ -31,6 +32,7 @@ class Request:
         self.actor = ""
         self.data_dir = ""
         self.store = ""
+        self.started = time.monotonic() - time.process_time()  # The interpreter's start is part of the wait.
 
     def caller(self) -> Caller:
         named = [self.actor] if self.actor else self.settings.pending_actors

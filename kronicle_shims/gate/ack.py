@@ -1,23 +1,21 @@
 """An operator waives what is pending now. Any later change is pending again."""
 
 import sys
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.front.identity import Caller
-from kronicle_shims.gate import advance
-from kronicle_shims.gate import change as causes
-from kronicle_shims.gate.change import Stale
-from kronicle_shims.gate.pending import Pending, find
+from kronicle_shims.gate import upkeep
+from kronicle_shims.gate.causes import changed, gone
+from kronicle_shims.gate.change import compare
+from kronicle_shims.gate.findings import Question, Stale
+from kronicle_shims.gate.pending import collect
 from kronicle_shims.gate.scope import Scope
-from kronicle_shims.ledger import actors, chain, documents, events
-from kronicle_shims.ledger.documents import Document
+from kronicle_shims.ledger import actors, chain, documents, events, reads, unrecorded
 from kronicle_shims.store.workspace import Workspace
-from kronicle_shims.text.paging import next_page
 
 
-@dataclass
-class Acknowledged:
+class Acknowledged(NamedTuple):
     seq: int
     through: int
     actors: list[str]
@@ -29,6 +27,7 @@ def acknowledge(
 ) -> Acknowledged:
     """With `through`, only the versions that the local chain had by that seq are waived."""
     local = workspace.local
+    unrecorded.take_in(workspace)  # That cannot be done inside a transaction.
     everyone = sorted({known.actor_id for store in workspace.stores for known in actors.everyone(store)})
     actor_ids = [actor] if actor else everyone
     with local.writing(), workspace.library.writing():
@@ -36,57 +35,37 @@ def acknowledge(
             raise KronicleError(
                 f"the chain ends at seq {events.head(local).seq}. Give --through a seq in it."
             )
-        found = find(workspace, Pending(Caller(actor_ids), scope)).stale if actor_ids else []
-        found = [stale for stale in found if actor or stale.cause != causes.UNREAD or stale.reader.relied]
-        advance.chain_found(workspace, [stale for stale in found if stale.path], "")
-        waived = [stale for stale in found if _waive(workspace, stale, through)]
-        result = Acknowledged(
-            seq=0,
-            through=events.head(local).seq if through is None else through,
-            actors=sorted({stale.reader.owner for stale in waived}),
-            changes=sum(len(stale.changes) for stale in waived),
-        )
-        payload = {"reason": reason, "actor": actor, "actors": result.actors}
-        payload["project"] = scope.projects[0].as_json() if scope.projects else None  # type: ignore[assignment]
+        found = collect(workspace, Question(Caller(actor_ids), scope)).stale if actor_ids else []
+        found = [stale for stale in found if actor or stale.reader.relied or stale.reliance]
+        upkeep.chain_found(workspace, [stale for stale in found if stale.origin.path], "")
+        waived = found if through is None else [old for s in found if (old := _as_of(workspace, s, through))]
+        for stale in waived:
+            stale.remedy.show(stale, sys.maxsize).record(workspace, reads.ACK)
+        through = events.head(local).seq if through is None else through
+        owners = sorted({stale.reader.owner for stale in waived})
+        project = scope.projects[0].as_json() if scope.projects else None
+        payload = {"reason": reason, "actor": actor, "actors": owners, "project": project}
         for store in workspace.stores:
-            slugs = sorted({stale.slug for stale in waived if advance.store_of(workspace, stale) is store})
+            slugs = sorted({stale.origin.slug for stale in waived if stale.is_shared == store.shared})
             if store is local or slugs:
-                upto = result.through if store is local else events.head(store).seq
-                chain.append(
-                    store, operator, [("gate.acknowledged", {**payload, "through": upto, "documents": slugs})]
-                )
-        result.seq = events.head(local).seq
-    return result
+                covered = {
+                    "through": through if store is local else events.head(store).seq,
+                    "documents": slugs,
+                }
+                chain.append(store, operator, [("gate.acknowledged", {**payload, **covered})])
+        return Acknowledged(events.head(local).seq, through, owners, sum(len(s.changes) for s in waived))
 
 
-def _waive(workspace: Workspace, stale: Stale, through: int | None) -> bool:
-    older = None
-    if through is not None:
-        if stale.reliance is None or stale.is_shared or stale.cause in (causes.UPSTREAM, causes.DERIVED):
-            return False
-        if stale.cause == causes.GONE:
-            if not _was_gone_by(workspace, stale.reliance.document, through):
-                return False
-        else:
-            older = _version_by(workspace, stale.reliance.document, through)
-            if older.seq <= stale.reliance.read.seq:
-                return False
-            stale.compare(stale.view, documents.text_at(workspace.local, older.seq), stale.markdown)
-    has_text = stale.cause not in (causes.GONE, causes.DERIVED)
-    view = next_page(stale.view, stale.current, stale.markdown, sys.maxsize).view if has_text else stale.view
-    advance.record(workspace, stale, view, advance.ACK, older)
-    return True
-
-
-def _version_by(workspace: Workspace, document: Document, through: int) -> Document:
-    sql = "SELECT max(seq) FROM events WHERE version_of = ? AND seq <= ?"
-    older = Document(*document.row()[:-1])
-    older.seq = workspace.local.query(sql, (document.doc_id, through))[0][0] or 0
-    older.markdown_hash = events.get(workspace.local, older.seq).payload["markdown_hash"] if older.seq else ""
-    return older
-
-
-def _was_gone_by(workspace: Workspace, document: Document, through: int) -> bool:
-    where = "seq > ? AND seq <= ? AND event_type IN ('document.missing', 'document.renamed')"
-    found = list(events.select(workspace.local, where, (document.seq, through)))
-    return any(event.payload["doc_id"] == document.doc_id for event in found)
+def _as_of(workspace: Workspace, stale: Stale, through: int) -> Stale | None:
+    """The part of it that the local chain had by that seq, if any."""
+    reliance, remedy = stale.reliance, stale.remedy
+    if reliance is None or stale.is_shared:
+        return None
+    if isinstance(remedy, gone.Loss):
+        return stale if documents.was_gone_by(workspace.local, reliance.document, through) else None
+    older = documents.as_of(workspace.local, reliance.document, through)
+    if not isinstance(remedy, changed.NewText) or older.seq <= reliance.read.seq:
+        return None
+    text = documents.text_at(workspace.local, older.seq)
+    comparison = compare(remedy.comparison.view, text, remedy.comparison.markdown)
+    return stale._replace(changes=comparison.changes(stale.origin), remedy=changed.NewText(comparison, older))

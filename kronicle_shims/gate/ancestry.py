@@ -1,8 +1,7 @@
 """The git processes that a hook runs under."""
 
-from __future__ import annotations
-
 import os
+import subprocess
 
 from kronicle_shims.front.rules.table import tool_name
 
@@ -30,8 +29,6 @@ def _from_proc(pid: int) -> tuple[int, list[str]]:
 
 def _from_ps(pid: int) -> tuple[int, list[str]]:
     """`ps` joins the arguments with spaces, so one that holds a space will not match its approval."""
-    import subprocess  # Only where there is no /proc.
-
     listed = subprocess.run(["ps", "-ww", "-o", "ppid=", "-o", "args=", "-p", str(pid)], capture_output=True)
     parent, *argv = os.fsdecode(listed.stdout).split()
     return int(parent), argv

@@ -4,26 +4,20 @@ A host's hook or `kronicle pulse` only claims it, since the command has not star
 may then take the claim over. Their use names the process, so that git's own pre-push hook is let through too.
 """
 
-from __future__ import annotations
-
 import os
 import sys
+from collections.abc import Sequence
 
 from kronicle_shims import times
 from kronicle_shims.front.request import HOST, PRE_PUSH, PULSE, SHIM
 from kronicle_shims.front.rules.table import tool_name
 from kronicle_shims.front.secrets.masking import mask_argv
 from kronicle_shims.gate import ancestry, freezes
+from kronicle_shims.gate.scope import Scope
 from kronicle_shims.hashing import seal
 from kronicle_shims.ledger import chain
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from kronicle_shims.gate.scope import Scope
-    from kronicle_shims.ledger.events import Event
-    from kronicle_shims.store.base import Store
+from kronicle_shims.ledger.events import Event
+from kronicle_shims.store.base import Store
 
 GRANTED, USED = "gate.approved", "gate.approval_used"
 _USE_LASTS = 15 * times.MINUTE  # A host may ask its user before it starts the command.

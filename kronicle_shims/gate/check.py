@@ -1,113 +1,77 @@
-"""The decision: may this command run?"""
-
-from __future__ import annotations
+"""One full check: from a request to a verdict, and what follows it."""
 
 import os
 import time
 
-from kronicle_shims import times
 from kronicle_shims.errors import KronicleError, StoreBusy, StoreDamaged, StoreGone, StoreMissing, StoreTooNew
 from kronicle_shims.front.identity import Caller
-from kronicle_shims.front.request import DEFAULT_TIMEOUT, HOST, PRE_PUSH
-from kronicle_shims.front.secrets.masking import mask_argv
-from kronicle_shims.gate import context, upkeep
+from kronicle_shims.front.request import DEFAULT_TIMEOUT, HOST, PRE_PUSH, Request
+from kronicle_shims.gate import approvals, clearance, context, decide, freezes, log, upkeep
 from kronicle_shims.gate.command import Command
-from kronicle_shims.gate.pending import Pending, find
-from kronicle_shims.gate.scope import Scope
-from kronicle_shims.hashing import content_hash
-from kronicle_shims.ledger import decisions
+from kronicle_shims.gate.decide import Outcome, Reason, Verdict
+from kronicle_shims.gate.findings import Finding, Pending, Question
+from kronicle_shims.gate.pending import find
+from kronicle_shims.ledger import unrecorded
 from kronicle_shims.store.sqlite import SnapshotSpoiled
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from kronicle_shims.front.request import Request
-    from kronicle_shims.gate.freezes import Freeze
-    from kronicle_shims.store.workspace import Workspace
-
-ALLOW, WARN, DENY = "allow", "warn", "deny"
-# Reasons. They are part of the JSON that `pulse` and `shim log` print.
-LOCAL, CLEAR, NO_READS, APPROVED = "local", "clear", "no-reads", "approved"
-PENDING, FROZEN, BAD_POLICY = "pending", "frozen", "invalid-policy"
-DAMAGED, GONE, TIMED_OUT, NOT_CHECKED = "store-damaged", "store-gone", "timed-out", "not-checked"
-
-
-class Verdict:
-    """`detail` is a sentence about the reason, where the reason alone does not say enough."""
-
-    __slots__ = ("decision", "detail", "freezes", "reason")
-
-    def __init__(self, decision: str, reason: str, detail: str = "") -> None:
-        self.decision, self.reason, self.detail = decision, reason, detail
-        self.freezes: list[Freeze] = []
-
-
-def decide(*, blocked: bool, mode: str) -> str:
-    if not blocked:
-        return ALLOW
-    return WARN if mode == WARN else DENY
+from kronicle_shims.store.workspace import Workspace
 
 
 class Check:
-    """One check. Call `run`, tell the caller (see `refusal.text`), then `log`, `keep_up` and `close`."""
+    """Call `run`, tell the caller (see `refusal.text`), then `log`, `keep_up` and `close`."""
 
     def __init__(self, request: Request, timeout: float = DEFAULT_TIMEOUT) -> None:
         self.request = request
         self.timeout = timeout
-        self.started = time.monotonic()
         self.workspace: Workspace | None = None
-        self.pending: Pending | None = None
+        self._question: Question | None = None
+        self._found: list[Finding] = []
+
+    @property
+    def pending(self) -> Pending | None:
+        """What has been found so far. Another thread may ask."""
+        return self._question and Pending(self._question, list(self._found))
+
+    @property
+    def time_left(self) -> float:
+        return self.request.started + self.timeout - time.monotonic()
 
     def run(self) -> Verdict:
         """Never raises: a failure is a verdict too."""
         try:
             return self._run()
         except (StoreDamaged, StoreTooNew) as error:
-            return Verdict(DENY, DAMAGED, str(error))
+            return Verdict(Outcome.DENY, Reason.DAMAGED, str(error))
         except StoreGone as error:
-            return Verdict(decide(blocked=True, mode=self.request.settings.mode), GONE, str(error))
+            return decide.blocked(self.request.settings.mode, Reason.GONE, str(error))
         except StoreMissing as error:
-            return Verdict(ALLOW, NO_READS, str(error))
+            return Verdict(Outcome.ALLOW, Reason.NO_READS, str(error))
         except StoreBusy as error:
-            return self.cut_short(TIMED_OUT, str(error))
+            return self.cut_short(Reason.TIMED_OUT, str(error))
         except KronicleError as error:
-            return self.cut_short(NOT_CHECKED, str(error))
+            return self.cut_short(Reason.NOT_CHECKED, str(error))
         except Exception as error:
-            return self.cut_short(NOT_CHECKED, f"kronicle crashed: {type(error).__name__}: {error}.")
+            return self.cut_short(Reason.NOT_CHECKED, f"kronicle crashed: {type(error).__name__}: {error}.")
 
-    def cut_short(self, reason: str, detail: str) -> Verdict:
-        """What is known to block still does. A document with other bytes counts: when unsure, it is real."""
-        settings, pending = self.request.settings, self.pending
-        policy = settings.on_timeout if reason == TIMED_OUT else settings.on_error
-        if pending and pending.standing:
-            from kronicle_shims.gate import freezes  # Seldom needed.
-
-            if found := freezes.blocking(pending):
-                return freezes.refuse(found, f"No approval could be looked for: {detail}")
-        if pending and not (settings.mode == WARN and policy == DENY):
-            if pending.policy_error:
-                return Verdict(decide(blocked=True, mode=settings.mode), BAD_POLICY, pending.policy_error)
-            if pending.stale or pending.suspects:
-                return Verdict(decide(blocked=True, mode=settings.mode), PENDING, detail)
-        return Verdict(DENY if policy == DENY else ALLOW, reason, detail)
+    def cut_short(self, reason: Reason, detail: str) -> Verdict:
+        pending = self.pending
+        stopping = freezes.blocking(pending) if pending else []
+        return decide.unfinished(pending, stopping, self.request.settings, reason, detail)
 
     def log(self, verdict: Verdict, *, share: bool = True) -> None:
-        """Best effort."""
-        if verdict.reason == LOCAL:
-            return
-        try:
-            decision = self._decision(verdict)
-            try:
-                decisions.record(self.request.store_folder(), decision)
-            finally:
-                if share and self.workspace and self.workspace.is_connected:
-                    decisions.share(self.workspace.library, decision)
-        except (OSError, KronicleError):
-            pass
+        workspace = self.workspace
+        shared = workspace.library if share and workspace and workspace.is_connected else None
+        if verdict.reason is not Reason.LOCAL:
+            log.record(self.request, self.pending, verdict, shared)
 
     def keep_up(self, verdict: Verdict) -> None:
         """Best effort. A damaged store is left as it is."""
-        if self.workspace and self.pending and verdict.reason != DAMAGED:
-            upkeep.after_check(self.workspace, self.pending)
+        workspace, pending = self.workspace, self.pending
+        if workspace and pending and verdict.reason is not Reason.DAMAGED:
+            upkeep.after_check(workspace, pending)
+            if verdict.reason in (Reason.CLEAR, Reason.NO_READS):
+                clearance.renew(workspace, pending.question)
+            elif pending.stale:
+                clearance.withdraw(workspace, pending.question)
 
     def close(self) -> None:
         if self.workspace:
@@ -115,93 +79,52 @@ class Check:
             self.workspace = None
 
     def _run(self) -> Verdict:
-        request, settings = self.request, self.request.settings
-        command = Command(request.argv, request.folder(), request.env, settings.world)
+        request = self.request
+        command = Command.of(request.argv, request.folder(), request.env, request.settings.world)
         if not command.kind.world and request.layer != PRE_PUSH:
-            return Verdict(ALLOW, LOCAL)
+            return Verdict(Outcome.ALLOW, Reason.LOCAL)
         try:
             caller, bad_name = request.caller(), None
         except KronicleError as error:  # A freeze binds whoever it is.
             caller, bad_name = Caller(["unknown"]), error
-        pending = Pending(caller, Scope(command.kind.target, command.kind.git_dir), command)
-        pending.fetch_seconds, pending.fetch_budget = settings.fetch_seconds, self.timeout / 2
-        pending.is_brief = request.layer == HOST
-        self.pending = pending
-        workspace = self._find(pending)
+        question = context.question(request, caller, command)
+        self._question = question._replace(fetch_budget=self.timeout / 2, is_brief=request.layer == HOST)
+        workspace = self._find(self._question)
         if bad_name:
             raise bad_name
-        if pending.policy_error:
-            verdict = Verdict(decide(blocked=True, mode=settings.mode), BAD_POLICY, pending.policy_error)
-        else:
-            reason = PENDING if pending.stale else CLEAR if pending.has_reads else NO_READS
-            verdict = Verdict(decide(blocked=bool(pending.stale), mode=settings.mode), reason)
-        if pending.standing:
-            from kronicle_shims.gate import freezes  # Seldom needed.
+        return self._verdict(workspace, Pending(self._question, self._found))
 
-            return freezes.apply(workspace, pending, command, request.layer, verdict)
-        return verdict
-
-    def _find(self, pending: Pending) -> Workspace:
+    def _find(self, question: Question) -> Workspace:
         folder, url = self.request.store_folder(), self.request.store_url()
-        create = context.binds_newcomers(pending.scope, url)
+        create = context.binds_newcomers(question.scope, url)
         while True:
             try:
                 self.workspace = context.open_workspace(folder, url, self.request.settings, create=create)
-                find(self.workspace, pending)
+                obstacle = unrecorded.take_in(self.workspace)
+                for finding in find(self.workspace, question._replace(obstacle=obstacle)):
+                    self._found.append(finding)
                 return self.workspace
             except SnapshotSpoiled:
                 self.close()
-                pending.reset()
-                if time.monotonic() > self.started + self.timeout:
+                self._found = []
+                if self.time_left < 0:
                     raise
 
-    def _decision(self, verdict: Verdict) -> decisions.Decision:
-        request, pending = self.request, self.pending
-        decision = decisions.Decision(
-            id=os.urandom(5).hex(),
-            at=times.iso(times.now()),
-            layer=request.layer,
-            command=shown_command(request.argv),
-            cwd=request.folder(),
-            decision=verdict.decision,
-            reason=verdict.reason,
-            mode=request.settings.mode,
-            duration_ms=round((time.monotonic() - self.started) * 1000, 1),
-        )
-        if pending:
-            decision.actor_id, decision.target = pending.caller.actor_id, pending.scope.folder
-            decision.head_seq = pending.head.seq if pending.head else 0
-            decision.pending_count = len(pending.changes())
-            decision.blocked_by = [
-                [stale.cause, stale.slug, stale.is_shared] for stale in pending.stale[:100]
-            ]
-            decision.compared = _compared(pending)
-        else:
-            decision.actor_id = request.caller().actor_id
-        return decision
-
-
-def shown_command(argv: list[str], limit: int = 500) -> str:
-    line = " ".join(map(quoted, mask_argv(argv)))
-    return line if len(line) <= limit else line[:limit] + " [cut]"
-
-
-def quoted(word: str) -> str:
-    """As `shlex.quote`, which would import `re`."""
-    if word and all(character.isalnum() or character in "@%+=:,./-_" for character in word):
-        return word
-    return f'"{word}"' if os.name == "nt" else "'" + word.replace("'", "'\"'\"'") + "'"
-
-
-def _compared(pending: Pending) -> list[list[object]]:
-    now = {
-        id(stale.reliance): content_hash(stale.text) if stale.cause == "changed" else ""
-        for stale in (*pending.stale, *pending.advisory, *pending.harmless)
-        if stale.cause in ("changed", "gone")
-    }
-    for probe in pending.suspects:
-        now.setdefault(id(probe.reliance), "?")
-    return [
-        [probe.reliance.read.read_id, now.get(id(probe.reliance), "="), probe.reliance.store.shared]
-        for probe in pending.probes
-    ]
+    def _verdict(self, workspace: Workspace, pending: Pending) -> Verdict:
+        mode, stopping = self.request.settings.mode, freezes.blocking(pending)
+        verdict = decide.decide(pending, stopping, mode)
+        if not stopping:
+            return verdict
+        thawed = decide.decide(pending, (), mode)
+        actor_id, argv, layer = pending.caller.actor_id, self.request.argv, self.request.layer
+        attempt = approvals.Attempt(actor_id, argv, pending.scope, layer, os.getppid())
+        try:
+            if thawed.decision is Outcome.DENY:  # No approval is spent on a command that will not run.
+                return thawed if approvals.would_pass(workspace.library, attempt) else verdict
+            approver = approvals.use(workspace.library, attempt)
+        except Exception as error:  # Whatever went wrong, the freeze is certain and the approval is not.
+            cause = error if isinstance(error, KronicleError) else type(error).__name__
+            return verdict._replace(
+                detail=f"Its approval cannot be used, since that must be recorded: {cause}"
+            )
+        return verdict if approver is None else decide.approved(thawed, approver)

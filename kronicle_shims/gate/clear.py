@@ -1,107 +1,78 @@
-"""`read --pending`: the changed sections as they are now, a page at a time."""
+"""Clearing what is pending by reading it, a page at a time: `read --pending`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
-from kronicle_shims.front.secrets.masking import mask
-from kronicle_shims.gate import advance
-from kronicle_shims.gate import change as causes
-from kronicle_shims.gate.change import Stale
-from kronicle_shims.gate.pending import Pending
+from kronicle_shims.gate.change import What
+from kronicle_shims.gate.findings import Pending, Shown, Stale
 from kronicle_shims.gate.refusal import label
 from kronicle_shims.store.workspace import Workspace
-from kronicle_shims.text import viewcode
-from kronicle_shims.text.display import escape_controls
-from kronicle_shims.text.paging import next_page
-from kronicle_shims.text.view import View
+from kronicle_shims.text.display import safe
 
 PAGE_BYTES = 7500
-_PAGED = (causes.CHANGED, causes.UNREAD, causes.UPSTREAM)
 _WORTH_STARTING = 1500  # With less room than this, the next document waits for the next call.
 
 
-@dataclass
-class Section:
-    """What is shown of one document, and the view that its reader has afterwards."""
+class Page(NamedTuple):
+    """A section for each read that it moves, and the number of changes that did not fit."""
 
-    stale: Stale
-    text: str
-    view: View
-
-
-@dataclass
-class CatchUp:
-    sections: list[Section] = field(default_factory=list)
+    sections: tuple[Shown, ...] = ()
     remaining: int = 0
 
     @property
     def text(self) -> str:
-        return "\n".join(dict.fromkeys(section.text for section in self.sections))
+        return _joined(self.sections)
 
 
-def next_reading(pending: Pending, cwd: str, budget: int = PAGE_BYTES) -> CatchUp:
+def next_page(pending: Pending, cwd: str, budget: int = PAGE_BYTES) -> Page:
     """Records nothing. Call `record` once the text has been delivered."""
-    reading = CatchUp()
-    waiting = []
-    paged: dict[tuple[str, str, str], Section] = {}
+    sections: list[Shown] = []
+    waiting: list[Stale] = []
+    rooms: dict[str, list[tuple[int, str]]] = {}  # By slug: the room that each section had, and its text.
+    remaining = 0
     for stale in (*pending.stale, *pending.advisory):
         if stale.reader.owner != pending.caller.actor_id:
             continue
-        room = budget - len(reading.text.encode())
-        # Several readers, or several names of one file, may be behind on just the same.
-        key = (stale.slug, stale.text, viewcode.encode(stale.view, stale.current))
-        if stale.cause in _PAGED and key in paged:
-            reading.sections.append(replace(paged[key], stale=stale))
-        elif reading.sections and room < _WORTH_STARTING:
+        room = budget - len(_joined(sections).encode())
+        if twin := _shown_already(stale, cwd, rooms.get(stale.origin.slug, [])):
+            sections.append(twin)
+        elif sections and room < _WORTH_STARTING:
             waiting.append(stale)
         else:
-            section, remaining = _section(stale, cwd, room)
-            reading.sections.append(section)
-            reading.remaining += remaining
-            if stale.cause in _PAGED:
-                paged[key] = section
-    reading.remaining += len(pending.changes(waiting))
-    return reading
+            sections.append(section := _section(stale, cwd, room))
+            rooms.setdefault(stale.origin.slug, []).append((room, section.text))
+            remaining += section.remaining
+    return Page(tuple(sections), remaining + len(pending.changes(waiting)))
 
 
-def record(workspace: Workspace, sections: Sequence[Section], via: str = "read --pending") -> None:
+def record(workspace: Workspace, sections: Sequence[Shown], via: str = "read --pending") -> None:
     for section in sections:
-        advance.record(workspace, section.stale, section.view, via)
+        section.record(workspace, via)
 
 
-def _section(stale: Stale, cwd: str, room: int) -> tuple[Section, int]:
-    title = _served(f"==> {label(stale, cwd)}{f' ({stale.note})' if stale.note else ''} <==").replace(
-        "\n", " "
-    )
-    if stale.cause == causes.GONE:
-        return Section(stale, f"{title}\nDo not rely on what it said.\n", stale.view), 0
-    if stale.cause == causes.DERIVED:
-        return _derived(stale, title, room)
-    # Escapes and masks can be longer than what they stand for, so a page may need a second, smaller try.
-    budget = room = room - len(title.encode()) - 2
-    while True:
-        page = next_page(stale.view, stale.current, stale.markdown, budget)
-        text = _served(page.text).rstrip("\n")
-        if len(text.encode()) <= room + 200 or budget < 500:
-            return Section(stale, f"{title}\n{text}\n", page.view), page.remaining
-        budget //= 2
+def _section(stale: Stale, cwd: str, room: int) -> Shown:
+    title = _title(stale, cwd)
+    shown = stale.remedy.show(stale, room - len(title.encode()) - 1)
+    return shown._replace(text=title + shown.text)
 
 
-def _derived(stale: Stale, title: str, room: int) -> tuple[Section, int]:
-    text, shown = f"{title}\n", 0
-    for change in stale.changes:
-        now = (
-            "The source is gone."
-            if change.new_text is None
-            else f"The source now says:\n{change.new_text[:1000]}"
-        )
-        entry = _served(f"Derived from: {change.diff(400)}\n{now}\n")
-        if shown and len((text + entry).encode()) > room:
-            break
-        text, shown = text + entry, shown + 1
-    stale.marks = stale.marks[:shown]
-    return Section(stale, text, stale.view), len(stale.changes) - shown
+def _shown_already(stale: Stale, cwd: str, earlier: list[tuple[int, str]]) -> Shown | None:
+    """Several readers, or several names of one file, may be behind on just the same."""
+    for room, text in earlier:
+        title, _, body = text.partition("\n")
+        shown = stale.remedy.show(stale, room - len(title.encode()) - 2)
+        # The loss of each name is news of its own.
+        if shown.text == body and (
+            stale.changes[0].what is not What.MISSING or text.startswith(_title(stale, cwd))
+        ):
+            return shown._replace(text=text)
+    return None
 
 
-def _served(text: str) -> str:
-    return escape_controls(mask(text))
+def _title(stale: Stale, cwd: str) -> str:
+    note = f" ({stale.origin.note})" if stale.origin.note else ""
+    return safe(f"==> {label(stale.origin, cwd)}{note} <==").replace("\n", " ") + "\n"
+
+
+def _joined(sections: Sequence[Shown]) -> str:
+    return "\n".join(dict.fromkeys(section.text for section in sections))

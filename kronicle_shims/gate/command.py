@@ -1,30 +1,30 @@
 """The command that a check is about."""
 
-from __future__ import annotations
-
 import os
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, Self
 
 from kronicle_shims.front.rules import classify as rules
+from kronicle_shims.front.rules.classify import Classification
 from kronicle_shims.gate.scope import inside
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
+from kronicle_shims.git import aliases
 
 
-class Command:
-    """With no `argv` it stands for any world-changing command in `cwd`."""
+def classify(
+    argv: Sequence[str], cwd: str, env: Mapping[str, str], world: Sequence[str] = ()
+) -> Classification:
+    return rules.classify(argv, cwd, env, world, aliases.look_up)
 
-    __slots__ = ("argv", "cwd", "kind")
 
-    def __init__(
-        self, argv: Sequence[str], cwd: str, env: Mapping[str, str], world: Sequence[str] = ()
-    ) -> None:
-        self.argv = list(argv)
-        self.cwd = cwd
-        self.kind = (
-            rules.classify(argv, cwd, env, world) if argv else rules.Classification(True, "", cwd, "", ())
-        )
+class Command(NamedTuple):
+    """With no `argv` it stands for any world-changing command in its folder."""
+
+    argv: Sequence[str]
+    kind: Classification
+
+    @classmethod
+    def of(cls, argv: Sequence[str], cwd: str, env: Mapping[str, str], world: Sequence[str] = ()) -> Self:
+        return cls(argv, classify(argv, cwd, env, world) if argv else Classification(True, "", cwd, "", ()))
 
     def is_named_by(self, phrases: Sequence[str]) -> bool:
         """No phrases name every command."""

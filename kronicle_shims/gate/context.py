@@ -1,18 +1,23 @@
-"""Opening the store, and telling one that was never made from one that is gone."""
-
-from __future__ import annotations
+"""From a request to the store that it means, and to the question that it asks."""
 
 import os
 
 from kronicle_shims.errors import StoreGone
-from kronicle_shims.gate.policy import FILE_NAME
-from kronicle_shims.store.sqlite import COMMITS, DATABASE
+from kronicle_shims.front.identity import Caller
+from kronicle_shims.front.locations import COMMITS, DATABASE
+from kronicle_shims.front.request import Request
+from kronicle_shims.front.settings import Settings
+from kronicle_shims.gate import policy
+from kronicle_shims.gate.command import Command
+from kronicle_shims.gate.findings import Question
+from kronicle_shims.gate.scope import Scope
+from kronicle_shims.store import creation
 from kronicle_shims.store.workspace import Workspace
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from kronicle_shims.front.settings import Settings
-    from kronicle_shims.gate.scope import Scope
+
+def question(request: Request, caller: Caller, command: Command | None = None) -> Question:
+    scope = Scope(command.kind.target, command.kind.git_dir) if command else Scope(request.folder())
+    return Question(caller, scope, command, request.settings.fetch_seconds)
 
 
 def open_workspace(
@@ -28,8 +33,6 @@ def open_workspace(
                 f"the store at {data_dir} is gone. An operator can restore it from a backup, "
                 "or start afresh with `kronicle shim install`."
             )
-        from kronicle_shims.store import creation  # A check seldom comes here.
-
         creation.refuse_foreign_folder(data_dir)
         if create:
             creation.create(data_dir)
@@ -38,7 +41,7 @@ def open_workspace(
 
 def binds_newcomers(scope: Scope, store_url: str) -> bool:
     """Whether a caller that has no store yet could be refused: by a policy, or by what the fleet shares."""
-    return bool(store_url) or any(os.path.lexists(os.path.join(p.root, FILE_NAME)) for p in scope.projects)
+    return bool(store_url) or any(map(policy.exists_in, scope.projects))
 
 
 def _is_absent(folder: str) -> bool:

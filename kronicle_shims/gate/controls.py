@@ -36,13 +36,13 @@ def freeze(
     }
     with store.writing():
         standing = freezes.standing(store)
-        over = [item for item in _frozen(standing) if item.is_over]
+        over = [item for item in freezes.among(standing) if item.is_over]
         # An end is chained for good, and this clock may be fast.
         past = times.iso(retention.surely_past(store))
         unsure = [item.seq for item in over if item.until > past]
         ends = [seq for seq in _ending(standing, over) if seq not in unsure]
         head = chain.append(store, by, [(freezes.FROZE, {**payload, "ends": ends})])
-        return Freeze(events.get(store, head.seq))
+        return Freeze.of(events.get(store, head.seq))
 
 
 def thaw(workspace: Workspace, by: str, reason: str, scope: Scope | None, seq: int | None) -> list[Freeze]:
@@ -51,7 +51,7 @@ def thaw(workspace: Workspace, by: str, reason: str, scope: Scope | None, seq: i
     for store in workspace.stores:
         with store.writing():
             standing = freezes.standing(store)
-            chosen = [item for item in _frozen(standing) if _is_chosen(item, scope, seq)]
+            chosen = [item for item in freezes.among(standing) if _is_chosen(item, scope, seq)]
             if chosen:
                 payload = {"reason": reason, "ends": _ending(standing, chosen)}
                 chain.append(store, by, [(freezes.THAWED, payload)])
@@ -65,14 +65,10 @@ def approve(workspace: Workspace, by: str, reason: str, actor: str, argv: Sequen
     return chain.append(workspace.library, by, [(approvals.GRANTED, payload)]).seq
 
 
-def _frozen(standing: list[Event]) -> list[Freeze]:
-    return [Freeze(event) for event in standing if event.event_type == freezes.FROZE]
-
-
 def _ending(standing: list[Event], ended: list[Freeze]) -> list[int]:
     """Their seqs, and those of the approvals that no remaining freeze needs: none outlives its occasion."""
     seqs = [item.seq for item in ended]
-    left = [item for item in _frozen(standing) if item.seq not in seqs and not item.is_over]
+    left = [item for item in freezes.among(standing) if item.seq not in seqs and not item.is_over]
     return seqs + [
         event.seq
         for event in standing

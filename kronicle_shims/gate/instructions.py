@@ -1,14 +1,45 @@
-"""Rule files that an agent's host loads only when they come to apply, and not at its start."""
+"""Instruction files: which files are, and which of them a host loads at its start."""
 
-from __future__ import annotations
+import json
+import os
 
-from kronicle_shims import globs
+from kronicle_shims import globs, inputs
+from kronicle_shims.ledger.actors import Actor
 from kronicle_shims.ledger.disk import Unreadable, read_bytes
+from kronicle_shims.ledger.documents import Document
 
+_INSTRUCTION_FILES = (
+    *("**/CLAUDE.md", "**/CLAUDE.local.md", "**/AGENTS.md", "**/AGENTS.override.md", "**/GEMINI.md"),
+    *("**/.claude/rules/**", "**/.cursor/rules/**", "**/.cursorrules"),
+    *("**/copilot-instructions.md", "**/*.instructions.md"),
+)
 _MOST_SPELLINGS = 1000
 
 
+def is_instruction_file(path: str, document: Document | None) -> bool:
+    if document and document.described.get("source", {}).get("kind") == "instruction":
+        return True
+    name = path.replace(os.sep, "/")
+    alike = [pattern for pattern in _INSTRUCTION_FILES if globs.matches(pattern.lower(), name.lower())]
+    return any(globs.matches(pattern, name) or _is_on_case_blind_disk(path) for pattern in alike)
+
+
+def expected_files(actor: Actor) -> list[str]:
+    """Those that the actor's host would load, were it to start now.
+
+    `expects` has `groups`, each a list of [folder, pattern] of which the first that matches counts, and
+    `except`, files that match but are not loaded.
+    """
+    expects = json.loads(actor.expects or "{}")
+    found: list[str] = []
+    for group in expects.get("groups", ()):
+        matched = (list(filter(inputs.has_content, globs.expand(*place))) for place in group)
+        found += next(filter(None, matched), [])
+    return [path for path in found if path not in expects.get("except", ()) and not is_conditional(path)]
+
+
 def is_conditional(path: str) -> bool:
+    """A rule file that is loaded only when it comes to apply."""
     if path.endswith(".mdc"):
         return _front_matter(path).get("alwaysApply") != "true"
     if path.endswith(".instructions.md"):
@@ -23,6 +54,15 @@ def applies_to(rule: str, opened: str) -> bool:
     parts = (part for text in _without_braces(listed) for part in text.replace("\n", ",").split(","))
     patterns = {part.strip().removeprefix("- ").strip(" \"'[]") for part in parts}
     return any(globs.matches(each if "/" in each else f"**/{each}", opened) for each in patterns)
+
+
+def _is_on_case_blind_disk(path: str) -> bool:
+    """There a host that asks for CLAUDE.md is given claude.md."""
+    folder, name = os.path.split(path)
+    try:
+        return os.path.samefile(path, os.path.join(folder, name.swapcase()))
+    except OSError:
+        return False
 
 
 def _without_braces(text: str) -> list[str]:

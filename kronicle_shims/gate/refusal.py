@@ -1,46 +1,44 @@
 """What a check says on stderr."""
 
-from __future__ import annotations
-
 import os
+from typing import NamedTuple
 
 from kronicle_shims.front import locations
-from kronicle_shims.front.request import HOST, PRE_PUSH
-from kronicle_shims.front.secrets.masking import mask
-from kronicle_shims.gate import check as pulse
-from kronicle_shims.gate.check import quoted, shown_command
+from kronicle_shims.front.log import quoted, shown_command
+from kronicle_shims.front.request import HOST, PRE_PUSH, Request
+from kronicle_shims.gate.change import Change, Origin, What
+from kronicle_shims.gate.decide import Outcome, Reason, Verdict
+from kronicle_shims.gate.findings import Pending
 from kronicle_shims.gate.scope import Scope, inside
 from kronicle_shims.git.projects import own_git_dir
-from kronicle_shims.text.display import escape_controls
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from kronicle_shims.front.request import Request
-    from kronicle_shims.gate.change import Change, Stale
-    from kronicle_shims.gate.check import Check, Verdict
-    from kronicle_shims.gate.pending import Pending
+from kronicle_shims.text.display import escape_controls, safe
 
 MAX_BYTES = 7500  # Hosts cut longer output, and the advice at the end must survive.
 _COLOURS = {"[-": "\x1b[31m[-", "-]": "-]\x1b[0m", "{+": "\x1b[32m{+", "+}": "+}\x1b[0m"}
 
 
-class Line:
+class Line(NamedTuple):
     """The shell line that a host's hook stops along with the command. `text` has its secrets masked."""
 
-    def __init__(self, text: str, hides_folder: bool) -> None:
-        self.text, self.hides_folder = text, hides_folder
+    text: str
+    hides_folder: bool
 
 
 def text(
-    check: Check, verdict: Verdict, *, brief: bool = False, colour: bool = False, line: Line | None = None
+    request: Request,
+    pending: Pending | None,
+    verdict: Verdict,
+    *,
+    brief: bool = False,
+    colour: bool = False,
+    line: Line | None = None,
 ) -> str:
     """ "" when there is nothing to say. `brief` leaves out the diffs, which can be slow."""
-    request, pending = check.request, check.pending
-    notices = "".join(f"kronicle: {_line(notice)}\n" for notice in _notices(check, verdict)[:6])
+    notices = "".join(f"kronicle: {_line(notice)}\n" for notice in _notices(request, pending, verdict)[:6])
     if line and line.text == shown_command(request.argv) and not line.hides_folder:
         line = None
     opening, extent = _opening(request, verdict, line), _extent(request, line)
-    if verdict.reason != pulse.PENDING or pending is None:
+    if verdict.reason != Reason.PENDING or pending is None:
         return _without_diffs(opening, verdict) + extent + notices
     changes = [] if brief else pending.changes()
     count = "something you relied on has" if not changes else _things(len(changes))
@@ -48,7 +46,7 @@ def text(
         count = f"at least {count}"
     opening = f"{opening}: {count} changed.\n{extent}\n"
     advice = "Read the current text, then run the command again if it is still right:"
-    if verdict.decision != pulse.DENY:
+    if verdict.decision != Outcome.DENY:
         advice = "Read the current text:"
     elif line:
         advice = "Read the current text first, alone in its own call. Then repeat the whole line if it is still right:"
@@ -86,8 +84,8 @@ def read_commands(request: Request, pending: Pending) -> list[str]:
     ]
 
 
-def label(stale: Stale, cwd: str) -> str:
-    return shown_path(stale.path, cwd) if stale.path else stale.slug
+def label(origin: Origin, cwd: str) -> str:
+    return shown_path(origin.path, cwd) if origin.path else origin.slug
 
 
 def shown_path(path: str, cwd: str) -> str:
@@ -100,7 +98,7 @@ def _opening(request: Request, verdict: Verdict, line: Line | None) -> str:
     command = f"`{_line(shown_command(request.argv, 300))}`" if request.argv else "the command"
     return (
         f"kronicle: did NOT run {command}"
-        if verdict.decision == pulse.DENY
+        if verdict.decision == Outcome.DENY
         else f"kronicle: running {command} anyway"
     )
 
@@ -119,35 +117,34 @@ def _extent(request: Request, line: Line | None) -> str:
 
 
 def _without_diffs(opening: str, verdict: Verdict) -> str:
-    if verdict.reason in (pulse.LOCAL, pulse.CLEAR, pulse.NO_READS, pulse.APPROVED):
+    if verdict.reason in (Reason.LOCAL, Reason.CLEAR, Reason.NO_READS, Reason.APPROVED):
         return ""
     detail = _line(verdict.detail, 1500)
-    if verdict.reason == pulse.FROZEN:
+    if verdict.reason == Reason.FROZEN:
         lines = "".join(f"  {_line(freeze.describe())}\n" for freeze in verdict.freezes[:8])
         return f"{opening}: world-changing commands are frozen.\n\n{lines}\n{detail}\n"
-    status = {pulse.TIMED_OUT: "the check TIMED OUT, so it was NOT checked: ", pulse.BAD_POLICY: ""}
+    status = {Reason.TIMED_OUT: "the check TIMED OUT, so it was NOT checked: ", Reason.BAD_POLICY: ""}
     return f"{opening}: {status.get(verdict.reason, 'it was NOT checked: ')}{detail}\n"
 
 
-def _notices(check: Check, verdict: Verdict) -> list[str]:
-    pending = check.pending
-    if pending is None or verdict.reason in (pulse.DAMAGED, pulse.GONE):
+def _notices(request: Request, pending: Pending | None, verdict: Verdict) -> list[str]:
+    if pending is None or verdict.reason in (Reason.DAMAGED, Reason.GONE):
         return []
-    cwd, notices = check.request.folder(), list(pending.notices)
-    if verdict.reason == pulse.APPROVED:
-        notices.append(verdict.detail)
-    if verdict.reason == pulse.PENDING and verdict.detail:
+    cwd, notices = request.folder(), list(pending.notices)
+    if verdict.approver:
+        notices.append(f"passing a freeze once, approved by {verdict.approver}.")
+    if verdict.reason == Reason.PENDING and verdict.detail:
         notices.append(f"the check was cut short, so the rest was NOT checked: {verdict.detail}")
-    if verdict.reason == pulse.NO_READS and (verdict.detail or pending.has_documents):
+    if verdict.reason == Reason.NO_READS and (verdict.detail or pending.has_documents):
         fix = "Read documents with `kronicle read PATH`, or run `kronicle setup` for an agent."
         notices.append(
             f"NOT guarded: {verdict.detail or f'{pending.caller.actor_id} has no recorded reads. {fix}'}"
         )
-    if unsaid := pending.advisory + (pending.stale if verdict.reason == pulse.BAD_POLICY else []):
-        names = _some([label(stale, cwd) for stale in unsaid])
+    if unsaid := pending.advisory + (pending.stale if verdict.reason == Reason.BAD_POLICY else []):
+        names = _some([label(stale.origin, cwd) for stale in unsaid])
         notices.append(f"warning: {names} changed since you read it. See `kronicle read --pending`.")
     if pending.elsewhere:
-        names = _some([label(stale, cwd) for stale in pending.elsewhere])
+        names = _some([label(stale.origin, cwd) for stale in pending.elsewhere])
         notices.append(
             f"warning: in another project, {names} changed since you read it. That blocks nothing here."
         )
@@ -155,18 +152,18 @@ def _notices(check: Check, verdict: Verdict) -> list[str]:
 
 
 def _entry(change: Change, cwd: str, limit: int) -> str:
-    stale = change.stale
-    place = " › ".join([_line(label(stale, cwd), 300), *(_line(name, 80) for name in change.heading_path)])
-    what = {"unread": "not read yet", "derived": "stale"}.get(change.what, change.what)
+    origin = change.origin
+    place = " › ".join([_line(label(origin, cwd), 300), *(_line(name, 80) for name in change.heading_path)])
+    what = {What.UNREAD: "not read yet", What.DERIVED: "stale"}.get(change.what, change.what.value)
     if change.old_heading_path is not None:
         what += f", was under {_line(' › '.join(change.old_heading_path), 120) or 'no heading'}"
-    note = f"; {_line(stale.note, 200)}" if stale.note else ""
+    note = f"; {_line(origin.note, 200)}" if origin.note else ""
     lines = escape_controls(change.diff(limit)).split("\n")
     return f"{place} ({what}{note})\n" + "".join(f"  {line}\n" for line in lines)
 
 
 def _names(pending: Pending, cwd: str) -> str:
-    names = [label(stale, cwd) for stale in pending.stale]
+    names = [label(stale.origin, cwd) for stale in pending.stale]
     names += [shown_path(probe.path, cwd) or probe.reliance.document.slug for probe in pending.suspects]
     rest = "there was no time for the diff"
     if pending.suspects:
@@ -220,7 +217,7 @@ def _some(names: list[str]) -> str:
 
 
 def _line(words: str, limit: int = 450) -> str:
-    line = escape_controls(mask(words)).replace("\n", "\\n").encode(errors="backslashreplace")
+    line = safe(words).replace("\n", "\\n").encode(errors="backslashreplace")
     return line.decode() if len(line) <= limit else line[:limit].decode(errors="ignore") + " [cut]"
 
 

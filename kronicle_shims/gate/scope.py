@@ -1,31 +1,25 @@
 """Which reads bear on a command, and which file each one is compared with."""
 
-from __future__ import annotations
-
 import os
 
+from kronicle_shims import inputs
 from kronicle_shims.git import projects
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from kronicle_shims.git.projects import Project
-    from kronicle_shims.ledger.reads import Read
+from kronicle_shims.git.projects import Project
+from kronicle_shims.ledger.reads import Read
 
 
 class Scope:
     """The projects that a command acts on, innermost first. With none, everything applies."""
 
-    __slots__ = ("folder", "projects")
-
     def __init__(self, folder: str, git_dir: str = "") -> None:
-        self.folder = folder
+        self.folder, self.git_dir = folder, git_dir
         inner = (projects.of_git_dir(git_dir, folder) if git_dir else None) or projects.containing(folder)
         self.projects = projects.with_superprojects(inner) if inner else []
         named = projects.named_by_environment()
         if named and not self.project_of(named):
             self.projects.append(named)
 
-    def widened(self) -> Scope:
+    def widened(self) -> "Scope":
         """The same folder, with every project's documents applying."""
         scope = Scope(self.folder)
         scope.projects = []
@@ -42,7 +36,7 @@ class Scope:
     def file_for(self, read: Read) -> str:
         """The very file that was read or, once its worktree is gone, the same path in this project."""
         project = self.project_of(read) if read.root else None
-        if project is None or project.root == read.root or os.path.lexists(os.path.join(read.root, ".git")):
+        if project is None or project.root == read.root or inputs.has_entry(os.path.join(read.root, ".git")):
             return read.path
         return project.root + read.path[len(read.root) :] if inside(read.path, read.root) else read.path
 

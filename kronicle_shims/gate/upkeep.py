@@ -1,20 +1,20 @@
 """The writes that a check makes if it can. No verdict depends on them, and none waits for another writer."""
 
-from __future__ import annotations
-
 import os
+from collections.abc import Sequence
+from contextlib import suppress
 
 from kronicle_shims import times
 from kronicle_shims.errors import KronicleError
-from kronicle_shims.ledger import actors, documents
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from kronicle_shims.gate.pending import Pending
-    from kronicle_shims.gate.readers import Probe
-    from kronicle_shims.ledger.actors import Actor
-    from kronicle_shims.store.base import Store
-    from kronicle_shims.store.workspace import Workspace
+from kronicle_shims.gate.causes import changed
+from kronicle_shims.gate.causes.upstream.find import UpstreamText
+from kronicle_shims.gate.findings import Pending, Stale
+from kronicle_shims.gate.readers import Probe
+from kronicle_shims.ledger import actors, documents, reads, tracked_files
+from kronicle_shims.ledger.actors import Actor
+from kronicle_shims.ledger.sources import Source
+from kronicle_shims.store.base import Store
+from kronicle_shims.store.workspace import Workspace
 
 _TOUCH_AFTER = 10 * times.MINUTE
 _MOST_CHARACTERS = 300_000  # Chaining more would be felt. The next `read` or `pending` does it.
@@ -23,27 +23,54 @@ _MOST_CHARACTERS = 300_000  # Chaining more would be felt. The next `read` or `p
 def after_check(workspace: Workspace, pending: Pending, *, patient: bool = False) -> None:
     """`patient` is for a command that reports: it chains texts of any size, and waits a moment for the lock."""
     wait = 2.0 if patient else 0.0
-    try:
-        found = [stale for stale in (*pending.stale, *pending.advisory, *pending.harmless) if stale.path]
-        if found and (patient or sum(len(stale.text) for stale in found) <= _MOST_CHARACTERS):
-            from kronicle_shims.gate import advance  # It imports the ledger's writing half.
-
+    with suppress(KronicleError, OSError):
+        found = [
+            stale for stale in (*pending.stale, *pending.advisory, *pending.harmless) if stale.origin.path
+        ]
+        size = sum(len(stale.source.text) for stale in found if stale.source)
+        if found and (patient or size <= _MOST_CHARACTERS):
             with workspace.local.writing(wait):
-                advance.chain_found(workspace, found, pending.caller.actor_id)
+                chain_found(workspace, found, pending.caller.actor_id)
         if back := [probe.reliance.document for probe in pending.probes if _is_back(probe)]:
-            from kronicle_shims.ledger import tracked_files
-
             with workspace.local.writing(wait):
                 tracked_files.refresh(workspace, back)
-        known: dict[Store, Actor] = {workspace.local: pending.readers[0].actor} if pending.readers else {}
-        for probe in pending.probes:
-            if probe.reader.actor.actor_id == pending.caller.actor_id:
-                known[probe.reliance.store] = probe.reader.actor
-        for store, actor in known.items():
-            if not patient and actor.active_at and abs(times.now() - actor.active_at) > _TOUCH_AFTER:
-                actors.touch(store, actor.actor_id, wait)
-    except (KronicleError, OSError):
-        pass
+        if not patient:
+            _note_activity(workspace, pending)
+
+
+def chain_found(workspace: Workspace, found: Sequence[Stale], caller_id: str) -> None:
+    """Chains the files' new states. The caller's reads follow a harmless one."""
+    store = workspace.local
+    ids = {s.document.doc_id for s in found if s.document and not isinstance(s.remedy, UpstreamText)}
+    tracked_files.refresh(workspace, filter(None, [documents.by_id(store, doc_id) for doc_id in sorted(ids)]))
+    for stale in found:
+        source, reliance = stale.source, stale.reliance
+        if not (source and reliance):
+            continue
+        if source.real_path != reliance.document.path:
+            _chain_stand_in(workspace, source, caller_id)
+        if not stale.changes and reliance.read.actor_id == caller_id:
+            document = documents.by_path(store, source.real_path)
+            if reads.is_held(store, reliance.read) and document and tracked_files.holds(document, source):
+                changed.follow(workspace, stale)
+
+
+def _chain_stand_in(workspace: Workspace, source: Source, caller_id: str) -> None:
+    """The file that a read was compared with, once its worktree is gone or its link points elsewhere."""
+    if known := documents.by_path(workspace.local, source.real_path):
+        tracked_files.refresh(workspace, [known])
+    else:
+        tracked_files.track(workspace.local, source, caller_id)
+
+
+def _note_activity(workspace: Workspace, pending: Pending) -> None:
+    known: dict[Store, Actor] = {workspace.local: pending.readers[0].actor} if pending.readers else {}
+    for probe in pending.probes:
+        if probe.reader.actor.actor_id == pending.caller.actor_id:
+            known[probe.reliance.store] = probe.reader.actor
+    for store, actor in known.items():
+        if actor.active_at and abs(times.now() - actor.active_at) > _TOUCH_AFTER:
+            actors.touch(store, actor.actor_id, wait=0)
 
 
 def _is_back(probe: Probe) -> bool:

@@ -8,6 +8,8 @@ from __future__ import annotations
 
 import os
 
+from kronicle_shims import inputs
+
 _DOORS = ("ssh", "altssh", "vs-ssh", "www")  # Each is a way in to the host that follows it.
 _AZURE = ("dev.azure.com", "visualstudio.com")
 _BITBUCKET_PREFIXES = (["scm"], ["bitbucket", "scm"], ["stash", "scm"], ["git", "scm"])
@@ -22,7 +24,7 @@ def key(url: str, root: str) -> str:
     elif not has_scheme and colon and "/" not in before_colon and len(before_colon) > 1:
         authority, path = before_colon.rpartition("@")[2], after_colon
     else:
-        local = os.path.realpath(os.path.join(root, rest if has_scheme else url))
+        local = inputs.real_path(os.path.join(root, rest if has_scheme else url))
         return local.removesuffix(os.sep + ".git")
     return f"{authority.partition(':')[0]}/{path.strip('/').removesuffix('.git')}".lower()
 

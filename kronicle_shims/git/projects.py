@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from kronicle_shims import inputs
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.git import config, origins
 from kronicle_shims.hashing import sha256
@@ -53,7 +54,7 @@ def folder_key(real_folder: str) -> str:
 
 
 def containing(folder: str) -> Project | None:
-    root = os.path.realpath(folder)
+    root = inputs.real_path(folder)
     while not (own := own_git_dir(root)):
         if _is_git_dir(root):
             return of_git_dir(root, root)
@@ -65,8 +66,8 @@ def containing(folder: str) -> Project | None:
 
 def of_git_dir(git_dir: str, work_tree: str) -> Project | None:
     """The project that `--git-dir` names. `work_tree` stands in where the folder does not tell its own."""
-    git_dir = _follow(os.path.realpath(git_dir))
-    if not os.path.exists(os.path.join(git_dir, "HEAD")):
+    git_dir = _follow(inputs.real_path(git_dir))
+    if not inputs.exists(os.path.join(git_dir, "HEAD")):
         return None
     linked = _first_line(os.path.join(git_dir, "gitdir"))
     configured = config_values(os.path.join(git_dir, "config"), "core", "worktree")
@@ -74,15 +75,15 @@ def of_git_dir(git_dir: str, work_tree: str) -> Project | None:
         work_tree = os.path.join(git_dir, os.path.dirname(linked) or configured[-1])
     elif os.path.basename(git_dir) == ".git":
         work_tree = os.path.dirname(git_dir)
-    return _project(os.path.realpath(work_tree), git_dir)
+    return _project(inputs.real_path(work_tree), git_dir)
 
 
 def named_by_environment() -> Project | None:
     """KRONICLE_PROJECT names a folder. One that is in no repository is a project by itself."""
-    folder = os.environ.get("KRONICLE_PROJECT") or os.environ.get("KRONICLE_LITE_PROJECT")
+    folder = inputs.variable("KRONICLE_PROJECT") or inputs.variable("KRONICLE_LITE_PROJECT")
     if not folder:
         return None
-    root = os.path.realpath(folder)
+    root = inputs.real_path(folder)
     return containing(root) or Project(root, os.path.join(root, ".git"), "")
 
 
@@ -105,7 +106,7 @@ def with_superprojects(project: Project) -> list[Project]:
 def own_git_dir(root: str) -> str:
     """Where the HEAD of the checkout at `root` is kept, or "" if `root` is not the top of one."""
     git_dir = _follow(os.path.join(root, ".git"))
-    return git_dir if os.path.exists(os.path.join(git_dir, "HEAD")) else ""
+    return git_dir if inputs.exists(os.path.join(git_dir, "HEAD")) else ""
 
 
 def config_values(path: str, section: str, key: str) -> list[str]:
@@ -115,19 +116,18 @@ def config_values(path: str, section: str, key: str) -> list[str]:
 def read_git_file(path: str) -> str:
     """ "" if it cannot be read."""
     try:
-        with open(path, "rb") as file:
-            return file.read().decode(errors="replace")
+        return inputs.read(path).decode(errors="replace")
     except OSError:
         return ""
 
 
 def _is_git_dir(folder: str) -> bool:
     """As git itself tells a bare repository."""
-    return all(os.path.exists(os.path.join(folder, name)) for name in ("HEAD", "objects", "refs"))
+    return all(inputs.exists(os.path.join(folder, name)) for name in ("HEAD", "objects", "refs"))
 
 
 def _project(root: str, own: str) -> Project:
-    common = os.path.realpath(os.path.join(own, _first_line(os.path.join(own, "commondir"))))
+    common = inputs.real_path(os.path.join(own, _first_line(os.path.join(own, "commondir"))))
     urls = config_values(os.path.join(common, "config"), "remote.origin", "url")
     return Project(root, common, origins.key(urls[0], root) if urls and urls[0] else "")
 
@@ -135,7 +135,7 @@ def _project(root: str, own: str) -> Project:
 def _follow(dot_git: str) -> str:
     pointer = _first_line(dot_git)
     if pointer.startswith("gitdir:"):
-        return os.path.realpath(
+        return inputs.real_path(
             os.path.join(os.path.dirname(dot_git), pointer.removeprefix("gitdir:").strip())
         )
     return dot_git

@@ -1,14 +1,9 @@
 """Reading refs from git's files, so that a check starts no git process while they stand still."""
 
-from __future__ import annotations
-
 import os
 
-from kronicle_shims.git.projects import own_git_dir, read_git_file
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from kronicle_shims.git.projects import Project
+from kronicle_shims import inputs
+from kronicle_shims.git.projects import Project, own_git_dir, read_git_file
 
 _REFLOG_TAIL = 64 * 1024
 
@@ -48,15 +43,7 @@ def last_fetch(project: Project, name: str) -> int:
         os.path.join(folder, "FETCH_HEAD") for folder in (own_git_dir(project.root), project.git_dir)
     ]
     written = [os.path.join(project.git_dir, path) for path in (f"refs/remotes/{name}", "packed-refs")]
-    return max(map(_written_at, fetch_heads)) or max(map(_written_at, written))
-
-
-def _written_at(path: str) -> int:
-    try:
-        status = os.stat(path)
-    except OSError:
-        return 0
-    return status.st_mtime_ns // 1_000_000 if status.st_size else 0
+    return max(map(inputs.written_at, fetch_heads)) or max(map(inputs.written_at, written))
 
 
 def _follow(project: Project, content: str) -> str:

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from kronicle_shims.front import identity
 from kronicle_shims.front.identity import Caller
-from kronicle_shims.gate.change import Stale
-from kronicle_shims.gate.pending import Pending, find
+from kronicle_shims.gate import readers
+from kronicle_shims.gate.findings import Pending, Question, Stale
+from kronicle_shims.gate.pending import collect
 from kronicle_shims.gate.scope import Scope
 from kronicle_shims.ledger import actors
 from kronicle_shims.store.workspace import Workspace
@@ -26,10 +26,10 @@ def standings(workspace: Workspace, scope: Scope, caller: Caller) -> tuple[list[
     live = sorted(
         (actor for store in workspace.stores for actor in actors.live(store)), key=lambda a: a.active_at
     )
-    found = {a.actor_id: Standing(a.actor_id, identity.host_of(a), a.active_at, []) for a in live}
-    pending = find(workspace, Pending(Caller([*caller.actor_ids, *found]), scope))
+    found = {a.actor_id: Standing(a.actor_id, readers.host_of(a), a.active_at, []) for a in live}
+    pending = collect(workspace, Question(Caller([*caller.actor_ids, *found]), scope))
     for stale in pending.stale:
         actor = stale.reader.actor
-        standing = Standing(actor.actor_id, identity.host_of(actor), actor.active_at, [])
+        standing = Standing(actor.actor_id, readers.host_of(actor), actor.active_at, [])
         found.setdefault(actor.actor_id, standing).blocked_by.append(stale)
     return sorted(found.values(), key=lambda standing: -standing.active_at), pending

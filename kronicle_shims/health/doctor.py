@@ -10,10 +10,11 @@ from kronicle_shims.cli.context import Context
 from kronicle_shims.cli.damaged import open_to_examine
 from kronicle_shims.cli.output import count
 from kronicle_shims.errors import KronicleError
-from kronicle_shims.front import locations
+from kronicle_shims.front import locations, log
+from kronicle_shims.front.locations import DATABASE, REDACTION_KEY
 from kronicle_shims.health import layers
 from kronicle_shims.health.layers import OK, WARN, Finding
-from kronicle_shims.ledger import decisions, keys
+from kronicle_shims.ledger import keys
 from kronicle_shims.ledger.integrity import checkpoints, verify_links, verify_reads, verify_store
 from kronicle_shims.ledger.integrity.progress import Progress
 from kronicle_shims.ledger.integrity.repair_file import NO_WAY_BACK
@@ -25,8 +26,7 @@ from kronicle_shims.shims.inspect import inspect
 from kronicle_shims.shims.sh import quote_path
 from kronicle_shims.store import creation
 from kronicle_shims.store.base import Store
-from kronicle_shims.store.sqlite import DATABASE
-from kronicle_shims.store.workspace import REDACTION_KEY, Workspace, redaction_key
+from kronicle_shims.store.workspace import Workspace, redaction_key
 
 FAIL = "fail"
 _QUICK_EVENTS = 20_000
@@ -74,7 +74,7 @@ def _data_folder(context: Context, full: bool, progress: Progress) -> Iterator[F
 def _modes(data_dir: str) -> Iterator[Finding]:
     if sys.platform == "win32" or not os.path.exists(os.path.join(data_dir, DATABASE)):
         return
-    patterns = (*backup.KEPT, "*.sqlite3*", decisions.FOLDER)
+    patterns = (*backup.KEPT, "*.sqlite3*", log.FOLDER)
     paths = [Path(data_dir), *(path for pattern in patterns for path in sorted(Path(data_dir).glob(pattern)))]
     exposed = [str(path) for path in paths if _mode(path) & (stat.S_IRWXG | stat.S_IRWXO)]
     if not exposed:

@@ -73,9 +73,7 @@ def _reads(workspace: Workspace, caller: Caller) -> Finding:
         with store.reading():
             number += sum(
                 len(reader.relied)
-                for reader in readers.readers(
-                    store, Caller(caller.actor_ids, list(filter(None, caller.could_be)))
-                )
+                for reader in readers.of(store, Caller(caller.actor_ids, list(filter(None, caller.could_be))))
             )
     if number:
         return Finding("reads", OK, f"Documents that {caller.actor_id} has read: {number}.")

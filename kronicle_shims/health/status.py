@@ -7,14 +7,14 @@ from typing import Any
 from kronicle_shims import times
 from kronicle_shims.cli.context import Context
 from kronicle_shims.errors import KronicleError, StoreDamaged, StoreGone, StoreMissing, StoreTooNew
-from kronicle_shims.front import locations
+from kronicle_shims.front import locations, log
 from kronicle_shims.front.identity import Caller
 from kronicle_shims.front.settings import Settings
-from kronicle_shims.gate import check as pulse
 from kronicle_shims.gate import freezes, policy
-from kronicle_shims.gate.change import Stale
+from kronicle_shims.gate.decide import Outcome
+from kronicle_shims.gate.findings import Pending, Question, Stale
 from kronicle_shims.gate.freezes import Freeze
-from kronicle_shims.gate.pending import Pending, find
+from kronicle_shims.gate.pending import collect
 from kronicle_shims.gate.scope import Scope
 from kronicle_shims.health import blocked
 from kronicle_shims.health.blocked import Standing
@@ -110,7 +110,7 @@ def _add_store(status: Status, context: Context, workspace: Workspace) -> None:
     if status.everything:
         _add_policies(status, context, found, pending)
     status.actors = [standing for standing in found if status.everything or standing.blocked_by]
-    status.pending_count = len(pending.changes())
+    status.pending_count = len(pending.changes(stale for standing in found for stale in standing.blocked_by))
     status.freezes = freezes.in_force(workspace, scope)
     if pending.policy_error:
         _add_problem(status, pending.policy_error, f"$EDITOR {policy.FILE_NAME}")
@@ -124,7 +124,7 @@ def _add_policies(status: Status, context: Context, found: list[Standing], pendi
             readers.setdefault(root, set()).add(probe.reader.actor.actor_id)
     with context.without_fleet().open(read_only=True) as workspace:
         checks = [
-            find(workspace, Pending(Caller(sorted(actors)), Scope(root)))
+            collect(workspace, Question(Caller(sorted(actors)), Scope(root)))
             for root, actors in readers.items()
             if os.path.lexists(os.path.join(root, policy.FILE_NAME))
         ]
@@ -132,16 +132,15 @@ def _add_policies(status: Status, context: Context, found: list[Standing], pendi
     for check in checks:
         if check.policy_error:
             path = os.path.join(check.scope.folder, policy.FILE_NAME)
-            _add_problem(status, check.policy_error, f"$EDITOR {pulse.quoted(path)}")
+            _add_problem(status, check.policy_error, f"$EDITOR {log.quoted(path)}")
         for stale in check.stale:
             standing = by_actor.get(stale.reader.actor.actor_id)
             if standing and not any(_is_same(stale, known) for known in standing.blocked_by):
                 standing.blocked_by.append(stale)
-                pending.stale.append(stale)
 
 
 def _is_same(one: Stale, other: Stale) -> bool:
-    return (one.cause, one.slug, one.path) == (other.cause, other.slug, other.path)
+    return one.origin[:3] == other.origin[:3]
 
 
 def _add_decisions(status: Status, workspace: Workspace | None) -> None:
@@ -153,7 +152,7 @@ def _add_decisions(status: Status, workspace: Workspace | None) -> None:
     except OSError as error:
         _add_problem(status, f"cannot read {error.filename}: {error.strerror}.", "kronicle doctor")
         return
-    status.refusals = [decision for decision in day if decision.decision == pulse.DENY]
+    status.refusals = [decision for decision in day if decision.decision == Outcome.DENY]
 
 
 def _actor_json(standing: Standing) -> dict[str, object]:
@@ -163,9 +162,9 @@ def _actor_json(standing: Standing) -> dict[str, object]:
         "active_at": times.iso(standing.active_at) if standing.active_at else None,
         "blocked_by": [
             {
-                "doc_slug": stale.slug,
-                "path": stale.path or None,
-                "cause": stale.cause,
+                "doc_slug": stale.origin.slug,
+                "path": stale.origin.path or None,
+                "cause": stale.origin.cause,
                 "changes": len(stale.changes),
             }
             for stale in standing.blocked_by

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 from kronicle_shims import times
 from kronicle_shims.front.identity import USER
-from kronicle_shims.gate import advance
-from kronicle_shims.gate.change import UPSTREAM
-from kronicle_shims.gate.readers import GONE, UPSTREAM_SUFFIX, Probe, Reader
+from kronicle_shims.gate import readers
+from kronicle_shims.gate.causes.upstream import find as upstream
+from kronicle_shims.gate.readers import GONE, UPSTREAM_SUFFIX, Reader
 from kronicle_shims.gate.scope import Scope
 from kronicle_shims.hindsight import recompute, revisions
 from kronicle_shims.hindsight.recompute import Replayed
 from kronicle_shims.hindsight.revisions import shown
-from kronicle_shims.ledger import documents, events, reads
+from kronicle_shims.ledger import decisions, documents, events, reads
 from kronicle_shims.ledger.actors import Actor
 from kronicle_shims.ledger.decisions import Decision
 from kronicle_shims.ledger.events import Event
@@ -20,6 +20,7 @@ from kronicle_shims.ledger.integrity.repair_reads import REPAIR
 from kronicle_shims.ledger.reads import Read
 from kronicle_shims.ledger.tracked_files import DISK
 from kronicle_shims.store.base import Store
+from kronicle_shims.text import moments
 
 ACKNOWLEDGED = "gate.acknowledged"
 _WORDS = {
@@ -72,11 +73,11 @@ def of_read(item: Replayed, decision: Decision, later: Sequence[Decision], key: 
 
 def of_other_cause(store: Store, decision: Decision, cause: str, slug: str) -> Clearing | None:
     """For an unread file, an upstream change or a note's source, the next read is all there is to go by."""
-    document = documents.by_slug(store, slug + UPSTREAM_SUFFIX if cause == UPSTREAM else slug)
+    document = documents.by_slug(store, slug + UPSTREAM_SUFFIX if cause == upstream.NAME else slug)
     known = max((read_id for read_id, _, shared in decision.compared if shared == store.shared), default=0)
-    then, head = times.parse_moment(decision.at), recompute.head_at(store, decision)
+    then, head = moments.parse_moment(decision.at), recompute.head_at(store, decision)
     for entry in _reads_after(store, document.doc_id, [decision.actor_id], known) if document else []:
-        if entry.via != advance.UNCHANGED and (entry.seq > head or entry.at >= then):
+        if entry.via != reads.UNCHANGED and (entry.seq > head or entry.at >= then):
             return of_entry(store, entry)
     return None
 
@@ -84,12 +85,12 @@ def of_other_cause(store: Store, decision: Decision, cause: str, slug: str) -> C
 def of_entry(store: Store, entry: Read) -> Clearing:
     """Who moved a read, and why."""
     at = times.iso(entry.at)
-    if entry.via == advance.UNCHANGED:
+    if entry.via == reads.UNCHANGED:
         return Clearing("revert", DISK, at)
-    if entry.via in (advance.ACK, reads.RETIRED) and (event := _override_of(store, entry)):
+    if entry.via in (reads.ACK, reads.RETIRED) and (event := _override_of(store, entry)):
         how = "ack" if event.event_type == ACKNOWLEDGED else "untrack"
         return Clearing(how, event.actor_id, at, str(event.payload.get("reason") or ""))
-    if entry.via == advance.ACK:
+    if entry.via == reads.ACK:
         return Clearing("ack", "an operator", at)
     if entry.via != reads.RETIRED:
         return Clearing("read", entry.actor_id, at, entry.via)
@@ -141,14 +142,14 @@ def _by_version(item: Replayed, decision: Decision) -> Event | None:
 
 def _by_later_check(item: Replayed, later: Sequence[Decision]) -> Decision | None:
     """A file that is back to the bytes that were read is not chained again, so only a decision tells."""
-    entry = [item.reliance.read.read_id, recompute.SAME, item.reliance.store.shared]
+    entry = [item.reliance.read.read_id, decisions.SAME, item.reliance.store.shared]
     return next((decision for decision in later if entry in decision.compared), None)
 
 
 def _by_present_file(item: Replayed, decision: Decision, key: bytes) -> Clearing | None:
     read = item.reliance.read
-    reader = Reader(Actor(read.actor_id), read.actor_id, [])
-    is_back = read.path and Probe(reader, item.reliance, Scope(decision.target), key).unchanged
+    reader = Reader(Actor(read.actor_id), read.actor_id)
+    is_back = read.path and readers.probe(reader, item.reliance, Scope(decision.target), key).unchanged
     return Clearing("revert", DISK, None) if is_back else None
 
 
@@ -159,7 +160,7 @@ def _override_of(store: Store, entry: Read) -> Event | None:
     document = documents.by_id(store, entry.doc_id)
     slug = document.slug.removesuffix(UPSTREAM_SUFFIX) if document else ""
     for event in list(events.select(store, f"{kinds} AND occurred_at BETWEEN ? AND ?", near)):
-        payload, lag = event.payload, times.parse_moment(event.occurred_at) - entry.clock
+        payload, lag = event.payload, moments.parse_moment(event.occurred_at) - entry.clock
         if event.event_type == revisions.UNTRACKED:
             if entry.via == reads.RETIRED and lag <= 0 and payload["doc_id"] == entry.doc_id:
                 return event

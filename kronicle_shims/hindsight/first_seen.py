@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from kronicle_shims.gate.change import GONE
-from kronicle_shims.hindsight import recompute, revisions
-from kronicle_shims.ledger.decisions import Decision
+from kronicle_shims.gate.causes import gone
+from kronicle_shims.hindsight import revisions
+from kronicle_shims.ledger.decisions import SAME, Decision
 from kronicle_shims.ledger.events import Event
 from kronicle_shims.ledger.tracked_files import DISK
 from kronicle_shims.store.base import Store
@@ -16,8 +16,8 @@ class Sightings:
         # By the hash of a text, or the slug of a file that was gone: the time, and the head of the chain then.
         self._seen: dict[str, list[tuple[str, int]]] = defaultdict(list)
         for decision in decisions:
-            texts = {now for _, now, shared, *_ in decision.compared if not shared and now != recompute.SAME}
-            files = {slug for cause, slug, *_ in decision.blocked_by if cause == GONE}
+            texts = {now for _, now, shared, *_ in decision.compared if not shared and now != SAME}
+            files = {slug for cause, slug, *_ in decision.blocked_by if cause == gone.NAME}
             for key in texts | files:
                 self._seen[key].append((decision.at, decision.head_seq))
 

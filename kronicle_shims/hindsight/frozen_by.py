@@ -5,8 +5,9 @@ import shlex
 from collections.abc import Iterator, Sequence
 
 from kronicle_shims import times
-from kronicle_shims.gate import approvals, check, freezes
+from kronicle_shims.gate import approvals, freezes
 from kronicle_shims.gate.command import Command
+from kronicle_shims.gate.decide import Outcome, Reason
 from kronicle_shims.gate.freezes import Freeze
 from kronicle_shims.gate.scope import Scope
 from kronicle_shims.hindsight import recompute, revisions
@@ -17,6 +18,7 @@ from kronicle_shims.ledger.decisions import Decision
 from kronicle_shims.ledger.events import Event
 from kronicle_shims.ledger.reads import Read
 from kronicle_shims.store.base import Store
+from kronicle_shims.text import moments
 
 
 def causes(
@@ -30,7 +32,7 @@ def causes(
         for freeze, end in _standing(store, decision)
         if scope.covers(freeze.project)
     ]
-    command = Command(_words(decision.command), decision.cwd, os.environ)
+    command = Command.of(_words(decision.command), decision.cwd, os.environ)
     binding = [
         (freeze, end)
         for freeze, end in standing
@@ -49,7 +51,7 @@ def approval_of(archive: Archive, decision: Decision) -> Clearing | None:
         "AND (seq <= ? OR occurred_at BETWEEN ? AND ?)"
     )
     # A check chains its own use after it has read the head.
-    during = (times.iso(max(0, times.parse_moment(decision.at) - times.MINUTE)), decision.at)
+    during = (times.iso(max(0, moments.parse_moment(decision.at) - times.MINUTE)), decision.at)
     for store in reversed(archive.stores):
         head = recompute.head_at(store, decision)
         if seq := store.query(sql, (approvals.USED, decision.actor_id, head, *during))[0][0]:
@@ -65,7 +67,7 @@ def _next_approval(archive: Archive, refusal: Decision, later: Sequence[Decision
     """In warn mode, an approved command with something pending is logged as a warning."""
     for other in later:
         is_retry = (other.command, other.target) == (refusal.command, refusal.target)
-        if is_retry and (other.reason == check.APPROVED or other.decision == check.WARN):
+        if is_retry and (other.reason == Reason.APPROVED or other.decision == Outcome.WARN):
             approval = approval_of(archive, other)
             return approval if approval != approval_of(archive, refusal) else None
     return None
@@ -78,7 +80,7 @@ def _standing(store: Store, decision: Decision) -> Iterator[tuple[Freeze, Cleari
     ended = {seq for event in before for seq in event.payload.get("ends", ())}
     for event in before:
         if event.event_type == freezes.FROZE and event.seq not in ended:
-            freeze = Freeze(event)
+            freeze = Freeze.of(event)
             if not freeze.until or freeze.until >= decision.at:
                 yield freeze, _end_of(freeze, chained)
 

@@ -1,23 +1,24 @@
 """Which live actors an edit would stop, and what each would be shown."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from kronicle_shims import globs
+from kronicle_shims import inputs
 from kronicle_shims.errors import KronicleError
-from kronicle_shims.front import jsonlite
+from kronicle_shims.front.identity import Caller
 from kronicle_shims.front.secrets.masking import redact
 from kronicle_shims.gate import readers
-from kronicle_shims.gate.causes import changed
-from kronicle_shims.gate.change import Change, Stale, distinct_changes
-from kronicle_shims.gate.process import MOST_LISTED
-from kronicle_shims.gate.readers import Probe, Reader
+from kronicle_shims.gate.causes import changed, derived, gone, unread
+from kronicle_shims.gate.causes.upstream import find as upstream
+from kronicle_shims.gate.change import MOST_LISTED, Change, distinct
+from kronicle_shims.gate.findings import Pending, Question, Stale
+from kronicle_shims.gate.pending import find, find_locally
+from kronicle_shims.gate.readers import Reader
 from kronicle_shims.gate.scope import Scope, relative
 from kronicle_shims.hindsight import snapshot as archives
 from kronicle_shims.hindsight.revisions import shown
-from kronicle_shims.ledger import actors, blocks, documents, lineage, lookup, sources
-from kronicle_shims.ledger.actors import Actor
+from kronicle_shims.ledger import actors, documents, lookup, sources
 from kronicle_shims.ledger.disk import Unreadable
 from kronicle_shims.ledger.documents import Document
 from kronicle_shims.ledger.reads import Reliance
@@ -25,7 +26,6 @@ from kronicle_shims.ledger.sources import Source
 from kronicle_shims.memory import facts
 from kronicle_shims.memory.session import Session
 from kronicle_shims.store.base import Store
-from kronicle_shims.store.workspace import Workspace
 
 # From the gravest. ON_MERGE: it read the same path in another worktree or clone of the project.
 STOPPED, ON_MERGE, WARNED = _EFFECTS = ("stopped", "stopped-once-merged", "warned")
@@ -41,6 +41,7 @@ class Proposal:
     text: str = ""
     problem: str = ""
     source: Source | None = None
+    texts: dict[str, bytes] = field(default_factory=dict)  # For `inputs.proposing`.
 
 
 @dataclass
@@ -82,18 +83,21 @@ def impact(session: Session, name: str, replacement: bytes | None = None) -> Imp
     """`name` is a path, a fact's key or id, or a slug. Without a `replacement`, the edit is the one that it has now."""
     found = Impact(_proposal(session, name, replacement))
     scope = Scope(os.path.dirname(found.proposal.path) or session.cwd)
-    effects: dict[str, list[tuple[str, Stale]]] = {}
+    effects: dict[str, list[tuple[str, Sequence[Change]]]] = {}
     with archives.opened(session) as archive:
         found.notices = archive.notices
-        for store in archive.stores:
-            for actor in actors.live(store):
-                reader = readers.load_reader(store, actor, actor.actor_id)
-                for effect in _effects(session.workspace, found.proposal, reader, scope):
-                    effects.setdefault(actor.actor_id, []).append(effect)
+        proposal, search = found.proposal, find if len(archive.stores) > 1 else find_locally
+        for actor_id in {actor.actor_id for store in archive.stores for actor in actors.live(store)}:
+            question = Question(Caller([actor_id]), scope)
+            with inputs.proposing(proposal.texts):
+                pending = Pending(question, search(session.workspace, question))
+            if felt := _effects(proposal, pending):
+                effects[actor_id] = felt
     for actor_id, compared in sorted(effects.items()):
-        felt = {effect for effect, stale in compared if stale.changes}
-        if gravest := min(felt, key=_EFFECTS.index, default=None):
-            changes = distinct_changes(stale for effect, stale in compared if effect == gravest)
+        if gravest := min(
+            (effect for effect, changes in compared if changes), key=_EFFECTS.index, default=None
+        ):
+            changes = distinct(changes for effect, changes in compared if effect == gravest)
             found.affected.append(Affected(actor_id, gravest, changes))
     if found.proposal.document is None and not os.path.lexists(found.proposal.path):
         found.notices.append(
@@ -112,15 +116,15 @@ def _proposal(session: Session, name: str, replacement: bytes | None) -> Proposa
         store, document = named
         if replacement is None:
             return Proposal("", document, store, documents.text_at(store, document.seq))
-        return Proposal(
-            "", document, store, redact(sources.as_text("the new text", replacement), workspace.key)
-        )
+        text = redact(sources.as_text("the new text", replacement), workspace.key)
+        return Proposal("", document, store, text, texts={document.doc_id: text.encode()})
     real = os.path.realpath(named[1].path if named else path)
     if os.path.isdir(real) or not real.isprintable():
         raise KronicleError(f"{name} is not a document. Name one file, fact or slug.", code="invalid_source")
     proposal = Proposal(real, documents.by_path(workspace.local, real), workspace.local)
     if replacement is not None:
         sources.as_text("the new text", replacement)
+        proposal.texts = {real: replacement}
     try:
         key = workspace.key
         proposal.source = sources.load(real, key) if replacement is None else Source(real, replacement, key)
@@ -132,66 +136,53 @@ def _proposal(session: Session, name: str, replacement: bytes | None) -> Proposa
     return proposal
 
 
-def _effects(
-    workspace: Workspace, proposal: Proposal, reader: Reader, scope: Scope
-) -> Iterator[tuple[str, Stale]]:
-    """One for each way in which the reader relies on the document, whether or not anything would be pending."""
-    source = proposal.source
-    is_new = source and not reader.has_read(source.path) and _would_load(reader.actor, source.path)
-    if source and is_new and (stale := changed.unread_source(reader, source, "a new instruction file")):
-        yield STOPPED, stale
-    reader.relied = [
-        item for item in reader.relied if item.document.has_lineage or _reach(proposal, item, scope)
-    ]
-    for probe in readers.probes([reader], scope, workspace.key):
-        reliance = probe.reliance
-        if reach := _reach(proposal, reliance, scope):
-            yield WARNED if reliance.read.advisory else reach, _compare(proposal, probe)
-        if reliance.document.has_lineage:
-            for stale in _derived(workspace, proposal, probe):
-                yield WARNED if reliance.read.advisory else STOPPED, stale
+def _effects(proposal: Proposal, pending: Pending) -> list[tuple[str, Sequence[Change]]]:
+    """One for each way in which the actor relies on the document, whether or not anything would be pending."""
+    found: list[tuple[str, Sequence[Change]]] = []
+    for reader in (reader for survey in pending.surveys for reader in survey.readers):
+        for reliance in reader.relied:
+            if _is_read_of(proposal, reliance, pending.scope):
+                found.append((STOPPED, ()))
+            elif _is_in_other_checkout(proposal, reliance, pending.scope):
+                effect = WARNED if reliance.read.advisory else ON_MERGE
+                found.append((effect, _once_merged(proposal, reader, reliance)))
+    for stale in (*pending.stale, *pending.advisory, *pending.elsewhere):
+        if changes := _due_to(proposal, stale, pending):
+            found.append((WARNED if stale.reliance and stale.reliance.read.advisory else STOPPED, changes))
+    return found
 
 
-def _reach(proposal: Proposal, reliance: Reliance, scope: Scope) -> str | None:
+def _due_to(proposal: Proposal, stale: Stale, pending: Pending) -> Sequence[Change]:
+    """Those of its changes that are the proposal's doing."""
+    if isinstance(stale.remedy, derived.NewSources):
+        doc_id = proposal.document and proposal.document.doc_id
+        paired = zip(stale.changes, stale.remedy.sources, strict=True)
+        return [change for change, source in paired if source.document.doc_id == doc_id]
+    if stale.reliance:
+        is_due = stale.origin.cause != upstream.NAME and _is_read_of(proposal, stale.reliance, pending.scope)
+    else:  # A policy's `required` would stop anyone, but only those at work in its project will meet it.
+        is_here = stale.origin.note == unread.NEW_INSTRUCTIONS or bool(pending.probes)
+        is_due = is_here and stale.source is not None and stale.source.real_path == proposal.path
+    return stale.changes if is_due else ()
+
+
+def _is_read_of(proposal: Proposal, reliance: Reliance, scope: Scope) -> bool:
     read = reliance.read
-    if not (proposal.path and read.path):
-        return STOPPED if proposal.document and proposal.document.doc_id == read.doc_id else None
-    if os.path.realpath(scope.file_for(read)) == proposal.path:
-        return STOPPED
-    project = scope.project_of(read) if read.root else None
+    if proposal.path and read.path:
+        return os.path.realpath(scope.file_for(read)) == proposal.path
+    return proposal.document is not None and proposal.document.doc_id == read.doc_id
+
+
+def _is_in_other_checkout(proposal: Proposal, reliance: Reliance, scope: Scope) -> bool:
+    read = reliance.read
+    project = scope.project_of(read) if read.root and read.path else None
     place = project and relative(proposal.path, project.root)
-    return ON_MERGE if place and place == relative(reliance.document.path, read.root) else None
+    return bool(place) and place == relative(reliance.document.path, read.root)
 
 
-def _compare(proposal: Proposal, probe: Probe) -> Stale:
-    reader, reliance = probe.reader, probe.reliance
-    if not proposal.problem:
-        markdown = (proposal.source or reliance.document).is_markdown
-        return changed.against(reader, reliance, probe.path, proposal.text, markdown)
-    stale = changed.gone(reader, reliance, probe.path, proposal.problem)
-    stale.changes = [] if reliance.read.settled == readers.GONE else stale.changes
-    return stale
-
-
-def _derived(workspace: Workspace, proposal: Proposal, probe: Probe) -> Iterator[Stale]:
-    """The notes that the reader knows, and that were derived from text which the edit changes."""
-    if proposal.document:
-        doc_id = proposal.document.doc_id
-        for stale in lineage.stale_notes(workspace, probe, {doc_id: proposal.text}):
-            origins = (blocks.by_id(proposal.store, mark.split()[0]) for mark in stale.marks)
-            paired = zip(stale.changes, origins, strict=True)
-            stale.changes = [change for change, origin in paired if origin and origin.doc_id == doc_id]
-            if stale.changes:
-                yield stale
-
-
-def _would_load(actor: Actor, path: str) -> bool:
-    """As `survey.expected_files`, for a file that need not exist yet."""
-    expects = jsonlite.loads(actor.expects or "{}")
-    for group in expects.get("groups", ()):
-        for folder, pattern in group:
-            if (name := relative(path, folder)) and globs.matches(pattern, name):
-                return path not in expects.get("except", ())
-            if any(map(os.path.getsize, globs.expand(folder, pattern))):
-                break
-    return False
+def _once_merged(proposal: Proposal, reader: Reader, reliance: Reliance) -> Sequence[Change]:
+    path = reliance.read.path
+    if proposal.source:
+        return changed.against(reader, reliance, path, proposal.text, proposal.source.is_markdown).changes
+    is_known = reliance.read.settled == readers.GONE
+    return () if is_known else gone.because(reader, reliance, path, proposal.problem).changes

@@ -38,7 +38,7 @@ def since(known: Known, decision: Decision) -> str:
             f"it had the text of {item.version.payload['slug']} revision {item.version.payload['revision']}"
         ]
     if not steps and item.changes:
-        steps = [item.changes[0].stale.note or "part of it was still unread"]
+        steps = [item.changes[0].origin.note or "part of it was still unread"]
     moved_to = item.reliance.version.payload["revision"]
     if known.waiver:
         steps.insert(0, f"revision {moved_to} {known.waiver.describe()}")

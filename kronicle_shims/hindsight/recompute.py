@@ -2,26 +2,25 @@
 
 from dataclasses import dataclass, field
 
-from kronicle_shims import times
-from kronicle_shims.gate import advance
-from kronicle_shims.gate.causes import changed
+from kronicle_shims.gate.causes import changed, gone
 from kronicle_shims.gate.change import Change
 from kronicle_shims.gate.readers import GONE, UPSTREAM_SUFFIX, Reader
 from kronicle_shims.hindsight import revisions
 from kronicle_shims.hindsight.snapshot import FleetDecision
 from kronicle_shims.ledger import documents, events, reads
 from kronicle_shims.ledger.actors import Actor
-from kronicle_shims.ledger.decisions import Decision
+from kronicle_shims.ledger.decisions import NO_FILE, NOT_COMPARED, SAME, Decision
 from kronicle_shims.ledger.documents import Document
 from kronicle_shims.ledger.events import Event
 from kronicle_shims.ledger.integrity.repair_reads import REPAIR
 from kronicle_shims.ledger.reads import Read, Reliance
 from kronicle_shims.store.base import Store
+from kronicle_shims.text import moments
 
 UNCHANGED, HARMLESS, PENDING, ADVISORY, UNKNOWN = "unchanged", "harmless", "pending", "advisory", "unknown"
-SAME, NO_FILE, NOT_COMPARED = "=", "", "?"  # What a decision logs in place of a hash.
+
 # The `via`s that moved a read with nothing shown.
-NOT_READING = (advance.ACK, advance.UNCHANGED, reads.SCOPE, REPAIR)
+NOT_READING = (reads.ACK, reads.UNCHANGED, reads.SCOPE, REPAIR)
 
 
 @dataclass
@@ -71,7 +70,7 @@ def behind(reliance: Reliance, version: Event, at: str) -> list[Change]:
     """What was pending for the read's actor at that time, had the document been at that version."""
     document = revisions.document_of(reliance.store, version) or reliance.document
     reader, text = _reader_at(reliance, at), version.payload["markdown"]
-    return changed.against(reader, reliance, reliance.read.path, text, document.is_markdown).changes
+    return list(changed.against(reader, reliance, reliance.read.path, text, document.is_markdown).changes)
 
 
 def newest_read(store: Store, actor_id: str, doc_id: str, condition: str, *parameters: object) -> Read | None:
@@ -106,7 +105,7 @@ def _replay_gone(found: Replayed, decision: Decision) -> None:
     states = revisions.state_events(store, read.doc_id, after=last.seq)
     found.since = [event for event in states if event.event_type != revisions.UNTRACKED][:1]
     reader = _reader_at(reliance, decision.at)
-    found.changes = changed.gone(reader, reliance, read.path, "was gone or unreadable").changes
+    found.changes = list(gone.because(reader, reliance, read.path, "was gone or unreadable").changes)
 
 
 def _replay_same(found: Replayed, decision: Decision) -> None:
@@ -157,7 +156,7 @@ def _reader_at(reliance: Reliance, at: str) -> Reader:
     """The actor, with what it had been shown of this document's upstream by then."""
     store, actor_id = reliance.store, reliance.read.actor_id
     upstream = documents.by_slug(store, reliance.document.slug + UPSTREAM_SUFFIX)
-    by_then = last_read_id(times.parse_moment(at))
+    by_then = last_read_id(moments.parse_moment(at))
     read = newest_read(store, actor_id, upstream.doc_id, "read_id <= ?", by_then) if upstream else None
     held = [reliance_of(store, read)] if read and read.via != reads.RETIRED else []
-    return Reader(Actor(actor_id), actor_id, held)
+    return Reader(Actor(actor_id), actor_id, upstream=tuple(held))

@@ -4,10 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from kronicle_shims.front.secrets.masking import mask
-from kronicle_shims.gate.change import CHANGED, Change, Stale
-from kronicle_shims.gate.readers import Reader
+from kronicle_shims.gate.causes import changed
+from kronicle_shims.gate.change import Change, Origin, compare
 from kronicle_shims.ledger import documents, events
-from kronicle_shims.ledger.actors import Actor
 from kronicle_shims.ledger.documents import Document
 from kronicle_shims.ledger.events import Event
 from kronicle_shims.ledger.projection import VERSION_EVENTS
@@ -86,9 +85,9 @@ def of_event(store: Store, document: Document, event: Event) -> Revision:
 
 def difference(document: Document, old: str, new: str) -> list[Change]:
     """What the gate would show to a reader of the whole of `old`."""
-    stale = Stale(CHANGED, Reader(Actor(""), "", []), None, document.path, document.slug)
-    stale.compare(whole_view(split(old, document.is_markdown)), new, document.is_markdown)
-    return stale.changes
+    view = whole_view(split(old, document.is_markdown))
+    origin = Origin(changed.NAME, document.slug, document.path)
+    return list(compare(view, new, document.is_markdown).changes(origin))
 
 
 def newest_version(store: Store, doc_id: str, condition: str, *parameters: object) -> Event | None:

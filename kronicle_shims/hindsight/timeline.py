@@ -6,7 +6,9 @@ from dataclasses import dataclass
 
 from kronicle_shims import times
 from kronicle_shims.errors import KronicleError
-from kronicle_shims.gate import advance, approvals, check, freezes
+from kronicle_shims.front.log import shown_command
+from kronicle_shims.gate import approvals, freezes
+from kronicle_shims.gate.decide import Outcome, Reason
 from kronicle_shims.hindsight import cleared_by, order, recompute, revisions
 from kronicle_shims.hindsight.first_seen import Sightings
 from kronicle_shims.hindsight.revisions import Revision, shown
@@ -20,10 +22,11 @@ from kronicle_shims.ledger.integrity.repair_reads import REPAIR
 from kronicle_shims.ledger.reads import Read
 from kronicle_shims.memory import holding
 from kronicle_shims.store.base import Store
+from kronicle_shims.text import moments
 
 CHANGE, CONTROL, READ, DECISION = _KINDS = ("change", "control", "read", "decision")
 RAN_UNCHECKED = "ran unchecked"
-_UNCHECKED = (check.TIMED_OUT, check.NOT_CHECKED, check.GONE)
+_UNCHECKED = (Reason.TIMED_OUT, Reason.NOT_CHECKED, Reason.GONE)
 _OVERRIDES = (
     cleared_by.ACKNOWLEDGED,
     approvals.GRANTED,
@@ -42,7 +45,7 @@ _CONTROL_WORDS = {
     holding.RELEASED: "released fact",
     holding.DROPPED: "dropped fact",
 }
-_DECISION_WORDS = {check.DENY: "refused", check.WARN: "warned", check.ALLOW: "allowed"}
+_DECISION_WORDS: dict[str, str] = {Outcome.DENY: "refused", Outcome.WARN: "warned", Outcome.ALLOW: "allowed"}
 _PAGE = 500
 _NEVER = 900 * 365 * times.DAY  # Not "now", since a fleet's clocks differ. Windows formats no date past 3000.
 
@@ -65,7 +68,7 @@ class Window:
         return window
 
     def holds(self, at: str) -> bool:
-        return self.since <= times.parse_moment(at) <= self.until
+        return self.since <= moments.parse_moment(at) <= self.until
 
 
 @dataclass
@@ -88,7 +91,7 @@ class Entry:
     sighted: bool = False  # A check saw this change before it was chained.
 
     def place(self) -> order.Place:
-        moment = self.read.clock if self.read else times.parse_moment(self.at)
+        moment = self.read.clock if self.read else moments.parse_moment(self.at)
         place = order.Place(moment, (_KINDS.index(self.kind), self.seq or 0))
         chain, log = f"chain {self.shared}", f"reads {self.shared}"
         if self.read:
@@ -166,13 +169,13 @@ def decided(archive: Archive, window: Window) -> Iterator[Entry]:
 
 
 def outcome(decision: Decision) -> str:
-    if decision.reason in _UNCHECKED and decision.decision != check.DENY:
+    if decision.reason in _UNCHECKED and decision.decision != Outcome.DENY:
         return RAN_UNCHECKED
     return _DECISION_WORDS.get(decision.decision, decision.decision)
 
 
 def _moment(text: str | None, default: int) -> int:
-    return default if text is None else min(times.parse_moment(text), _NEVER)
+    return default if text is None else min(moments.parse_moment(text), _NEVER)
 
 
 def _chained(
@@ -210,9 +213,9 @@ def _control(archive: Archive, store: Store, event: Event) -> tuple[str, str]:
         names = ", ".join(archive.label_of_slug(store, slug) for slug in _listed(event, "documents"))
         subject = f"{names} for {', '.join(_listed(event, 'actors'))}" if names else "nothing was pending"
     elif kind in (approvals.GRANTED, approvals.USED):
-        subject = f"{check.shown_command(payload['argv'])} for {payload['actor']}"
+        subject = f"{shown_command(payload['argv'])} for {payload['actor']}"
     elif kind == freezes.FROZE:
-        freeze = freezes.Freeze(event)
+        freeze = freezes.Freeze.of(event)
         where = archive.place(freeze.project.root) if freeze.project else "everywhere"
         words = (
             ", ".join(freeze.commands) or "all commands",
@@ -241,12 +244,7 @@ def _read(archive: Archive, store: Store, window: Window) -> Iterator[Entry]:
     if window.actor:
         where += " AND actor_id = ?"
     page = f"read_id IN (SELECT read_id FROM read_log WHERE {where} ORDER BY read_id DESC LIMIT {_PAGE})"
-    rest = (
-        recompute.last_read_id(window.until),
-        advance.UNCHANGED,
-        reads.SCOPE,
-        *filter(None, [window.actor]),
-    )
+    rest = (recompute.last_read_id(window.until), reads.UNCHANGED, reads.SCOPE, *filter(None, [window.actor]))
     last = recompute.last_read_id(_NEVER)
     while found := reads.history(store, page, (window.since * 1000, last, *rest)):
         for read in reversed(found):
@@ -259,7 +257,7 @@ def _read_entry(archive: Archive, store: Store, read: Read) -> Entry:
     reliance = recompute.reliance_of(store, read)
     document, number = reliance.document, f"revision {reliance.version.payload['revision']}"
     what, detail = {
-        advance.ACK: ("was excused", f"from reading {number}"),
+        reads.ACK: ("was excused", f"from reading {number}"),
         REPAIR: ("must read again", "a repair could not tell what it had read"),
         reads.RETIRED: ("let go of", "no longer relies on it"),
     }.get(read.via, ("read", f"{'part of ' * recompute.is_part(read, document)}{number}, via {read.via}"))

@@ -6,10 +6,11 @@ from itertools import takewhile
 
 from kronicle_shims import times
 from kronicle_shims.errors import KronicleError
-from kronicle_shims.gate import advance, check
-from kronicle_shims.gate import change as causes
-from kronicle_shims.gate.change import Change, distinct_changes
-from kronicle_shims.gate.process import MOST_LISTED
+from kronicle_shims.gate import decide
+from kronicle_shims.gate.causes import derived, unread
+from kronicle_shims.gate.causes.upstream import find as upstream
+from kronicle_shims.gate.change import MOST_LISTED, Change, distinct
+from kronicle_shims.gate.decide import Outcome, Reason
 from kronicle_shims.gate.refusal import shown_path
 from kronicle_shims.hindsight import cleared_by as clearing
 from kronicle_shims.hindsight import frozen_by, recompute
@@ -18,23 +19,24 @@ from kronicle_shims.hindsight.cleared_by import Clearing
 from kronicle_shims.hindsight.recompute import Replayed
 from kronicle_shims.hindsight.revisions import shown
 from kronicle_shims.hindsight.snapshot import Archive, FleetDecision
-from kronicle_shims.ledger import actors
+from kronicle_shims.ledger import actors, reads
 from kronicle_shims.ledger.decisions import Decision
 from kronicle_shims.ledger.reads import Read
 from kronicle_shims.memory.session import Session
+from kronicle_shims.text import moments
 
-_NOT_FROM_VERSIONS = {
-    check.FROZEN: "a freeze decided it, whatever had been read",
-    check.BAD_POLICY: "a mistake in .kronicle.toml decided it, and that file is not kept",
-    check.DAMAGED: "the store was damaged, so the command was NOT checked",
-    check.GONE: "the store was gone, so the command was NOT checked",
-    check.TIMED_OUT: "the check timed out, so the command was NOT checked",
-    check.NOT_CHECKED: "kronicle was missing or failed, so the command was NOT checked",
+_NOT_FROM_VERSIONS: dict[str, str] = {
+    Reason.FROZEN: "a freeze decided it, whatever had been read",
+    Reason.BAD_POLICY: "a mistake in .kronicle.toml decided it, and that file is not kept",
+    Reason.DAMAGED: "the store was damaged, so the command was NOT checked",
+    Reason.GONE: "the store was gone, so the command was NOT checked",
+    Reason.TIMED_OUT: "the check timed out, so the command was NOT checked",
+    Reason.NOT_CHECKED: "kronicle was missing or failed, so the command was NOT checked",
 }
 _OTHER_CAUSES = {
-    causes.UNREAD: "had to be read, and had not been",
-    causes.UPSTREAM: "had changed upstream",
-    causes.DERIVED: "was derived from text that had changed",
+    unread.NAME: "had to be read, and had not been",
+    upstream.NAME: "had changed upstream",
+    derived.NAME: "was derived from text that had changed",
 }
 
 
@@ -107,7 +109,7 @@ class Explanation:
 
     @property
     def changes(self) -> list[Change]:
-        return distinct_changes(k.replayed.changes[0].stale for k in self.known if k.replayed.changes)
+        return distinct(known.replayed.changes for known in self.known)
 
     @property
     def matches(self) -> bool | None:
@@ -157,12 +159,14 @@ def explain(archive: Archive, decision: Decision, later: Sequence[Decision]) -> 
     if decision.reason in _NOT_FROM_VERSIONS:
         found.limits.insert(0, _NOT_FROM_VERSIONS[decision.reason])
     elif blocked or not found.limits:
-        found.recomputed = check.decide(blocked=blocked, mode=decision.mode)
+        found.recomputed = (
+            decide.blocked(decision.mode, Reason.PENDING).decision if blocked else Outcome.ALLOW
+        )
     return found
 
 
 def was_stopped(decision: Decision) -> bool:
-    return decision.decision != check.ALLOW
+    return decision.decision != Outcome.ALLOW
 
 
 def decision_json(decision: Decision) -> dict[str, object]:
@@ -194,7 +198,7 @@ def _around(archive: Archive, decision: Decision) -> tuple[list[Decision], list[
     """The actor's later decisions, and its earlier ones from the last refusal of the same work. Oldest first."""
     stream = (other for other in archive.decisions() if other.actor_id == decision.actor_id)
     later = list(takewhile(lambda other: other.id != decision.id, stream))[::-1]
-    oldest = times.iso(max(0, times.parse_moment(decision.at) - actors.LIVE_FOR))
+    oldest = times.iso(max(0, moments.parse_moment(decision.at) - actors.LIVE_FOR))
     earlier = []
     for other in takewhile(lambda other: other.at >= oldest, stream):
         earlier.append(other)
@@ -229,7 +233,7 @@ def _known(archive: Archive, item: Replayed) -> Known:
         *whose, "read_id < ? AND via NOT IN (?, ?, ?, ?)", read.read_id, *recompute.NOT_READING
     )
     span = (own.read_id if own else 0, read.read_id)
-    ack = recompute.newest_read(*whose, "read_id BETWEEN ? AND ? AND via = ?", *span, advance.ACK)
+    ack = recompute.newest_read(*whose, "read_id BETWEEN ? AND ? AND via = ?", *span, reads.ACK)
     revision = recompute.reliance_of(store, own).version.payload["revision"] if own else None
     return Known(label, item, own, revision, clearing.of_entry(store, ack) if ack else None)
 
@@ -237,7 +241,7 @@ def _known(archive: Archive, item: Replayed) -> Known:
 def _was_logged(item: Replayed, decision: Decision) -> bool:
     """Whether the log has it as a cause. A check that was cut short refuses without naming any."""
     named = [slug for _, slug, *_ in decision.blocked_by]
-    return decision.reason == check.PENDING and (item.reliance.document.slug in named or not named)
+    return decision.reason == Reason.PENDING and (item.reliance.document.slug in named or not named)
 
 
 def _add_other_causes(archive: Archive, found: Explanation) -> None:
@@ -252,9 +256,9 @@ def _add_other_causes(archive: Archive, found: Explanation) -> None:
 
 def _freezes(archive: Archive, found: Explanation, later: Sequence[Decision]) -> Iterator[Obstacle]:
     decision = found.decision
-    if decision.reason == check.FROZEN:
+    if decision.reason == Reason.FROZEN:
         relied = [known.replayed.reliance.read for known in found.known]
         for freeze, cleared in frozen_by.causes(archive, decision, relied, later):
             yield Obstacle(freeze.describe(), cleared)
-    elif decision.reason == check.APPROVED and (approval := frozen_by.approval_of(archive, decision)):
+    elif decision.reason == Reason.APPROVED and (approval := frozen_by.approval_of(archive, decision)):
         yield Obstacle("a freeze", approval)

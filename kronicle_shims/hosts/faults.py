@@ -7,7 +7,7 @@ from kronicle_shims import times
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.front import locations, request, settings
 from kronicle_shims.front.secrets.masking import mask
-from kronicle_shims.gate import check
+from kronicle_shims.gate.decide import Outcome, Reason
 from kronicle_shims.ledger import decisions
 from kronicle_shims.text.display import escape_controls
 
@@ -22,7 +22,7 @@ def log_fault(host: str, shim_dir: str | None, error: BaseException) -> None:
         at=times.iso(times.now()),
         layer=request.HOST,
         command=line,
-        decision=check.ALLOW,
-        reason=check.NOT_CHECKED,
+        decision=Outcome.ALLOW,
+        reason=Reason.NOT_CHECKED,
     )
     decisions.record(locations.data_dir(remembered=installed.data_dir if installed else None), entry)

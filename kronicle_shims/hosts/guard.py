@@ -6,13 +6,15 @@ import os
 
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.front.rules.table import DEFAULT_TOOLS, tool_name
+from kronicle_shims.gate.decide import Outcome, Reason
 from kronicle_shims.hosts.shellline import shown_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from kronicle_shims.front.rules.classify import Classification
     from kronicle_shims.front.shell.commands import SimpleCommand
-    from kronicle_shims.gate.check import Check, Verdict
+    from kronicle_shims.gate.check import Check
+    from kronicle_shims.gate.decide import Verdict
     from kronicle_shims.hosts.agent import Agent
 
 _ELSEWHERE = "x/" * 16  # Deep, so that a `..` after it does not lead back.
@@ -46,7 +48,7 @@ class Guard:
         return not (self._hides_folder(command) and self._meets_shim(command))
 
     def _classify(self, argv: list[str], cwd: str, env: dict[str, str]) -> Classification:
-        from kronicle_shims.front.rules.classify import classify
+        from kronicle_shims.gate.command import classify
 
         return classify(argv, cwd, {**os.environ, **env}, self.agent.settings.world)
 
@@ -92,23 +94,20 @@ class Guard:
     def cut_short(self, why: str) -> bool:
         """Concludes the check that another thread is stuck in. False if there is none."""
         if check := self._running:
-            from kronicle_shims.gate.check import TIMED_OUT
-
-            self._conclude(check, check.cut_short(TIMED_OUT, why), brief=True)
+            self._conclude(check, check.cut_short(Reason.TIMED_OUT, why), brief=True)
         return check is not None
 
     def _conclude(self, check: Check, verdict: Verdict, *, brief: bool) -> None:
-        from kronicle_shims.gate import check as pulse
         from kronicle_shims.gate import refusal
 
-        self.has_shown_changes |= verdict.reason == pulse.PENDING
-        if verdict.decision == pulse.DENY:
+        self.has_shown_changes |= verdict.reason == Reason.PENDING
+        if verdict.decision == Outcome.DENY:
             line = refusal.Line(shown_line(self.agent.event), self._is_guess)
             # The first one stands if the diff fails.
-            self.refusal = refusal.text(check, verdict, brief=True, line=line)
-            self.refusal = refusal.text(check, verdict, brief=brief, line=line)
+            self.refusal = refusal.text(check.request, check.pending, verdict, brief=True, line=line)
+            self.refusal = refusal.text(check.request, check.pending, verdict, brief=brief, line=line)
         else:
-            self.notices += refusal.text(check, verdict, brief=brief)
+            self.notices += refusal.text(check.request, check.pending, verdict, brief=brief)
         check.log(verdict, share=not brief)
 
     def _inherit(self) -> None:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 
 from kronicle_shims.front.rules.table import tool_name
-from kronicle_shims.hosts import events, notice, relevance, shellreads
-from kronicle_shims.ledger import actors
+from kronicle_shims.hosts import events, relevance, shellreads
+from kronicle_shims.ledger import actors, untold
 from kronicle_shims.store.workspace import Workspace
 from kronicle_shims.text.blocks import is_markdown
 
@@ -51,7 +51,7 @@ def take(workspace: Workspace, agent: Agent, commands: list[SimpleCommand]) -> t
     for item in shown:
         recorder.add(item.path, recording.of_shown, item, "shell" if event.command else "read tool")
     is_written = recorder.save(_patience(agent))
-    return notice.unguarded(recorder.unguarded), is_written
+    return untold.unguarded(recorder.unguarded), is_written
 
 
 def at_stake(event: Event, commands: list[SimpleCommand]) -> list[str]:
@@ -90,6 +90,7 @@ def _patience(agent: Agent) -> float:
 
 
 def _start(recorder: Recorder, agent: Agent) -> None:
+    from kronicle_shims.hosts import recording
     from kronicle_shims.hosts.loading.launch import launch_of
     from kronicle_shims.ledger import sessions, unrecorded
 
@@ -105,7 +106,7 @@ def _start(recorder: Recorder, agent: Agent) -> None:
     if event.reloaded or not has_launched:
         # By the time of a compaction the shell may have moved, and the host's instructions have not.
         cwd = (known.note(sessions.LAUNCHED_IN) if event.compacted else None) or event.cwd
-        sessions.add_launch(recorder, launch_of(event.host, cwd, event.other_roots), cwd)
+        recording.add_launch(recorder, launch_of(event.host, cwd, event.other_roots), cwd)
 
 
 def _shown(event: Event, commands: list[SimpleCommand]) -> list[Shown]:

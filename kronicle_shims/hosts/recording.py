@@ -3,14 +3,19 @@
 from __future__ import annotations
 
 import os
+import sys
 
 from kronicle_shims.errors import KronicleError
+from kronicle_shims.front import jsonlite
 from kronicle_shims.front.secrets.masking import redact
 from kronicle_shims.hosts import coverage, replacing
-from kronicle_shims.ledger import documents, reads, tracked_files, unrecorded
+from kronicle_shims.hosts.loading.folders import project_root
+from kronicle_shims.hosts.loading.launch import Launch
+from kronicle_shims.ledger import documents, reads, tracked_files, unrecorded, untold
 from kronicle_shims.ledger.disk import Unreadable, check_name, read_bytes
 from kronicle_shims.ledger.sources import Source, as_text
 from kronicle_shims.ledger.unrecorded import CHAIN, DELETION, EDIT, READ, Entry
+from kronicle_shims.store.base import WRITE_WAIT
 from kronicle_shims.text.blocks import split
 from kronicle_shims.text.decode import legible, misread_lines, normalise
 
@@ -74,6 +79,27 @@ class Recorder:
                 self.unguarded |= dict.fromkeys(lost, f"could not be recorded ({error})")
             return False
         return True
+
+
+def record_launch(workspace: Workspace, actor_id: str, launch: Launch, cwd: str) -> None:
+    """For an agent without hooks. What is not guarded is said on stderr."""
+
+    recorder = Recorder(workspace, actor_id)
+    add_launch(recorder, launch, cwd)
+    recorder.save(WRITE_WAIT)
+    print(untold.unguarded(recorder.unguarded), end="", file=sys.stderr)
+
+
+def add_launch(recorder: Recorder, launch: Launch, cwd: str) -> None:
+
+    root = project_root(cwd)
+    paths = {os.path.realpath(path): path for path in (*launch.project, *launch.user, *launch.memory)}
+    entry = Entry(unrecorded.LAUNCH, cwd)
+    entry.expects = jsonlite.dumps({"groups": launch.places, "except": launch.passed_over})
+    recorder.entries.append(entry)
+    for path in paths.values():
+        kind = "memory" if path in launch.memory else "instruction"
+        recorder.add(path, of_loaded, "launch", kind, launch.everywhere(path, root), launch.cut.get(path))
 
 
 def of_shown(workspace: Workspace, actor: str, path: str, shown: Shown, via: str) -> list[Entry]:

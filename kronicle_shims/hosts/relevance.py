@@ -6,7 +6,7 @@ import os
 
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.front import locations
-from kronicle_shims.gate.policy import is_instruction_file
+from kronicle_shims.gate.instructions import is_instruction_file
 from kronicle_shims.gate.scope import relative
 from kronicle_shims.git import projects
 from kronicle_shims.ledger import documents

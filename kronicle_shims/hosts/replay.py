@@ -10,7 +10,8 @@ from kronicle_shims.front.identity import Caller
 from kronicle_shims.front.secrets.masking import mask
 from kronicle_shims.front.shell.commands import SimpleCommand
 from kronicle_shims.gate import clear
-from kronicle_shims.gate.pending import Pending, find
+from kronicle_shims.gate.findings import Question
+from kronicle_shims.gate.pending import collect
 from kronicle_shims.gate.scope import Scope
 from kronicle_shims.hosts.coverage import squeezed
 from kronicle_shims.ledger import lookup, reads
@@ -36,8 +37,8 @@ def record_read(workspace: Workspace, actor: str, command: SimpleCommand, output
         return seen is None or squeezed(text) in seen or jsonlite.dumps(text)[1:-1] in seen
 
     if "--pending" in flags:
-        pending = find(workspace, Pending(Caller([actor]), Scope(cwd)))
-        sections = [part for part in clear.next_reading(pending, cwd).sections if was_shown(part.text)]
+        pending = collect(workspace, Question(Caller([actor]), Scope(cwd)))
+        sections = [part for part in clear.next_page(pending, cwd).sections if was_shown(part.text)]
         clear.record(workspace, sections, _VIA)
         return bool(sections)
     try:

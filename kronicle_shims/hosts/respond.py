@@ -8,10 +8,11 @@ from kronicle_shims import times
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.front import calls
 from kronicle_shims.front.rules.table import tool_name
-from kronicle_shims.gate.readers import take_in
 from kronicle_shims.hosts import events, notice, shellline
 from kronicle_shims.hosts.agent import Agent
 from kronicle_shims.hosts.guard import Guard
+from kronicle_shims.ledger import untold
+from kronicle_shims.ledger.unrecorded import take_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -72,8 +73,8 @@ class Responder:
             self._attempt(lambda: self._name_lost_reads(fault))
         data_dir, actor, unguarded = self.agent.data_dir, self.agent.actor, self.unguarded
         if self.event.can_inform and not self.guard.refusal:
-            unguarded = notice.postponed(data_dir, actor) + unguarded
-        elif unguarded and not notice.postpone(data_dir, actor, unguarded):
+            unguarded = untold.postponed(data_dir, actor) + unguarded
+        elif unguarded and not untold.postpone(data_dir, actor, unguarded):
             fault = KronicleError(unguarded.removeprefix("kronicle: "))
         return Answer(self.guard.refusal, unguarded + self.guard.notices + self.context, fault)
 
@@ -81,7 +82,7 @@ class Responder:
         from kronicle_shims.hosts import intake
 
         paths = intake.at_stake(self.event, self.commands)
-        self.unguarded += notice.unguarded(dict.fromkeys(paths, f"could not be recorded ({fault})"))
+        self.unguarded += untold.unguarded(dict.fromkeys(paths, f"could not be recorded ({fault})"))
 
     def _parse_line(self) -> None:
         self.commands = shellline.commands_of(self.event, self.call, self.guard.tools)

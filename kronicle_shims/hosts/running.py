@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.front import identity, locations, settings
 from kronicle_shims.gate import context
+from kronicle_shims.hosts import recording
 from kronicle_shims.hosts.events import HOSTS
 from kronicle_shims.hosts.loading.launch import launch_of, launch_of_any
 from kronicle_shims.hosts.setup.path import AGENT_SHELL, ensure_shims
@@ -37,7 +38,7 @@ def run_guarded(argv: Sequence[str], actor: str | None) -> int:
     installed = settings.load(shim_dir) or settings.Settings()
     data_dir = locations.data_dir(remembered=installed.data_dir)
     with context.open_workspace(data_dir, "", installed, create=True) as workspace:
-        sessions.record_launch(
+        recording.record_launch(
             workspace, actor, launch_of(name, cwd) if name in HOSTS else launch_of_any(cwd), cwd
         )
     path = [shim_dir, *(entry for entry in os.get_exec_path() if entry != shim_dir)]

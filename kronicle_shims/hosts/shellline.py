@@ -57,9 +57,9 @@ def _mentions(event: Event, words: Sequence[str]) -> bool:
 
 def shown_line(event: Event) -> str:
     """With its secrets masked. Some are known only by the flag before them, so each command is masked too."""
+    from kronicle_shims.front.log import shown_command
     from kronicle_shims.front.secrets.masking import mask, mask_argv
     from kronicle_shims.front.shell.commands import assignments, simple_commands
-    from kronicle_shims.gate.check import shown_command
 
     line = event.command.strip()
     commands = simple_commands(line, event.cwd, in_powershell=event.in_powershell)

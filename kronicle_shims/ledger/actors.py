@@ -57,7 +57,8 @@ def get(store: Store, actor_id: str) -> Actor:
 
 def save(store: Store, actor: Actor) -> None:
     """For an actor got inside the same write transaction."""
-    store.upsert("actors", (*COLUMNS, "seal"), actor.row())
+    with store.affecting(actor.actor_id):
+        store.upsert("actors", (*COLUMNS, "seal"), actor.row())
 
 
 def touch(store: Store, actor_id: str, wait: float) -> None:

@@ -1,7 +1,5 @@
-"""The log of decisions: a file of JSON lines for each day, beside the database.
+"""The log of decisions, which `front/log.py` appends to.
 
-Appending takes no lock, so no writer holds up a check, and a damaged or locked database is logged too.
-The order of the files' names and of their lines is the order of the decisions, whatever the clock said.
 A shared store gets a copy of each decision in a table.
 """
 
@@ -10,7 +8,8 @@ from __future__ import annotations
 import os
 
 from kronicle_shims import files, times
-from kronicle_shims.front import jsonlite
+from kronicle_shims.front import jsonlite, log
+from kronicle_shims.front.log import FOLDER
 from kronicle_shims.ledger import retention
 
 TYPE_CHECKING = False
@@ -21,7 +20,7 @@ if TYPE_CHECKING:
     from kronicle_shims.store.base import Store
 
 ALL = 1 << 62  # As a limit.
-FOLDER = "decisions"
+SAME, NO_FILE, NOT_COMPARED = "=", "", "?"  # What `compared` has in place of a hash.
 UNCHECKED = "unchecked.tsv"  # Written by the scripts themselves, when kronicle could not run.
 
 
@@ -61,22 +60,9 @@ _BLANK = vars(Decision())
 
 def record(data_dir: str, decision: Decision, *, past: bool = False) -> None:
     """`past` is for one from a backup or an export. Raises OSError where the folder is read-only or gone."""
-    folder = os.path.join(data_dir, FOLDER)
-    day = decision.at[:10]
-    path = os.path.join(folder, _past_name(day) if past else _name_for(day, _days(folder)))
-    first_today = not os.path.exists(path)
-    if first_today:
-        make_folder(data_dir)
-    descriptor = os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT | files.BINARY, 0o600)
-    try:
-        # The line break comes first, so that a line cut short by a full disk spoils no other.
-        os.write(descriptor, b"\n" + jsonlite.dumps(vars(decision)).encode())
-    finally:
-        os.close(descriptor)
-    if first_today:
-        files.hand_to_folder_owner(path)
-        if not past:
-            _forget_old(folder)
+    log.append(data_dir, vars(decision), past=past)
+    if not past:
+        _forget_old(os.path.join(data_dir, FOLDER))
 
 
 def share(store: Store, decision: Decision) -> None:
@@ -106,17 +92,12 @@ def recent(
 
 
 def make_folder(data_dir: str) -> None:
-    folder = os.path.join(data_dir, FOLDER)
-    try:
-        os.mkdir(folder, 0o700)
-        files.hand_to_folder_owner(folder)
-    except FileExistsError:
-        pass
+    files.make_folder(os.path.join(data_dir, FOLDER))
 
 
 def newest_first(data_dir: str, since: str = "") -> Iterator[Decision]:
     folder = os.path.join(data_dir, FOLDER)
-    names = [name for name in reversed(_days(folder)) if _day(name) >= since[:10]]
+    names = [name for name in reversed(log.file_names(folder)) if log.day_of(name) >= since[:10]]
     days = dict.fromkeys(name[:10] for name in names)
     logged = (decision for day in days for decision in _filed_under(day, folder, names))
     return (decision for decision in _woven(logged, _unchecked(folder)) if decision.at >= since)
@@ -124,15 +105,10 @@ def newest_first(data_dir: str, since: str = "") -> Iterator[Decision]:
 
 def _filed_under(day: str, folder: str, names: list[str]) -> Iterator[Decision]:
     """Newest first, as `names` are."""
-    own = (name for name in names if name.startswith(day) and name != _past_name(day))
+    own = (name for name in names if name.startswith(day) and name != log.past_name(day))
     logged = (decision for name in own for decision in reversed(_parse(_lines(os.path.join(folder, name)))))
-    past = _parse(_lines(os.path.join(folder, _past_name(day))))
+    past = _parse(_lines(os.path.join(folder, log.past_name(day))))
     return _woven(logged, sorted(past, key=lambda decision: decision.at))
-
-
-def _past_name(day: str) -> str:
-    """A file of their own, since they were not made in the order in which they arrive."""
-    return f"{day}-restored_{day}.jsonl"
 
 
 def _woven(logged: Iterable[Decision], others: list[Decision]) -> Iterator[Decision]:
@@ -142,34 +118,6 @@ def _woven(logged: Iterable[Decision], others: list[Decision]) -> Iterator[Decis
             yield others.pop()
         yield decision
     yield from reversed(others)
-
-
-def _name_for(day: str, names: list[str]) -> str:
-    """After the clock has gone back, a name is LATEST-DAY_NUMBER_DAY, so that it still sorts last."""
-    names = [name for name in names if name != _past_name(name[:10])]
-    if not names or day > names[-1][:10]:
-        return f"{day}.jsonl"
-    last = names[-1]
-    if _day(last) == day:
-        return last
-    number = int(last[11:17]) if last[11:17].isdecimal() else 0
-    return f"{last[:10]}_{number + 1:06}_{day}.jsonl"
-
-
-def _is_dated(name: str) -> bool:
-    return (name[:10] + _day(name)).replace("-", "").isdecimal()
-
-
-def _day(name: str) -> str:
-    return name.removesuffix(".jsonl")[-10:]
-
-
-def _days(folder: str) -> list[str]:
-    return (
-        sorted(name for name in os.listdir(folder) if name.endswith(".jsonl") and _is_dated(name))
-        if os.path.isdir(folder)
-        else []
-    )
 
 
 def _lines(path: str) -> list[str]:
@@ -214,11 +162,11 @@ def _unchecked(folder: str) -> list[Decision]:
 
 def _forget_old(folder: str) -> None:
     """What was logged after a decision that is kept is kept too: its clock was slow."""
-    names = _days(folder)
-    past = retention.agreed([_day(name) for name in names])
+    names = log.file_names(folder)
+    past = retention.agreed([log.day_of(name) for name in names])
     oldest, today = times.iso(max(0, past - retention.KEPT_FOR))[:10], times.iso(times.now())[:10]
     for name in names:
-        if _day(name) < oldest:
+        if log.day_of(name) < oldest:
             files.remove(os.path.join(folder, name))
-        elif _day(name) <= today:
+        elif log.day_of(name) <= today:
             break

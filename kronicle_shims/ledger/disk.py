@@ -1,14 +1,11 @@
 """Reading the files that documents come from."""
 
-from __future__ import annotations
-
 import os
-import stat
 
+from kronicle_shims import files, inputs
 from kronicle_shims.errors import KronicleError
-from kronicle_shims.files import BINARY
+from kronicle_shims.files import MAX_BYTES
 
-MAX_BYTES = 16 * 1024 * 1024
 NOT_TEXT = "is binary, not text"
 
 
@@ -24,29 +21,20 @@ class Unreadable(KronicleError):
 
 def read_bytes(path: str) -> bytes:
     try:
-        # Without O_NONBLOCK, opening a named pipe would wait for ever.
-        descriptor = os.open(path, os.O_RDONLY | BINARY | getattr(os, "O_NONBLOCK", 0))
+        return inputs.read(path)
     except (FileNotFoundError, NotADirectoryError):
         raise Unreadable(path, "does not exist", "Check the path.") from None
-    except (OSError, ValueError) as error:
-        raise _cannot_read(path, error) from None
-    try:
-        status = os.fstat(descriptor)
-        if not stat.S_ISREG(status.st_mode):
-            raise Unreadable(path, "is not a regular file", "Name a text file.")
-        check_size(path, status.st_size)
-        with open(descriptor, "rb", buffering=0, closefd=False) as file:
-            return file.readall()
+    except files.NotRegular:
+        raise Unreadable(path, "is not a regular file", "Name a text file.") from None
+    except files.TooLarge:
+        raise _too_large(path) from None
     except OSError as error:
-        raise _cannot_read(path, error) from None
-    finally:
-        os.close(descriptor)
+        raise Unreadable(path, f"cannot be read ({error.strerror})", "Check its permissions.") from None
 
 
 def check_size(name: str, size: int) -> None:
     if size > MAX_BYTES:
-        limit = f"is too large (the limit is {MAX_BYTES >> 20} MiB)"
-        raise Unreadable(name, limit, "Split it into smaller files.", "document_too_large")
+        raise _too_large(name)
 
 
 def check_name(path: str) -> None:
@@ -56,5 +44,6 @@ def check_name(path: str) -> None:
         raise Unreadable(path, "has a name that is not UTF-8", "Rename it.") from None
 
 
-def _cannot_read(path: str, error: Exception) -> Unreadable:
-    return Unreadable(path, f"cannot be read ({getattr(error, 'strerror', error)})", "Check its permissions.")
+def _too_large(name: str) -> Unreadable:
+    limit = f"is too large (the limit is {MAX_BYTES >> 20} MiB)"
+    return Unreadable(name, limit, "Split it into smaller files.", "document_too_large")

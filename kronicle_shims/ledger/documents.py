@@ -134,6 +134,28 @@ def of_projects(projects: Sequence[Project], store: Store) -> tuple[str, list[st
     return f"({condition})", [value.encode(errors="replace").decode() for _, value in terms]
 
 
+def exist(store: Store, projects: Sequence[Project]) -> bool:
+    condition, parameters = of_projects(projects, store)
+    return bool(
+        store.one(f"SELECT 1 FROM documents WHERE {condition} AND state <> '{UNTRACKED}' LIMIT 1", parameters)
+    )
+
+
+def as_of(store: Store, document: Document, seq: int) -> Document:
+    """With the version that it had by then. Its `seq` is 0 if it had none."""
+    sql = "SELECT max(seq) FROM events WHERE version_of = ? AND seq <= ?"
+    older = Document(*document.row()[:-1])
+    older.seq = store.query(sql, (document.doc_id, seq))[0][0] or 0
+    older.markdown_hash = events.get(store, older.seq).payload["markdown_hash"] if older.seq else ""
+    return older
+
+
+def was_gone_by(store: Store, document: Document, seq: int) -> bool:
+    where = "seq > ? AND seq <= ? AND event_type IN ('document.missing', 'document.renamed')"
+    found = list(events.select(store, where, (document.seq, seq)))
+    return any(event.payload["doc_id"] == document.doc_id for event in found)
+
+
 def text_at(store: Store, seq: int) -> str:
     """The text of the version that event `seq` chained."""
     return str(events.get(store, seq).payload["markdown"])

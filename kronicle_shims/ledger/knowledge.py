@@ -6,7 +6,7 @@ import os
 
 from kronicle_shims.git import projects
 from kronicle_shims.ledger import documents, events, reads
-from kronicle_shims.ledger.reads import Read
+from kronicle_shims.ledger.reads import Read, Reliance
 from kronicle_shims.text import view as views
 from kronicle_shims.text import viewcode
 from kronicle_shims.text.blocks import split
@@ -118,6 +118,10 @@ def set_view(read: Read, view: View, current: list[Block], markdown: bool) -> No
 def view_of(version: Event, code: str, markdown: bool) -> View:
     """What a read with this `view`, of this version, knows."""
     return viewcode.decode(code, split(version.payload["markdown"], markdown))
+
+
+def view_of_read(reliance: Reliance) -> View:
+    return view_of(reliance.version, reliance.read.view, reliance.document.is_markdown)
 
 
 def _by_each_name(store: Store, actor_id: str, item: Shown, own: list[Read]) -> list[Read]:

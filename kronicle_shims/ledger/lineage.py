@@ -1,24 +1,16 @@
 """Notes that were derived from other blocks, and whether those still say the same."""
 
-from __future__ import annotations
-
+from kronicle_shims import inputs
 from kronicle_shims.front import jsonlite
-from kronicle_shims.gate.causes import changed as examine
-from kronicle_shims.gate.change import DERIVED, Change, Stale
 from kronicle_shims.hashing import content_hash
 from kronicle_shims.ledger import blocks, documents, events, sources
+from kronicle_shims.ledger.blocks import BlockRow
 from kronicle_shims.ledger.disk import Unreadable
-from kronicle_shims.ledger.retracted import WITHHELD, Reader
+from kronicle_shims.ledger.documents import Document
+from kronicle_shims.store.base import Store
+from kronicle_shims.store.workspace import Workspace
 from kronicle_shims.text.align import align
 from kronicle_shims.text.blocks import split
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from kronicle_shims.gate.readers import Probe
-    from kronicle_shims.ledger.blocks import BlockRow
-    from kronicle_shims.ledger.documents import Document
-    from kronicle_shims.store.base import Store
-    from kronicle_shims.store.workspace import Workspace
 
 
 class ChangedSource:
@@ -39,20 +31,15 @@ class ChangedSource:
         return f"{self.source.block_id} {content_hash(self.new_text or '')[:16]}"
 
 
-def changed_sources(
-    workspace: Workspace, note: BlockRow, proposed: dict[str, str] | None = None
-) -> list[ChangedSource]:
-    """Follows sources of sources. One that this machine's stores do not hold is passed over.
-
-    `proposed` has texts, by doc_id, to take in place of the present ones.
-    """
+def changed_sources(workspace: Workspace, note: BlockRow) -> list[ChangedSource]:
+    """Follows sources of sources. One that this machine's stores do not hold is passed over."""
     found, visited, queue = [], {note.block_id}, [note]
     for block in queue:
         for entry in jsonlite.loads(block.derived_from or "[]"):
             located = None if entry["block_id"] in visited else locate(workspace, entry["block_id"])
             visited.add(entry["block_id"])
             if located:
-                changed = _change_of(workspace, *located, proposed or {})
+                changed = _change_of(workspace, *located)
                 if changed:
                     changed.inferred, changed.via = (
                         bool(entry.get("inferred")),
@@ -76,37 +63,14 @@ def locate(workspace: Workspace, block_id: str) -> tuple[Store, BlockRow] | None
     return None
 
 
-def stale_notes(workspace: Workspace, probe: Probe, proposed: dict[str, str] | None = None) -> list[Stale]:
-    reliance = probe.reliance
-    view, told = examine.view_of(reliance), reliance.read.note("told") or ()
-    seen = {block.content for block, was_seen in zip(view.blocks, view.seen, strict=True) if was_seen}
-    stale = Stale(DERIVED, probe.reader, reliance, "", reliance.document.slug)
-    origins, reader = [], Reader(reliance.read.actor_id)
-    notes = [
-        blocks.checked(reliance.store, row) for row in blocks.checked_live(reliance.store, reliance.document)
-    ]
-    for note in notes:
-        for changed in changed_sources(workspace, note, proposed) if note.content in seen else ():
-            if changed.mark not in (*told, *stale.marks):
-                stale.marks.append(changed.mark)
-                may_see = reader.may_see(workspace.library, changed.document, changed.source)
-                was = changed.source.content if may_see else WITHHELD
-                stale.changes.append(Change(stale, DERIVED, note.block.path, was, changed.new_text))
-                origins.append(changed.document.slug)
-    stale.note = f"its source, {', '.join(dict.fromkeys(origins))}, has changed"
-    return [stale] if stale.changes else []
-
-
-def _change_of(
-    workspace: Workspace, store: Store, source: BlockRow, proposed: dict[str, str]
-) -> ChangedSource | None:
+def _change_of(workspace: Workspace, store: Store, source: BlockRow) -> ChangedSource | None:
     document = documents.by_id(store, source.doc_id)
     chained = blocks.checked_live(store, document) if document else []
     current = _newest(store, source)
     if document is None or (current and current.seq not in {row.seq for row in chained}):
         raise store.damaged(f"block {source.block_id} does not match the chain")
     block = current and current.block
-    text = proposed.get(document.doc_id)
+    text = inputs.proposed_text(document.doc_id)
     if current and (document.on_disk or text is not None):
         try:
             now = split(

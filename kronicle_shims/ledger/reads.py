@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 RETIRED = "retired"  # The `via` of a log entry that ended a read.
 SCOPE = "scope"  # The `via` of one that only follows the document, or the actor's read of it by another name.
+ACK, UNCHANGED = "ack", "unchanged"  # The `via`s of reads that moved without their actor's doing.
 _NAMED = "at "
 COLUMNS = (
     *("actor_id", "doc_id", "facet", "read_id", "via", "seq", "event_hash", "view", "settled"),
@@ -164,7 +165,7 @@ def change(
 
     `active` says that this is the actor's own doing, and so shows that it is at work.
     """
-    with store.writing():
+    with store.affecting(actor_id):
         actor = actors.get(store, actor_id)
         wanted = {(read.doc_id, read.facet): read for read in put}
         keys = wanted.keys() | {(read.doc_id, read.facet) for read in retire}
@@ -184,6 +185,20 @@ def change(
             actor.active_at, actor.ended = times.now(), 0
         actors.save(store, actor)
         _forget_old(store)
+
+
+def move(
+    store: Store, actor_id: str, via: str, *, put: Sequence[Read] = (), retire: Sequence[Read] = ()
+) -> None:
+    """`change`, for reads that follow their document because it was shown, waived or found to say the same."""
+    for read in (*put, *retire):
+        read.via = via
+    change(store, actor_id, put=put, retire=retire, active=via not in (ACK, UNCHANGED))
+
+
+def is_held(store: Store, read: Read) -> bool:
+    """Nothing has replaced or ended it."""
+    return bool(select(store, "read_id = ?", (read.read_id,)))
 
 
 def rescope(store: Store, document: Document) -> None:

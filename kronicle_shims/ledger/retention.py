@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from kronicle_shims import times
 from kronicle_shims.errors import KronicleError
+from kronicle_shims.text import moments
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,7 +21,7 @@ def agreed(days: Sequence[str]) -> int:
     """A moment that has surely passed, or 0. `days` are the dates of use, in the order seen."""
     latest = list(dict.fromkeys(reversed(days)))[:_WITNESSES]
     try:
-        return times.parse_moment(f"{min(latest)}T00:00Z") if len(latest) == _WITNESSES else 0
+        return moments.parse_moment(f"{min(latest)}T00:00Z") if len(latest) == _WITNESSES else 0
     except KronicleError:  # A spoiled date only puts the deleting off.
         return 0
 

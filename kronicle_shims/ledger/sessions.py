@@ -1,22 +1,13 @@
 """An agent's life in the store: what it loads at its start and later, and its end."""
 
-from __future__ import annotations
-
 import os
-import sys
 
 from kronicle_shims import times
-from kronicle_shims.front import calls, jsonlite
+from kronicle_shims.front import calls
 from kronicle_shims.ledger import actors, documents, reads, retention
 from kronicle_shims.ledger.reads import Read
-from kronicle_shims.store.base import WRITE_WAIT
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from kronicle_shims.hosts.loading.launch import Launch
-    from kronicle_shims.hosts.recording import Recorder
-    from kronicle_shims.store.base import Store
-    from kronicle_shims.store.workspace import Workspace
+from kronicle_shims.store.base import Store
+from kronicle_shims.store.workspace import Workspace
 
 LAUNCHED_IN, _PARENT = "launched_in", "parent"
 
@@ -36,32 +27,6 @@ def wake(workspace: Workspace, actor_id: str, parent: str = "") -> None:
         if elder:
             copies = [Read(actor_id, *item.read.row()[1:]) for item in reads.of_actor(store, elder)]
             reads.change(store, actor_id, put=copies)
-
-
-def record_launch(workspace: Workspace, actor_id: str, launch: Launch, cwd: str) -> None:
-    """For an agent without hooks. What is not guarded is said on stderr."""
-    from kronicle_shims.hosts import notice, recording
-
-    recorder = recording.Recorder(workspace, actor_id)
-    add_launch(recorder, launch, cwd)
-    recorder.save(WRITE_WAIT)
-    print(notice.unguarded(recorder.unguarded), end="", file=sys.stderr)
-
-
-def add_launch(recorder: Recorder, launch: Launch, cwd: str) -> None:
-    # A check that records a late read imports this module, and needs none of these.
-    from kronicle_shims.hosts.loading.folders import project_root
-    from kronicle_shims.hosts.recording import of_loaded
-    from kronicle_shims.ledger.unrecorded import LAUNCH, Entry
-
-    root = project_root(cwd)
-    paths = {os.path.realpath(path): path for path in (*launch.project, *launch.user, *launch.memory)}
-    entry = Entry(LAUNCH, cwd)
-    entry.expects = jsonlite.dumps({"groups": launch.places, "except": launch.passed_over})
-    recorder.entries.append(entry)
-    for path in paths.values():
-        kind = "memory" if path in launch.memory else "instruction"
-        recorder.add(path, of_loaded, "launch", kind, launch.everywhere(path, root), launch.cut.get(path))
 
 
 def launched(store: Store, actor_id: str, expects: str, cwd: str) -> None:

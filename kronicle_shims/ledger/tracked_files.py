@@ -37,7 +37,7 @@ def track(
     `kind` is "instruction", "memory" or "file". It and `everywhere` stay as they were unless given.
     A change is chained as the actor's only if it is `own`; otherwise the actor merely came across it.
     """
-    with store.writing():
+    with store.affecting():  # A check compares a read with the file, not with the chain.
         previous = documents.by_path(store, source.real_path)
         version = _version(previous, source, kind, everywhere)
         found = previous is not None and previous.on_disk and not own
@@ -67,7 +67,8 @@ def holds(document: Document, source: Source) -> bool:
 def mark_missing(store: Store, document: Document, problem: str) -> None:
     if document.state == documents.TRACKED:
         payload = {"doc_id": document.doc_id, "slug": document.slug, "reason": f"the file {problem}"}
-        chain.append(store, DISK, [("document.missing", payload)])
+        with store.affecting():
+            chain.append(store, DISK, [("document.missing", payload)])
 
 
 def rename(store: Store, document: Document, source: Source) -> None:

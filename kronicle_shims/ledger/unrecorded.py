@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 import time
 
+from kronicle_shims import inputs
 from kronicle_shims.errors import KronicleError, StoreBusy, StoreDamaged, StoreReadOnly
 from kronicle_shims.files import make_folders, remove, write_atomic
 from kronicle_shims.front import jsonlite
-from kronicle_shims.gate.readers import UNRECORDED, set_aside_files
-from kronicle_shims.ledger import actors, documents, knowledge, reads, sessions, tracked_files
+from kronicle_shims.ledger import actors, documents, knowledge, reads, sessions, tracked_files, untold
 from kronicle_shims.ledger.sources import Source
 
 TYPE_CHECKING = False
@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 READ, CHAIN, DELETION, LAUNCH, WAKE = "read", "chain", "deletion", "launch", "wake"
 EDIT = "edit"
+UNRECORDED = "unrecorded"
+_MOMENT = 0.2  # Seconds. No writer may hold up a check.
 _LATE = ", recorded late"
 
 
@@ -59,6 +61,22 @@ def write(workspace: Workspace, entries: list[Entry], wait: float) -> dict[str, 
     return refused
 
 
+def take_in(workspace: Workspace) -> str:
+    """Records the reads that were set aside. Returns why not, if some are left."""
+    data_dir = workspace.data_dir
+    try:
+        if not _files(data_dir):
+            return ""
+        if workspace.local.in_transaction:  # Their files must not go before the commit.
+            return "another write is under way."
+        owners = {entry.path: entry.actor for found in load(data_dir).values() for entry in found}
+        for path, why in write(workspace, [], _MOMENT).items():
+            untold.postpone(data_dir, owners.get(path, ""), untold.unguarded({path: why}))
+        return "they cannot be removed or read." if _files(data_dir) else ""
+    except (KronicleError, OSError) as error:
+        return str(error)
+
+
 def set_aside(data_dir: str, entries: list[Entry]) -> None:
     """Raises OSError."""
     folder = os.path.join(data_dir, UNRECORDED)
@@ -75,7 +93,7 @@ def load(data_dir: str) -> dict[str, list[Entry]]:
     """By file, oldest first. One that cannot be understood has no entries."""
     found: dict[str, list[Entry]] = {}
     # Another process removes them oldest first, so this order never finds an entry without its successors.
-    for path in reversed(set_aside_files(data_dir)):
+    for path in reversed(_files(data_dir)):
         try:
             with open(path, "rb") as file:
                 found[path] = [_entry(row) for row in jsonlite.loads(file.read().decode())]
@@ -84,6 +102,13 @@ def load(data_dir: str) -> dict[str, list[Entry]]:
         except (OSError, ValueError, TypeError, KeyError):
             found[path] = []
     return dict(reversed(found.items()))
+
+
+def _files(data_dir: str) -> list[str]:
+    """Oldest first. Raises OSError for a folder that cannot be listed."""
+    folder = os.path.join(data_dir, UNRECORDED)
+    names = inputs.names_in(folder) or (os.listdir(folder) if os.path.isdir(folder) else [])
+    return [os.path.join(folder, name) for name in sorted(names) if name.endswith(".json")]
 
 
 def _entry(row: dict[str, Any]) -> Entry:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from kronicle_shims.errors import KronicleError, StoreBusy, StoreDamaged, StoreMissing, StoreReadOnly
-from kronicle_shims.store.sqlite import DATABASE
+from kronicle_shims.front.locations import DATABASE
 from kronicle_shims.store.workspace import Workspace
 
 # An idle server lets go of its files, so that an operator can move or restore them, and of the fleet's server.

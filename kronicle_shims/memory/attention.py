@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from kronicle_shims import times
-from kronicle_shims.front import identity
-from kronicle_shims.gate.advance import ACK
+from kronicle_shims.gate import readers
 from kronicle_shims.ledger import documents, events, knowledge, reads
 from kronicle_shims.ledger.disk import Unreadable
 from kronicle_shims.ledger.documents import Document
 from kronicle_shims.ledger.knowledge import Shown
-from kronicle_shims.ledger.reads import Read
+from kronicle_shims.ledger.reads import ACK, Read
 from kronicle_shims.ledger.sources import Source
 from kronicle_shims.memory import ondisk
 from kronicle_shims.memory.proof import Proven
@@ -41,7 +40,7 @@ def look_up(store: Store, actor: str, found: Sequence[Proven]) -> list[Seen]:
     own = {
         read.doc_id: read
         for read in reads.of_documents(store, actor, [proven.document.doc_id for proven in found])
-        if read.is_own and not (read.via == ACK or identity.has_lapsed(read))
+        if read.is_own and not (read.via == ACK or readers.has_lapsed(read))
     }
     views: dict[str, View] = {}
     looked_up = []

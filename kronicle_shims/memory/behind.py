@@ -1,11 +1,13 @@
 """What is pending, with the blocks and events that it concerns. The gate compares texts, and needs none of them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any
 
 from kronicle_shims import times
-from kronicle_shims.gate.change import DERIVED, Change
+from kronicle_shims.gate.change import Change, What, distinct
+from kronicle_shims.gate.findings import Stale
 from kronicle_shims.hashing import content_hash
 from kronicle_shims.ledger import blocks, lineage
 from kronicle_shims.ledger.blocks import BlockRow
@@ -28,16 +30,20 @@ class _Place:
     seq: int | None = None
 
 
-def entries(workspace: Workspace, changes: list[Change], limit: int) -> list[dict[str, Any]]:
+def entries(workspace: Workspace, found: Sequence[Stale], limit: int) -> list[dict[str, Any]]:
     """Removals first, then in the order of the chain."""
     with proof.using_unchecked_rows(workspace.local):
-        return _entries(workspace, changes, limit) if changes else []
+        return _entries(workspace, found, limit) if found else []
 
 
-def _entries(workspace: Workspace, changes: list[Change], limit: int) -> list[dict[str, Any]]:
-    history = cache(lambda stale: _History(workspace, stale.reliance))
+def _entries(workspace: Workspace, found: Sequence[Stale], limit: int) -> list[dict[str, Any]]:
+    histories: dict[int, _History] = {}
+    for stale in found:
+        if stale.reliance:
+            histories |= dict.fromkeys(map(id, stale.changes), _History(workspace, stale.reliance))
     placed = [
-        (each, history(each.stale).place(each) if each.stale.reliance else _Place()) for each in changes
+        (each, histories[id(each)].place(each) if id(each) in histories else _Place())
+        for each in distinct(stale.changes for stale in found)
     ]
     placed.sort(key=lambda pair: (not pair[0].is_removal, pair[1].seq is None, pair[1].seq or 0))
     notes = derived.by_source(workspace)
@@ -47,7 +53,7 @@ def _entries(workspace: Workspace, changes: list[Change], limit: int) -> list[di
             "seq": place.seq,
             "read": {
                 **_named(place.read),
-                "head_seq": history(change.stale).head_seq if change.stale.reliance else None,
+                "head_seq": histories[id(change)].head_seq if id(change) in histories else None,
             },
             "current": _named(place.current) if place.current else None,
             "derived_notes": notes.get(place.read.block_id, [])[:_MOST_NOTES] if place.read else [],
@@ -64,10 +70,10 @@ class _History:
         self.workspace, self.reliance = workspace, reliance
 
     def place(self, change: Change) -> _Place:
-        if change.what == DERIVED:
+        if change.what is What.DERIVED:
             return self._derived.get((change.heading_path, change.old_text), _Place())
         read, current = self._read(change), self._current(change)
-        if change.what == "missing":
+        if change.what is What.MISSING:
             return _Place(read, None, self._missing_at())
         seq = read.ended_seq if read else current.seq if current else None
         return _Place(read, current, seq)

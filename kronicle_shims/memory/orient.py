@@ -8,7 +8,7 @@ from kronicle_shims import times
 from kronicle_shims.errors import KronicleError, StoreDamaged
 from kronicle_shims.front.secrets.masking import mask
 from kronicle_shims.gate import freezes
-from kronicle_shims.gate.pending import Pending
+from kronicle_shims.gate.findings import Pending
 from kronicle_shims.gate.scope import Scope
 from kronicle_shims.hashing import new_uuid
 from kronicle_shims.ledger import documents, events
@@ -168,7 +168,7 @@ def _add_opening(session: Session, survey: _Survey, briefing: Briefing, budget: 
     briefing["pinned_facts"] = budget.take("pinned_facts", pinned, _pinned, share=0.5, least=1)
     held = holding.waiting(workspace.library, survey.scope)
     briefing["held_back"] = budget.take("held_back", held, holding.Held.as_json, share=0.2, least=1)
-    first = behind.entries(workspace, changes, _MOST_PENDING)
+    first = behind.entries(workspace, survey.pending.stale, _MOST_PENDING)
     briefing["pending"] = budget.take("pending", first, _shortened, share=0.5, least=1)
     budget.omit("pending", len(changes) - _MOST_PENDING)
 

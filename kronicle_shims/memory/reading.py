@@ -3,8 +3,9 @@
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.front.secrets.masking import mask
 from kronicle_shims.gate import clear, freezes, upkeep
-from kronicle_shims.gate.pending import Pending, find
-from kronicle_shims.gate.process import MOST_LISTED
+from kronicle_shims.gate.change import MOST_LISTED
+from kronicle_shims.gate.findings import Pending, Question
+from kronicle_shims.gate.pending import collect
 from kronicle_shims.gate.scope import Scope
 from kronicle_shims.ledger import documents, events, lookup
 from kronicle_shims.ledger.documents import Document
@@ -68,7 +69,9 @@ def blocks_page(session: Session, slug: str, revision: int, offset: int) -> Bloc
 
 
 def find_pending(session: Session, scope: Scope) -> Pending:
-    return find(session.workspace, Pending(session.caller, scope), partial=True)
+    return collect(
+        session.workspace, Question(session.caller, scope, None, session.fetch_seconds), partial=True
+    )
 
 
 def pending(session: Session) -> PendingReport:
@@ -84,8 +87,8 @@ def pending_report(workspace: Workspace, found: Pending) -> PendingReport:
         "head": cursors.shown_head(events.head(workspace.local)),
         "pending_count": len(changes),
         "pending_hidden": len(found.changes(found.elsewhere)),
-        "pending": behind.entries(workspace, changes, MOST_LISTED),
-        "warnings": behind.entries(workspace, found.changes(found.advisory), MOST_LISTED),
+        "pending": behind.entries(workspace, found.stale, MOST_LISTED),
+        "warnings": behind.entries(workspace, found.advisory, MOST_LISTED),
         "freezes": [freeze.as_json() for freeze in freezes.blocking(found)],
         "notices": notices(found),
     }
@@ -115,7 +118,7 @@ def read_document(
 
 def _next_page(session: Session) -> Served[Reading]:
     found = find_pending(session, session.scope)
-    page = clear.next_reading(found, session.cwd)
+    page = clear.next_page(found, session.cwd)
     reading = _reading(session, page.text)
     reading["remaining"], reading["warnings"] = page.remaining, notices(found)
     return Served(reading, lambda: clear.record(session.workspace, page.sections))

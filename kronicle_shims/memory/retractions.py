@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from kronicle_shims.front.secrets.masking import mask
-from kronicle_shims.gate.policy import is_instruction_file
+from kronicle_shims.gate.instructions import is_instruction_file
 from kronicle_shims.ledger.retracted import WITHHELD
 from kronicle_shims.memory import authority, layouts, proof
 from kronicle_shims.memory.briefing import FormatEdit, Retraction

@@ -21,6 +21,7 @@ class Session:
     workspace: Workspace
     caller: Caller
     cwd: str
+    fetch_seconds: int = 0  # As installed with `--fetch`.
 
     @property
     def actor(self) -> str:

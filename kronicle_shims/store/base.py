@@ -1,15 +1,12 @@
 """What the ledger needs from a database. The SQL that it sends is portable, with `?` for parameters."""
 
-from __future__ import annotations
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
+from typing import Any
 
 from kronicle_shims.errors import StoreDamaged
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator, Sequence
-    from typing import Any
-
-    Row = tuple[Any, ...]
+Row = tuple[Any, ...]
 
 WRITE_WAIT = 30.0
 
@@ -19,7 +16,7 @@ class Store:
 
     name = ""  # A folder, or a URL without its password.
     shared = False
-    _open_transaction: Transaction | None = None
+    _open_transaction: "Transaction | None" = None
 
     def query(self, sql: str, parameters: Sequence[object] = ()) -> list[Row]:
         raise NotImplementedError
@@ -40,6 +37,10 @@ class Store:
     def close(self) -> None:
         raise NotImplementedError
 
+    @property
+    def in_transaction(self) -> bool:
+        return self._open_transaction is not None
+
     def one(self, sql: str, parameters: Sequence[object] = ()) -> Row | None:
         rows = self.query(sql, parameters)
         return rows[0] if rows else None
@@ -47,13 +48,17 @@ class Store:
     def execute(self, sql: str, parameters: Sequence[object] = ()) -> None:
         self.query(sql, parameters)
 
-    def reading(self) -> Transaction:
+    def reading(self) -> "Transaction":
         """One consistent snapshot. Writers do not hold it up."""
         return Transaction(self, write=False, wait=WRITE_WAIT)
 
-    def writing(self, wait: float = WRITE_WAIT) -> Transaction:
+    def writing(self, wait: float = WRITE_WAIT) -> "Transaction":
         """All or nothing, holding the store's one write lock, for which it waits up to `wait` seconds."""
         return Transaction(self, write=True, wait=wait)
+
+    def affecting(self, *actor_ids: str) -> AbstractContextManager[None]:
+        """`writing`, for rows that can change no decision but these actors'. Any other write voids every clearance."""
+        return self.writing()
 
     def meta(self, name: str) -> str:
         row = self.one("SELECT value FROM meta WHERE name = ?", (name,))

@@ -8,10 +8,10 @@ from contextlib import closing
 
 from kronicle_shims import files
 from kronicle_shims.errors import KronicleError
+from kronicle_shims.front.locations import COMMITS, DATABASE, REDACTION_KEY
 from kronicle_shims.ledger import decisions, events
 from kronicle_shims.store import schema
-from kronicle_shims.store.sqlite import APPLICATION_ID, COMMITS, DATABASE, SqliteStore, require_sqlite
-from kronicle_shims.store.workspace import REDACTION_KEY
+from kronicle_shims.store.sqlite import APPLICATION_ID, SqliteStore, require_sqlite
 
 STAGING = ".staging-"  # Begins the name of a folder in which a store is being built or copied.
 DIALECT = {"key": "INTEGER PRIMARY KEY", "clustered": "WITHOUT ROWID"}

@@ -1,30 +1,18 @@
 """The local store: one SQLite file in WAL mode, in a private folder."""
 
-from __future__ import annotations
-
 import os
+import sqlite3
 import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext, suppress
 
-from kronicle_shims import startup
 from kronicle_shims.errors import KronicleError, StoreBusy, StoreMissing, StoreReadOnly, StoreTooNew
 from kronicle_shims.files import BINARY, hand_to_folder_owner
-from kronicle_shims.front import locations
-from kronicle_shims.store.base import WRITE_WAIT, Store
+from kronicle_shims.front.locations import COMMITS, DATABASE
+from kronicle_shims.store import stamp
+from kronicle_shims.store.base import WRITE_WAIT, Row, Store
 from kronicle_shims.store.schema import FORMAT_VERSION
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    import sqlite3
-    from collections.abc import Iterable, Iterator, Sequence
-
-    from kronicle_shims.store.base import Row
-else:
-    startup.load_sqlite()
-    import _sqlite3 as sqlite3  # The `sqlite3` package adds only date adapters, at the cost of importing them.
-
-DATABASE = locations.DATABASE
-# How many commits the database has had, at least. SQLite alone cannot tell that it lost its newest ones.
-COMMITS = "commits"
 APPLICATION_ID = 0x6B726F6E
 OLDEST_SQLITE = (3, 27)  # The search index needs its way of folding accents.
 
@@ -50,8 +38,11 @@ class SqliteStore(Store):
         """With `read_only`, no byte in the folder changes. `trust_rollback` is for repair alone."""
         self.name = self.folder = folder
         self.path = os.path.join(folder, DATABASE)
-        self._unlocked_stamp: object = None
+        self._unlocked_state: object = None
         self._cannot_write: KronicleError | None = None
+        self._accounted = 0  # What `total_changes` would be if this transaction had only used `affecting`.
+        self._affected: set[str] = set()
+        self.changed_actors: set[str] = set()  # Those whose rows this connection has written.
         self._require_file()
         require_sqlite()
         promised = 0 if trust_rollback else self._promised_commits()
@@ -94,6 +85,7 @@ class SqliteStore(Store):
             return
         if self._cannot_write:
             raise self._cannot_write
+        self._accounted, self._affected = self.connection.total_changes, set()
         # SQLite's own waiting backs off, so a writer that has waited long would lose to every newcomer.
         self.execute("PRAGMA busy_timeout = 0")
         try:
@@ -110,11 +102,22 @@ class SqliteStore(Store):
                 self.connection.rollback()
             except sqlite3.DatabaseError:  # Nothing was committed, and the error that led here says more.
                 pass
-        if self._unlocked_stamp is not None and self._unlocked_stamp != self._stamp():
+        if self._unlocked_state is not None and self._unlocked_state != self._state():
             raise SnapshotSpoiled(f"the store at {self.name} changed while it was being read. Try again.")
 
+    @contextmanager
+    def affecting(self, *actor_ids: str) -> Iterator[None]:
+        with self.writing():
+            unaccounted = self.connection.total_changes - self._accounted
+            yield
+            self._accounted = self.connection.total_changes - unaccounted
+            self._affected.update(actor_ids)
+
     def close(self) -> None:
-        self.connection.close()
+        """The last connection to close moves the -wal file's rows into the database."""
+        may_move = self.is_writable and self._wal_size()
+        with stamp.changing(self.folder, (), self._promised_commits, adding=0) if may_move else nullcontext():
+            self.connection.close()
 
     def is_rolled_back(self) -> bool:
         """For one that was opened with `trust_rollback`, and has not been written to."""
@@ -132,13 +135,14 @@ class SqliteStore(Store):
                 time.sleep(0.001 + os.urandom(1)[0] / 25_000)
 
     def _commit(self) -> None:
-        commits = self._commits() + 1
-        self.set_meta(COMMITS, str(commits))
-        self.execute("COMMIT")
-        try:
-            self._promise(commits)
-        except OSError:  # The file is a lower bound, and the old one still holds.
-            pass
+        affected = self._affected if self._accounted == self.connection.total_changes else None
+        with stamp.changing(self.folder, affected, self._commits, adding=1):
+            commits = self._commits() + 1
+            self.set_meta(COMMITS, str(commits))
+            self.execute("COMMIT")
+            with suppress(OSError):  # The file is a lower bound, and the old one still holds.
+                self._promise(commits)
+        self.changed_actors |= self._affected
 
     def _require_file(self) -> None:
         try:
@@ -165,8 +169,8 @@ class SqliteStore(Store):
         failure: KronicleError | None = None
         for way in [*ways, "immutable=1"]:
             if way == "immutable=1":
-                self._unlocked_stamp = stamp = self._stamp()
-                if stamp[0]:  # Rows in the -wal file would be missed.
+                self._unlocked_state = state = self._state()
+                if state[0]:  # Rows in the -wal file would be missed.
                     break
             if read_only or way != "mode=rw":
                 self._cannot_write = failure or self._read_only()
@@ -230,14 +234,16 @@ class SqliteStore(Store):
             return 0
         return _count(first) if first == second else 0
 
-    def _stamp(self) -> tuple[int, ...]:
+    def _state(self) -> tuple[int, ...]:
         """Starts with the size of the -wal file, and differs after any commit."""
-        try:
-            wal_size = os.stat(self.path + "-wal").st_size
-        except FileNotFoundError:
-            wal_size = 0
         status = os.stat(self.path)
-        return (wal_size, self._promised_commits(), status.st_size, status.st_ctime_ns)
+        return (self._wal_size(), self._promised_commits(), status.st_size, status.st_ctime_ns)
+
+    def _wal_size(self) -> int:
+        try:
+            return os.stat(self.path + "-wal").st_size
+        except (FileNotFoundError, NotADirectoryError):
+            return 0
 
     def _read_only(self) -> StoreReadOnly:
         return StoreReadOnly(

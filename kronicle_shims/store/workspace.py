@@ -1,16 +1,12 @@
 """One user's stores: the local one, and the fleet's if there is one."""
 
-from __future__ import annotations
-
 import os
+from collections.abc import Callable
+from typing import Self
 
+from kronicle_shims.front.locations import REDACTION_KEY
+from kronicle_shims.store.base import Store
 from kronicle_shims.store.sqlite import SqliteStore
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from kronicle_shims.store.base import Store
-
-REDACTION_KEY = "redaction.key"
 
 
 class Workspace:
@@ -25,6 +21,9 @@ class Workspace:
         self.local = SqliteStore(data_dir, read_only=read_only, trust_rollback=trust_rollback)
         self._shared: Store | None = None
         self._key = b""
+        self.before_close: Callable[[], None] | None = (
+            None  # Called when a `with` block ends without an error.
+        )
 
     @property
     def library(self) -> Store:
@@ -58,11 +57,15 @@ class Workspace:
         if self._shared:
             self._shared.close()
 
-    def __enter__(self) -> Workspace:
+    def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
-        self.close()
+    def __exit__(self, error_type: object, *_: object) -> None:
+        try:
+            if self.before_close and error_type is None:
+                self.before_close()
+        finally:
+            self.close()
 
 
 def redaction_key(data_dir: str) -> bytes:

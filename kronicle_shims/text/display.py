@@ -1,9 +1,16 @@
 """Makes text safe to print: nothing in it can move the cursor, reorder a line or hide."""
 
+from kronicle_shims.front.secrets.masking import mask
+
 # Python counts these as printable, yet they draw nothing: fillers and the blank Braille cell.
 _BLANK_GLYPHS = frozenset("\u034f\u115f\u1160\u17b4\u17b5\u2800\u3164\uffa0")
 # They choose between the text and emoji form of a symbol, and are invisible after anything else.
 _EMOJI_SELECTORS = "\ufe0e\ufe0f"
+
+
+def safe(text: str) -> str:
+    """Users' text on its way to a terminal or a model."""
+    return escape_controls(mask(text))
 
 
 def escape_controls(text: str) -> str:

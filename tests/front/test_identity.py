@@ -2,7 +2,8 @@ import pytest
 
 from kronicle_shims import times
 from kronicle_shims.front.identity import Caller, identify
-from kronicle_shims.gate.pending import Pending, find
+from kronicle_shims.gate.findings import Question
+from kronicle_shims.gate.pending import collect
 from kronicle_shims.gate.scope import Scope
 from kronicle_shims.ledger import actors
 from kronicle_shims.store.workspace import Workspace
@@ -88,7 +89,7 @@ def test_only_a_persons_reads_and_a_readers_liveness_lapse(
     later = times.now() + hours * times.HOUR
     monkeypatch.setattr(times, "now", lambda: later)
     with Workspace(str(project.sandbox.data)) as workspace:
-        assert bool(find(workspace, Pending(caller, Scope(str(project.path)))).stale) == is_stale
+        assert bool(collect(workspace, Question(caller, Scope(str(project.path)))).stale) == is_stale
 
 
 def test_a_reader_that_has_ended_blocks_nobody(project):

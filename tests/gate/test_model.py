@@ -11,7 +11,8 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
 from kronicle_shims.front.identity import Caller
 from kronicle_shims.gate import ack, clear, upkeep
-from kronicle_shims.gate.pending import Pending, find
+from kronicle_shims.gate.findings import Question
+from kronicle_shims.gate.pending import collect
 from kronicle_shims.gate.scope import Scope
 from kronicle_shims.ledger import lookup, stored_documents
 from kronicle_shims.ledger.integrity.verify_store import verify_chain
@@ -47,7 +48,7 @@ class Gate(RuleBasedStateMachine):
         self.scratch.cleanup()
 
     def pending(self, actor):
-        return find(self.workspace, Pending(Caller([actor]), self.scope))
+        return collect(self.workspace, Question(Caller([actor]), self.scope))
 
     def behind(self, actor):
         return {name for name, known in self.known[actor].items() if self.now.get(name) not in known}
@@ -81,7 +82,7 @@ class Gate(RuleBasedStateMachine):
 
     @rule(actor=actors)
     def read_pending(self, actor):
-        clear.record(self.workspace, clear.next_reading(self.pending(actor), str(self.root)).sections)
+        clear.record(self.workspace, clear.next_page(self.pending(actor), str(self.root)).sections)
         self.catch_up(actor, keep=0)
 
     @rule(actor=st.none() | actors)
@@ -103,7 +104,9 @@ class Gate(RuleBasedStateMachine):
     @invariant()
     def pending_is_what_differs_from_what_was_read(self):
         for actor in ACTORS:
-            assert {os.path.basename(stale.slug) for stale in self.pending(actor).stale} == self.behind(actor)
+            assert {
+                os.path.basename(stale.origin.slug) for stale in self.pending(actor).stale
+            } == self.behind(actor)
 
 
 TestGate = pytest.mark.stress(Gate.TestCase)

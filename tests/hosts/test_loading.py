@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from kronicle_shims.gate.policy import is_instruction_file
+from kronicle_shims.gate.instructions import is_instruction_file
 from kronicle_shims.hosts.loading.launch import launch_of
 from kronicle_shims.hosts.loading.nested import loaded_on_the_way
 from tests.support.real_hosts import Codex

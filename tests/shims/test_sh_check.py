@@ -8,8 +8,8 @@ import threading
 
 import pytest
 
-from kronicle_shims.front.rules.classify import classify
 from kronicle_shims.front.rules.table import known_tools
+from kronicle_shims.gate.command import classify
 from kronicle_shims.shims import install as installer
 from kronicle_shims.shims import interpreter
 from kronicle_shims.shims.fastpath import fast_path

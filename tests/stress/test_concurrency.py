@@ -4,7 +4,8 @@ import time
 import pytest
 
 from kronicle_shims.front.identity import Caller
-from kronicle_shims.gate.pending import Pending, find
+from kronicle_shims.gate.findings import Question
+from kronicle_shims.gate.pending import collect
 from kronicle_shims.gate.scope import Scope
 from kronicle_shims.ledger import reads, stored_documents
 from kronicle_shims.ledger.integrity.verify_store import verify_chain
@@ -27,7 +28,7 @@ def work(data_dir, folder, number, rounds, start):
         with Workspace(data_dir) as workspace:
             stored_documents.put(workspace, stored_documents.Put("shared", f"By {actor} at {step}.\n"), actor)
             read(workspace, actor, path)
-            assert len(find(workspace, Pending(Caller([actor]), Scope(str(folder)))).probes) == step + 2
+            assert len(collect(workspace, Question(Caller([actor]), Scope(str(folder)))).probes) == step + 2
 
 
 @pytest.mark.stress

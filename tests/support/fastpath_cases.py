@@ -2,8 +2,8 @@
 
 import re
 
-from kronicle_shims.front.rules.classify import classify
 from kronicle_shims.front.rules.table import known_tools
+from kronicle_shims.gate.command import classify
 from kronicle_shims.shims.fastpath import fast_path
 from tests.support import argv
 

@@ -6,8 +6,8 @@ from kronicle_shims.cli.context import Context, operator_option, require_operato
 from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import emit_json, say, warn
 from kronicle_shims.front import identity
+from kronicle_shims.front.log import shown_command
 from kronicle_shims.gate import approvals, controls, freezes
-from kronicle_shims.gate.check import shown_command
 from kronicle_shims.gate.command import Command
 from kronicle_shims.gate.scope import Scope
 from kronicle_shims.ledger import stored_documents
@@ -28,7 +28,7 @@ def command(
 ) -> None:
     """Let one actor run exactly this command once, in spite of a freeze."""
     who, actor = require_operator(operator, "an approval"), identity.valid_actor(actor)
-    kind = Command(argv, context.cwd, os.environ).kind
+    kind = Command.of(argv, context.cwd, os.environ).kind
     scope = Scope(kind.target, kind.git_dir)
     with context.open(create=True) as workspace:
         reason = stored_documents.cleared(workspace, "reason", reason, redact=True)

@@ -1,6 +1,5 @@
 import click
 
-from kronicle_shims import times
 from kronicle_shims.cli.context import Context, with_context
 from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import emit_json, say, warn
@@ -9,6 +8,7 @@ from kronicle_shims.front.rules.table import known_tools, tool_name
 from kronicle_shims.gate import controls
 from kronicle_shims.git import projects
 from kronicle_shims.ledger import stored_documents
+from kronicle_shims.text import moments
 
 
 @click.command(epilog='Example: kronicle freeze --reason "incident 42" --commands terraform --until 2h')
@@ -39,7 +39,7 @@ def command(
     if not reason.strip():
         raise click.UsageError("--reason is empty.")
     phrases = [phrase.strip() for listed in commands for phrase in listed.split(",") if phrase.strip()]
-    end = times.parse_moment(until, ahead=True) if until is not None else None
+    end = moments.parse_moment(until, ahead=True) if until is not None else None
     with context.open(create=True) as workspace:
         reason = stored_documents.cleared(workspace, "reason", reason, redact=True)
         phrases = [stored_documents.cleared(workspace, "command", phrase, redact=False) for phrase in phrases]

@@ -2,6 +2,7 @@ import sys
 
 import click
 
+from kronicle_shims import files
 from kronicle_shims.cli.context import Context, with_context
 from kronicle_shims.cli.hindsight import looking, say_diffs
 from kronicle_shims.cli.options import json_option
@@ -47,6 +48,6 @@ def command(context: Context, name: str, file: str | None, as_json: bool) -> Non
 
 
 def _read(context: Context, file: str) -> bytes:
-    data = sys.stdin.buffer.read(disk.MAX_BYTES + 1) if file == "-" else disk.read_bytes(context.path(file))
+    data = sys.stdin.buffer.read(files.MAX_BYTES + 1) if file == "-" else disk.read_bytes(context.path(file))
     disk.check_size(file, len(data))
     return data

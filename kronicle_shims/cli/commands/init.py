@@ -7,7 +7,7 @@ from kronicle_shims.cli.options import cwd_option, json_option
 from kronicle_shims.cli.output import emit_json, say
 from kronicle_shims.errors import KronicleError, Refused
 from kronicle_shims.files import write_atomic
-from kronicle_shims.gate import policy, policyfile
+from kronicle_shims.gate import policy, policy_syntax
 from kronicle_shims.git import projects
 
 
@@ -22,7 +22,7 @@ def command(cwd: str | None, as_json: bool) -> None:
     path = os.path.join(project.root, policy.FILE_NAME)
     if os.path.lexists(path):
         raise Refused(f"{path} exists, and was left alone. Edit it instead.")
-    write_atomic(path, policyfile.TEMPLATE.encode(), 0o644)
+    write_atomic(path, policy_syntax.TEMPLATE.encode(), 0o644)
     if as_json:
         emit_json({"path": path})
     else:

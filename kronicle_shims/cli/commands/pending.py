@@ -4,7 +4,7 @@ from kronicle_shims.cli.context import Context, with_context
 from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import count, emit_json, say, warn
 from kronicle_shims.gate import freezes, refusal, upkeep
-from kronicle_shims.gate.pending import Pending
+from kronicle_shims.gate.findings import Pending
 from kronicle_shims.ledger import events
 from kronicle_shims.memory import reading
 from kronicle_shims.memory.results import PendingReport
@@ -18,7 +18,7 @@ def command(context: Context, all_readers: bool, as_json: bool) -> None:
     """List what has changed since you read it. This clears nothing."""
     caller = context.caller()
     caller.all_readers = caller.all_readers or all_readers
-    pending, report = Pending(caller, context.scope()), None
+    pending, report = Pending(context.question(caller)), None
     if workspace := context.open_for_pending():
         with workspace:
             pending = context.pending(workspace, caller)

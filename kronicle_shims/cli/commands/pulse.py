@@ -1,6 +1,7 @@
 import click
 
 from kronicle_shims.cli import options
+from kronicle_shims.front.check import pulse_request
 from kronicle_shims.gate import process
 
 
@@ -22,4 +23,5 @@ from kronicle_shims.gate import process
 def command(click_context: click.Context, /, argv: tuple[str, ...], **values: object) -> None:
     """Decide whether a command may run, without running it: exit 0, or 77."""
     given = [option for option in click_context.command.params if values.get(option.name or "")]
-    process.run_pulse({option.opts[0]: str(values[option.name or ""]) for option in given}, list(argv))
+    flags = {option.opts[0]: str(values[option.name or ""]) for option in given}
+    process.run(pulse_request(flags, list(argv)), 0, as_json="--json" in flags)

@@ -3,6 +3,7 @@ import sys
 
 import click
 
+from kronicle_shims import files
 from kronicle_shims.cli.context import Context, with_context
 from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import count, emit_json, say
@@ -49,7 +50,7 @@ def command(
         )
     stored_documents.check_slug(slug)
     path = context.path(file)
-    data = sys.stdin.buffer.read(disk.MAX_BYTES + 1) if file == "-" else disk.read_bytes(path)
+    data = sys.stdin.buffer.read(files.MAX_BYTES + 1) if file == "-" else disk.read_bytes(path)
     disk.check_size(file, len(data))
     project = None if everywhere else projects.current(context.cwd)
     request = stored_documents.Put(slug, sources.as_text(file, data), title, project, redact_secrets)
@@ -68,7 +69,7 @@ def command(
 
 
 def _put_instructions(context: Context, stdin_hook: bool, as_json: bool) -> None:
-    payload = sys.stdin.buffer.read(disk.MAX_BYTES).decode(errors="replace") if stdin_hook else None
+    payload = sys.stdin.buffer.read(files.MAX_BYTES).decode(errors="replace") if stdin_hook else None
     with context.open(create=True) as workspace:
         chained = chain_instructions(workspace, context.cwd, context.reader().actor_id, payload)
     if as_json:

@@ -6,7 +6,8 @@ from kronicle_shims.cli.output import count, emit_json, say, warn
 from kronicle_shims.cli.recording import Recording
 from kronicle_shims.front.secrets.masking import mask
 from kronicle_shims.gate import clear
-from kronicle_shims.gate.pending import Pending, find
+from kronicle_shims.gate.findings import Question
+from kronicle_shims.gate.pending import collect
 from kronicle_shims.gate.refusal import shown_path
 from kronicle_shims.ledger import lookup
 
@@ -47,11 +48,11 @@ def _read_pending(context: Context, as_json: bool) -> None:
     caller = context.reader()
     workspace = context.open_for_pending()
     if workspace is None:
-        _show(caller.actor_id, clear.CatchUp(), as_json)
+        _show(caller.actor_id, clear.Page(), as_json)
         return
     with workspace:
         pending = context.pending(workspace, caller)
-        reading = clear.next_reading(pending, context.cwd)
+        reading = clear.next_page(pending, context.cwd)
         _show(caller.actor_id, reading, as_json)
         for notice in filter(None, (*pending.notices, pending.policy_error)):
             warn(notice)
@@ -60,11 +61,11 @@ def _read_pending(context: Context, as_json: bool) -> None:
                 clear.record(workspace, reading.sections)
             if not (reading.remaining or as_json):
                 # Catching up can uncover more, as when a link now leads to a file that changed upstream.
-                later = find(workspace, Pending(caller, pending.scope), partial=True)
+                later = collect(workspace, Question(caller, pending.scope), partial=True)
                 _say_remaining(len(later.changes()))
 
 
-def _show(actor: str, reading: clear.CatchUp, as_json: bool) -> None:
+def _show(actor: str, reading: clear.Page, as_json: bool) -> None:
     if as_json:
         emit_json({"actor_id": actor, "text": reading.text, "remaining": reading.remaining})
     elif not reading.sections:

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from kronicle_shims import files
 from kronicle_shims.cli.context import Context, with_context
 from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import emit_json, say
@@ -45,7 +46,7 @@ def command(
 
 def _text_of(context: Context, argument: str) -> str:
     if argument == "-":
-        return sys.stdin.buffer.read(disk.MAX_BYTES).decode("utf-8-sig", "replace")
+        return sys.stdin.buffer.read(files.MAX_BYTES).decode("utf-8-sig", "replace")
     if os.path.exists(context.path(argument)):
         return disk.read_bytes(context.path(argument)).decode("utf-8-sig", "replace")
     return argument

@@ -4,7 +4,7 @@ from kronicle_shims.cli.context import Context, with_context
 from kronicle_shims.cli.hindsight import looking, say_diffs, say_line
 from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import emit_json
-from kronicle_shims.gate import check
+from kronicle_shims.gate.decide import Reason
 from kronicle_shims.hindsight import narration, timeline, why
 from kronicle_shims.hindsight.why import Explanation
 
@@ -53,7 +53,7 @@ def _show(found: Explanation, cwd: str) -> None:
 
 
 def _show_reads(found: Explanation, cwd: str) -> None:
-    if found.known or found.decision.reason in (check.NO_READS, check.CLEAR):
+    if found.known or found.decision.reason in (Reason.NO_READS, Reason.CLEAR):
         click.echo("\nIt had read:" if found.known else "\nNo recorded read bore on the command.")
     for known in found.known[:_MOST_READS]:
         say_line(f"  {narration.reading(known, found.decision)}")

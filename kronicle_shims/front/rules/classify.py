@@ -13,9 +13,12 @@ from kronicle_shims.front.rules.verbs import Reading, read
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
+    from collections.abc import Callable, Mapping, Sequence
 
     from kronicle_shims.front.shell.commands import SimpleCommand
+
+    # From an alias's name, git's own options, the folder and the environment, to what it stands for.
+    Aliases = Callable[[str, Sequence[str], str, Mapping[str, str]], str | None]
 
 _DEEPEST = 12  # Aliases and inner commands can loop.
 
@@ -34,25 +37,25 @@ class Classification:
 
 
 class _Call:
-    """The circumstances of a command. An `inner` one is run by another, which may change git's aliases."""
+    """The circumstances of a command. One that is run by another has no `aliases`, since that may change them."""
 
-    __slots__ = ("cwd", "depth", "env", "inner", "phrases")
+    __slots__ = ("aliases", "cwd", "depth", "env", "phrases")
 
     def __init__(
-        self, cwd: str, env: Mapping[str, str], phrases: Sequence[str], depth: int, inner: bool
+        self, cwd: str, env: Mapping[str, str], phrases: Sequence[str], depth: int, aliases: Aliases | None
     ) -> None:
         self.cwd = cwd
         self.env = env
         self.phrases = phrases
         self.depth = depth
-        self.inner = inner
+        self.aliases = aliases
 
 
 def classify(
-    argv: Sequence[str], cwd: str, env: Mapping[str, str], world: Sequence[str] = ()
+    argv: Sequence[str], cwd: str, env: Mapping[str, str], world: Sequence[str], aliases: Aliases
 ) -> Classification:
     """`world` holds the user's own phrases for what is world-changing, such as "just release"."""
-    return _classify(argv, _Call(os.path.abspath(cwd), env, world, depth=0, inner=False))
+    return _classify(argv, _Call(os.path.abspath(cwd), env, world, 0, aliases))
 
 
 def matches(phrase: str, argv: Sequence[str], classification: Classification) -> bool:
@@ -174,7 +177,7 @@ def _world_target(command: SimpleCommand, call: _Call) -> str | None:
     name = tool_name(command.argv[0])
     tool = load_tool(name)
     env = {**call.env, **command.env}
-    result = _classify(command.argv, _Call(command.cwd, env, call.phrases, call.depth + 1, inner=True))
+    result = _classify(command.argv, _Call(command.cwd, env, call.phrases, call.depth + 1, None))
     # `./test` is the project's own script, whatever its name.
     is_installed = os.path.basename(os.path.dirname(command.argv[0]) or "bin") in ("bin", ".bin", "Scripts")
     if result.rule.endswith(":no-rules") and is_installed and name in names("local_programs"):
@@ -186,18 +189,15 @@ def _world_target(command: SimpleCommand, call: _Call) -> str | None:
 
 
 def _judge_alias(reading: Reading, call: _Call) -> Classification | None:
-    if "git-aliases" not in reading.syntax or reading.path or reading.wrapped or call.inner:
+    if "git-aliases" not in reading.syntax or reading.path or reading.wrapped or not call.aliases:
         return None
-    # Late, because it brings `subprocess`, which no built-in verb needs.
-    from kronicle_shims.git.aliases import look_up
-
-    meaning = look_up(reading.operands[0], reading.before, call.cwd, call.env)
+    meaning = call.aliases(reading.operands[0], reading.before, call.cwd, call.env)
     if not meaning:
         return None
     if meaning.startswith("!"):
         return _judge_inner([_shell_line(meaning[1:], reading.after)], reading, call)
     argv = [reading.tool.name, *reading.before, *_split(meaning), *reading.after]
-    return _classify(argv, _Call(call.cwd, call.env, call.phrases, call.depth + 1, inner=False))
+    return _classify(argv, _Call(call.cwd, call.env, call.phrases, call.depth + 1, call.aliases))
 
 
 def _with_environment(reading: Reading, call: _Call) -> Reading | None:

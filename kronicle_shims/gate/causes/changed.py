@@ -1,80 +1,114 @@
-"""The dear half of a check: load the texts behind a probe whose bytes differ, and compare them."""
+"""A document says something else than when it was read."""
 
-from __future__ import annotations
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import NamedTuple
 
-from kronicle_shims.gate import change as causes
-from kronicle_shims.gate.change import Change, Stale
-from kronicle_shims.gate.readers import UPSTREAM_SUFFIX
-from kronicle_shims.ledger import documents, events, knowledge, sources, tracked_files
+from kronicle_shims import inputs
+from kronicle_shims.gate.causes import gone
+from kronicle_shims.gate.change import Comparison, compare
+from kronicle_shims.gate.findings import Shown, Stale
+from kronicle_shims.gate.readers import Probe, Reader
+from kronicle_shims.ledger import documents, events, knowledge, reads, tracked_files
 from kronicle_shims.ledger.disk import Unreadable
+from kronicle_shims.ledger.documents import Document
+from kronicle_shims.ledger.reads import Reliance
+from kronicle_shims.ledger.sources import Source
+from kronicle_shims.store.workspace import Workspace
 from kronicle_shims.text import view as views
+from kronicle_shims.text.display import safe
+from kronicle_shims.text.paging import next_page
+from kronicle_shims.text.view import View
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from kronicle_shims.gate.readers import Probe, Reader
-    from kronicle_shims.ledger.reads import Reliance
-    from kronicle_shims.text.view import View
+NAME = "changed"
 
 
-def differing(probe: Probe, key: bytes) -> Stale:
-    """Its `changes` are empty when the difference is none that matters."""
+class NewText(NamedTuple):
+    """The reader is shown the sections that differ. `version` is the text's, if that is not the present one."""
+
+    comparison: Comparison
+    version: Document | None = None
+
+    def show(self, stale: Stale, room: int) -> Shown:
+        return paged(self.comparison, room, partial(self.record, stale))
+
+    def record(self, stale: Stale, view: View, workspace: Workspace, via: str) -> None:
+        """`view` is what the reader knows now."""
+        store = stale.reliance.store if stale.reliance else workspace.local
+        reader, before = stale.reader, stale.reliance.read if stale.reliance else None
+        source = None if self.version else stale.source
+        with store.writing():
+            tracked = tracked_files.track(store, source, reader.owner) if source else None
+            document = self.version or tracked or stale.document
+            assert document
+            read = knowledge.new_read(store, reader.owner, document, source, before)
+            knowledge.set_view(read, view, self.comparison.blocks, self.comparison.markdown)
+            retire = []
+            if before:
+                read.facet = reader.facet_for(before.facet)
+                earlier = before.note("before_ack") or [before.seq, before.view]
+                read.set_note("before_ack", earlier if via == reads.ACK else None)
+            if before and before.doc_id != document.doc_id and not reader.is_stood_in_for:
+                # The read passes to another file. What the actor knows of that file already is a separate matter.
+                retire = [before]
+                if reads.of_documents(store, reader.owner, [document.doc_id]):
+                    named = reads.named_facet(before.path)
+                    read.facet = named if before.is_own else f"{read.facet} from {before.path}"
+            reads.move(store, reader.owner, via, put=[read], retire=retire)
+
+
+def find(workspace: Workspace, probe: Probe) -> Iterator[Stale]:
+    """One with no changes, when the difference is none that matters."""
     reader, reliance, document = probe.reader, probe.reliance, probe.reliance.document
-    if probe.problem:
-        return gone(reader, reliance, probe.path, probe.problem)
+    if probe.unchanged or probe.problem:
+        return
     if not probe.path:
-        text = documents.text_at(reliance.store, document.seq)
-        return against(reader, reliance, "", text, document.is_markdown)
+        proposed = inputs.proposed_text(document.doc_id)
+        text = documents.text_at(reliance.store, document.seq) if proposed is None else proposed
+        yield against(reader, reliance, "", text, document.is_markdown)
+        return
     try:
-        source = sources.Source(probe.path, probe.data, key)
+        source = Source(probe.path, probe.data, workspace.key)
     except Unreadable as error:
-        return gone(reader, reliance, probe.path, error.problem)
-    stale = against(reader, reliance, probe.path, source.text, source.is_markdown)
-    stale.source = source
-    return stale
+        yield gone.because(reader, reliance, probe.path, error.problem)
+    else:
+        yield against(reader, reliance, probe.path, source.text, source.is_markdown)._replace(source=source)
 
 
 def against(reader: Reader, reliance: Reliance, path: str, text: str, markdown: bool) -> Stale:
-    """One read beside a text: the present one, a past one or a proposed one."""
-    stale = Stale(causes.CHANGED, reader, reliance, path, reliance.document.slug)
-    stale.compare(view_of(reliance), text, markdown)
-    for other in _other_views(reader, reliance) if stale.changes else ():
-        if not views.changes(other, stale.current, markdown):
-            stale.view, stale.changes = other, []
-    return stale
+    """One read beside a text: the present one, or a past one."""
+    origin = reader.origin(NAME, reliance, path)
+    comparison = compare(knowledge.view_of_read(reliance), text, markdown)
+    changes = comparison.changes(origin)
+    for other in _other_views(reader, reliance) if changes else ():
+        if not views.changes(other, comparison.blocks, markdown):
+            comparison, changes = comparison._replace(view=other), ()
+    return Stale(origin, reader, reliance, changes, NewText(comparison))
 
 
-def gone(reader: Reader, reliance: Reliance, path: str, problem: str) -> Stale:
-    stale = Stale(causes.GONE, reader, reliance, path, reliance.document.slug)
-    stale.note = f"the file {problem}"
-    stale.changes = [Change(stale, "missing", (), reliance.version.payload["markdown"][:400], None)]
-    return stale
+def follow(workspace: Workspace, harmless: Stale) -> None:
+    """Moves a read to a text that says the same, which spares the next check the comparison."""
+    assert isinstance(harmless.remedy, NewText)
+    view, _, markdown, blocks = harmless.remedy.comparison
+    harmless.remedy.record(harmless, views.learn(view, blocks, set(), markdown), workspace, reads.UNCHANGED)
 
 
-def unread(reader: Reader, path: str, why: str, key: bytes) -> Stale | None:
-    """None for a file that is empty. Raises Unreadable."""
-    return unread_source(reader, sources.load(path, key), why)
+def paged(comparison: Comparison, room: int, record: Callable[[View, Workspace, str], None]) -> Shown:
+    """Escapes and masks can be longer than what they stand for, so a page may need a second, smaller try."""
+    budget = room
+    while True:
+        page = next_page(comparison.view, comparison.blocks, comparison.markdown, budget)
+        text = safe(page.text).rstrip("\n")
+        if len(text.encode()) <= room + 200 or budget < 500:
+            return Shown(f"{text}\n", page.remaining, partial(record, page.view))
+        budget //= 2
 
 
-def unread_source(reader: Reader, source: sources.Source, why: str) -> Stale | None:
-    stale = Stale(causes.UNREAD, reader, None, source.path, tracked_files.slug_of(source))
-    stale.source, stale.note = source, why
-    stale.compare(views.whole_view([]), source.text, source.is_markdown)
-    stale.changes = [Change(stale, "unread", (), None, source.text[:400])]
-    return stale if stale.current else None
-
-
-def view_of(reliance: Reliance) -> View:
-    return knowledge.view_of(reliance.version, reliance.read.view, reliance.document.is_markdown)
-
-
-def _other_views(reader: Reader, reliance: Reliance) -> list[View]:
+def _other_views(reader: Reader, reliance: Reliance) -> Iterator[View]:
     """Texts that the actor has also been shown: the one before an ack, and the one upstream."""
-    found = []
-    before_ack = reliance.read.note("before_ack")
-    if before_ack:
+    if before_ack := reliance.read.note("before_ack"):
         seq, code = before_ack
-        found.append(knowledge.view_of(events.get(reliance.store, seq), code, reliance.document.is_markdown))
-    upstream = reader.upstream.get(reliance.document.slug + UPSTREAM_SUFFIX)
+        yield knowledge.view_of(events.get(reliance.store, seq), code, reliance.document.is_markdown)
+    upstream = reader.upstream_read(reliance.document.slug)
     if upstream and upstream.read.read_id > reliance.read.read_id:
-        found.append(view_of(upstream))
-    return found
+        yield knowledge.view_of_read(upstream)

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from kronicle_shims.gate.check import WARN
+from kronicle_shims.gate.decide import Outcome
 from kronicle_shims.hindsight import timeline, why
 from kronicle_shims.hindsight.first_seen import Sightings
 from kronicle_shims.hindsight.snapshot import Archive
@@ -49,7 +49,7 @@ def gather(archive: Archive, window: Window) -> Report:
             report.counts["unchecked"] += 1
             report.unchecked += [entry] * (len(report.unchecked) < _MOST_ENTRIES)
         elif entry.decision and why.was_stopped(entry.decision):
-            report.counts["warnings" if entry.decision.decision == WARN else "refusals"] += 1
+            report.counts["warnings" if entry.decision.decision == Outcome.WARN else "refusals"] += 1
             refused += [entry.decision] * (len(refused) < _MOST_REFUSALS)
     report.unchecked.reverse()
     report.refusals = _explained(archive, refused)[::-1]

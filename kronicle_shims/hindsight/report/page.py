@@ -169,7 +169,7 @@ def _cut(element: str, more: int) -> Html | None:
 
 
 def _change(change: Change, cwd: str) -> Html:
-    place = " › ".join([label(change.stale, cwd), *change.heading_path])
+    place = " › ".join([label(change.origin, cwd), *change.heading_path])
     return tag("figure", "", tag("figcaption", "", f"{place} ({change.what})"), markup.diff(change))
 
 

@@ -5,6 +5,7 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, field
 
 from kronicle_shims.errors import Refused, StoreDamaged
+from kronicle_shims.front.locations import REDACTION_KEY
 from kronicle_shims.ledger import chain, keys
 from kronicle_shims.ledger.events import Head
 from kronicle_shims.ledger.integrity import (
@@ -21,7 +22,7 @@ from kronicle_shims.ledger.integrity.verify_tables import Replay
 from kronicle_shims.store import creation
 from kronicle_shims.store.base import Store
 from kronicle_shims.store.sqlite import SqliteStore
-from kronicle_shims.store.workspace import REDACTION_KEY, Workspace, redaction_key
+from kronicle_shims.store.workspace import Workspace, redaction_key
 
 LOSS_ACCEPTED = "ledger.loss_accepted"
 _SEQS = (("documents", "seq"), ("blocks", "seq"), ("blocks", "ended_seq"), ("read_log", "seq"))

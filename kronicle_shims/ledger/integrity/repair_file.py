@@ -10,9 +10,9 @@ from pathlib import Path
 
 from kronicle_shims import files
 from kronicle_shims.errors import Refused, StoreBusy
+from kronicle_shims.front.locations import COMMITS, DATABASE
 from kronicle_shims.store import creation
 from kronicle_shims.store.base import WRITE_WAIT, insert_sql
-from kronicle_shims.store.sqlite import COMMITS, DATABASE
 
 NO_WAY_BACK = (
     "Move ledger.sqlite3* out of the data folder, then run `kronicle backup restore FILE`, "

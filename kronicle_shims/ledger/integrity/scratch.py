@@ -15,3 +15,7 @@ class Scratch(SqliteStore):
         self.connection.executescript("PRAGMA cache_size = -32000; PRAGMA journal_mode = OFF;")
         self.connection.executescript(tables.format(**DIALECT))
         self.connection.execute("BEGIN")
+        self._accounted, self._affected = 0, set()
+
+    def close(self) -> None:
+        self.connection.close()

@@ -15,6 +15,8 @@ from typing import BinaryIO
 
 from kronicle_shims import files
 from kronicle_shims.errors import KronicleError, Refused, StoreDamaged
+from kronicle_shims.front import log
+from kronicle_shims.front.locations import COMMITS, DATABASE, REDACTION_KEY
 from kronicle_shims.ledger import decisions, events
 from kronicle_shims.ledger.events import Head
 from kronicle_shims.ledger.integrity import repair_file, verify_reads, verify_store
@@ -22,13 +24,13 @@ from kronicle_shims.ledger.integrity.progress import Progress
 from kronicle_shims.ledger.keys import SIGNING_KEY
 from kronicle_shims.ledger.transfer import cipher, destination
 from kronicle_shims.store import creation
-from kronicle_shims.store.sqlite import COMMITS, DATABASE, SqliteStore
-from kronicle_shims.store.workspace import REDACTION_KEY, Workspace, redaction_key
+from kronicle_shims.store.sqlite import SqliteStore
+from kronicle_shims.store.workspace import Workspace, redaction_key
 
 _DATA, _SETTINGS = "data", "settings"
 # By name, because the data folder may be one that its user keeps other things in.
 _KEYS = (REDACTION_KEY, SIGNING_KEY)
-KEPT = (*_KEYS, "bearer-token", "tokens/*", "fleet-*.head", f"{decisions.FOLDER}/*")
+KEPT = (*_KEYS, "bearer-token", "tokens/*", "fleet-*.head", f"{log.FOLDER}/*")
 _MEMBER = re.compile(rf"({_DATA}|{_SETTINGS})(/\w[\w.-]*){{1,2}}")
 
 

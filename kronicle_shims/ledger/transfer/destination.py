@@ -10,8 +10,8 @@ from typing import BinaryIO
 
 from kronicle_shims import files
 from kronicle_shims.errors import KronicleError, Refused
+from kronicle_shims.front.locations import COMMITS, DATABASE
 from kronicle_shims.store import creation
-from kronicle_shims.store.sqlite import COMMITS, DATABASE
 
 
 @contextmanager

@@ -8,6 +8,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
+from kronicle_shims.front.locations import DATABASE
 from kronicle_shims.ledger import chain, decisions, events
 from kronicle_shims.ledger.events import Event, Head
 from kronicle_shims.ledger.integrity import verify_reads
@@ -19,7 +20,6 @@ from kronicle_shims.ledger.transfer.import_checks import Admission
 from kronicle_shims.ledger.transfer.jsonlines import Invalid, Lines
 from kronicle_shims.store import creation
 from kronicle_shims.store.base import Store
-from kronicle_shims.store.sqlite import DATABASE
 from kronicle_shims.store.workspace import Workspace
 
 _LITE_ANCHORS = "kronicle_lite_anchors"

@@ -8,8 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kronicle_shims.front.rules.classify import classify, matches
+from kronicle_shims.front.rules.classify import matches
 from kronicle_shims.front.rules.table import known_tools
+from kronicle_shims.gate.command import classify
 from tests.support.argv import generate
 
 # The labels are model-labelled.

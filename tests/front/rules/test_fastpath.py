@@ -1,7 +1,7 @@
 import pytest
 
-from kronicle_shims.front.rules.classify import classify
 from kronicle_shims.front.rules.table import known_tools
+from kronicle_shims.gate.command import classify
 from kronicle_shims.shims.fastpath import FastPath, fast_path
 from tests.support.argv import generate, passes
 

@@ -8,7 +8,8 @@ from kronicle_shims.front.identity import Caller
 from kronicle_shims.front.request import PULSE, Request
 from kronicle_shims.gate import ack, clear, upkeep
 from kronicle_shims.gate.check import Check
-from kronicle_shims.gate.pending import Pending, find
+from kronicle_shims.gate.findings import Question
+from kronicle_shims.gate.pending import collect
 from kronicle_shims.gate.scope import Scope
 from kronicle_shims.hindsight import why
 from kronicle_shims.ledger import decisions, knowledge, sources, tracked_files
@@ -44,8 +45,8 @@ def act(project, workspace, chance):
     elif what == "ack":
         ack.acknowledge(workspace, scope, operator="ops", reason="", actor=actor, through=None)
     elif what == "catch up":
-        pending = find(workspace, Pending(Caller([actor]), scope))
-        clear.record(workspace, clear.next_reading(pending, str(project.path)).sections)
+        pending = collect(workspace, Question(Caller([actor]), scope))
+        clear.record(workspace, clear.next_page(pending, str(project.path)).sections)
     elif path.exists():
         source = sources.load(str(path), workspace.key)
         ordinals = [chance.randrange(4)] if what == "glance" else None

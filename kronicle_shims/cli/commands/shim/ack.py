@@ -1,5 +1,3 @@
-from dataclasses import asdict
-
 import click
 
 from kronicle_shims.cli.context import Context, operator_option, require_operator, with_context
@@ -32,7 +30,7 @@ def command(
             workspace, context.scope(), operator=who, reason=reason, actor=actor, through=through
         )
     if as_json:
-        emit_json(asdict(done))
+        emit_json(done._asdict())
     else:
         whom = ", ".join(done.actors) or "nobody"
         say(f"Waived {count(done.changes, 'change')} for {whom}. Chained as seq {done.seq}, by {who}.")

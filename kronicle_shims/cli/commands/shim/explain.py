@@ -8,7 +8,7 @@ from kronicle_shims.cli.context import working_folder
 from kronicle_shims.cli.options import dir_option, json_option
 from kronicle_shims.cli.output import emit_json, say
 from kronicle_shims.front import locations, settings
-from kronicle_shims.front.rules.classify import classify
+from kronicle_shims.gate.command import classify
 
 
 @click.command(

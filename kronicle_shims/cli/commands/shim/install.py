@@ -7,7 +7,7 @@ from kronicle_shims.cli.output import count, emit_json, say, warn
 from kronicle_shims.front import locations
 from kronicle_shims.shims.env import activation
 from kronicle_shims.shims.install import Installed, Request, install
-from kronicle_shims.times import parse_duration
+from kronicle_shims.text.moments import parse_duration
 
 _POLICY = click.Choice(["allow", "deny"])
 

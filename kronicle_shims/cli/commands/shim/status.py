@@ -11,7 +11,7 @@ from kronicle_shims.cli.context import Context, with_context
 from kronicle_shims.cli.options import dir_option, json_option
 from kronicle_shims.cli.output import cell, console, count, emit_json, table
 from kronicle_shims.cli.tables import decisions_table
-from kronicle_shims.gate.check import quoted
+from kronicle_shims.front.log import quoted
 from kronicle_shims.gate.refusal import label
 from kronicle_shims.health.status import Status, gather
 
@@ -124,7 +124,9 @@ def _actors(status: Status) -> Table:
         "it should run",
     )
     for standing in status.actors:
-        causes = [f"{label(stale, status.cwd)} ({stale.cause})" for stale in standing.blocked_by]
+        causes = [
+            f"{label(stale.origin, status.cwd)} ({stale.origin.cause})" for stale in standing.blocked_by
+        ]
         more = [f"and {len(causes) - 5} more"] if len(causes) > 5 else []
         shown.add_row(
             cell(standing.actor_id),

@@ -1,44 +1,36 @@
 """Which of a file's upstream edits are news to a reader."""
 
-from __future__ import annotations
+from collections.abc import Sequence
 
-from kronicle_shims.gate.causes import changed
-from kronicle_shims.gate.change import UPSTREAM, Stale
+from kronicle_shims.gate.causes.upstream.copies import Copy
+from kronicle_shims.gate.change import Comparison
+from kronicle_shims.ledger.knowledge import view_of_read
+from kronicle_shims.ledger.reads import Reliance
 from kronicle_shims.text import view as views
 from kronicle_shims.text.align import align
-from kronicle_shims.text.blocks import split
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from kronicle_shims.gate.causes.upstream.copies import Copy
-    from kronicle_shims.ledger.reads import Reliance
-    from kronicle_shims.text.blocks import Block
-    from kronicle_shims.text.view import View
+from kronicle_shims.text.blocks import Block, split
+from kronicle_shims.text.view import View
 
 
-def behind(copy: Copy, base_text: str, text: str, shown: list[Reliance]) -> Stale:
+def behind(copy: Copy, base_text: str, text: str, shown: list[Reliance]) -> Comparison:
     """Starts from the upstream text that the reader was last shown, or else from the merge base.
 
     An edit that the reader's own copy already has, such as one that it pushed itself, is no news.
     """
-    stale = Stale(UPSTREAM, copy.reader, copy.reliance, copy.path, copy.slug)
     if copy.reliance:
-        own, markdown = changed.view_of(copy.reliance), copy.reliance.document.is_markdown
+        own, markdown = view_of_read(copy.reliance), copy.reliance.document.is_markdown
     else:
         assert copy.unread
-        own, markdown = views.whole_view(copy.unread.current), copy.unread.markdown
+        own, markdown = views.whole_view(copy.unread.blocks), copy.unread.markdown
     base, current = split(base_text, markdown), split(text, markdown)
     last = max(shown, key=lambda item: item.read.read_id, default=None)
     if last and copy.is_covered_by(last.read):
-        start = changed.view_of(last)
+        start = view_of_read(last)
     else:
         start = _as_far_as_known(own, base, markdown)
-        start = _with_own_edits(start, changed.view_of(last), current, markdown) if last else start
+        start = _with_own_edits(start, view_of_read(last), current, markdown) if last else start
     since = base if last and copy.was_read_before(last.read) else None
-    stale.compare(_with_own_edits(start, own, current, markdown, since), text, markdown)
-    return stale
+    return Comparison(_with_own_edits(start, own, current, markdown, since), text, markdown, current)
 
 
 def _as_far_as_known(own: View, base: list[Block], markdown: bool) -> View:

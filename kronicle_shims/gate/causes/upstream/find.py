@@ -1,66 +1,108 @@
-"""Adds upstream changes to what is pending. git's answers are cached for as long as the refs allow."""
+"""Finds upstream changes. git's answers are cached for as long as the refs allow."""
 
-from __future__ import annotations
+from collections.abc import Iterator
+from functools import partial
+from typing import Any, NamedTuple
 
-from kronicle_shims import times
+from kronicle_shims import inputs, times
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.gate import cache
-from kronicle_shims.gate.causes.upstream import copies
-from kronicle_shims.gate.policy import PolicyError
+from kronicle_shims.gate.causes import changed
+from kronicle_shims.gate.causes.upstream import compare, copies, queries
+from kronicle_shims.gate.causes.upstream.copies import Copy
+from kronicle_shims.gate.change import Comparison
+from kronicle_shims.gate.findings import Finding, Notice, Pending, PolicyMistake, Question, Shown, Stale
+from kronicle_shims.gate.policy import Policy
 from kronicle_shims.gate.readers import UPSTREAM_SUFFIX
 from kronicle_shims.git import projects, refs
+from kronicle_shims.git.projects import Project
+from kronicle_shims.git.run import GitFailed
+from kronicle_shims.ledger import documents, knowledge, reads, versions
+from kronicle_shims.store.workspace import Workspace
+from kronicle_shims.text.view import View
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from types import ModuleType
-    from typing import Any
-
-    from kronicle_shims.gate.causes.upstream.copies import Copy
-    from kronicle_shims.gate.pending import Pending
-    from kronicle_shims.gate.policy import Policy
-    from kronicle_shims.git.projects import Project
-    from kronicle_shims.store.workspace import Workspace
+NAME = "upstream"
 
 
-def add_pending(workspace: Workspace, pending: Pending, policy: Policy) -> None:
-    try:
-        _add_pending(workspace, pending, policy)
-    except PolicyError as error:
-        pending.policy_error = str(error)
-    except KronicleError as error:
-        if error.code != "git_failed":
-            raise
-        pending.notices.append(f"{policy.upstream} was NOT checked: {error}")
+class UpstreamText(NamedTuple):
+    """`mark` names its blob. `merged` is the checkout's copy, if that may be harmless only by an earlier one."""
+
+    comparison: Comparison
+    mark: str
+    merged: Stale | None
+
+    def show(self, stale: Stale, room: int) -> Shown:
+        return changed.paged(self.comparison, room, partial(self._record, stale))
+
+    def _record(self, stale: Stale, view: View, workspace: Workspace, via: str) -> None:
+        """The upstream text is a document of its own, so that the checkout's copy keeps its history."""
+        store, owner = workspace.local, stale.reader.owner
+        with store.affecting(owner):
+            if self.merged:
+                changed.follow(workspace, self.merged)
+            local = stale.document or documents.by_slug(store, stale.origin.slug)
+            assert local  # One that was unread is tracked by now.
+            slug, details = local.slug + UPSTREAM_SUFFIX, {**local.described, "truth": "upstream"}
+            version = versions.Version(slug, local.title, self.comparison.text, details)
+            document = versions.commit(store, documents.by_slug(store, slug), version, "upstream")
+            read = knowledge.new_read(store, owner, document, None, None)
+            read.settled = self.mark
+            knowledge.set_view(read, view, self.comparison.blocks, self.comparison.markdown)
+            reads.move(store, owner, via, put=[read])
 
 
-def _add_pending(workspace: Workspace, pending: Pending, policy: Policy) -> None:
-    by_root: dict[str, list[Copy]] = {}
-    for copy in copies.relied_on(pending, policy.project):
-        by_root.setdefault(copy.root, []).append(copy)
-    commit, fetched_at = _upstream_commit(workspace, pending, policy) if by_root else ("", 0)
-    age = f"fetched {times.ago(fetched_at)}" if fetched_at else "never fetched"
-    for root, held in by_root.items() if commit else ():
+class _Tip(NamedTuple):
+    """The ref's commit, or a newer one that a check has fetched since; and when that was last looked for."""
+
+    commit: str
+    fetched_at: int
+    failure: str = ""
+
+
+def find(workspace: Workspace, pending: Pending) -> Iterator[Finding]:
+    for policy in pending.policies:
+        try:
+            if policy.upstream and (held := copies.relied_on(pending, policy.project)):
+                yield from _on_ref(workspace, pending, policy, held)
+        except GitFailed as error:
+            yield Notice(f"{policy.upstream} was NOT checked: {error}")
+
+
+def _on_ref(workspace: Workspace, pending: Pending, policy: Policy, held: list[Copy]) -> Iterator[Finding]:
+    name, tip = policy.upstream, _tip(workspace, pending.question, policy)
+    if tip.failure:
+        yield Notice(f"the fetch of {name} failed, so a newer change there is NOT checked: {tip.failure}")
+    if not tip.commit:
+        if queries.has_fetched_anything(policy.project):
+            lack = f"`upstream` is {name}, which this clone lacks. Fetch it, or correct it."
+            yield PolicyMistake(f"{policy.file}: {lack}")
+        else:
+            yield Notice(f"`upstream` {name} was NOT checked: nothing has been fetched here yet.")
+        return
+    age = f"fetched {times.ago(tip.fetched_at)}" if tip.fetched_at else "never fetched"
+    for root in dict.fromkeys(copy.root for copy in held):
         checkout = root != policy.project.root and projects.containing(root)
-        known = _Known(workspace, policy, checkout or policy.project, commit)
+        difference = _Difference(workspace, policy, checkout or policy.project, tip.commit)
         for copy in held:
-            _add_file(pending, copy, known, age)
-        known.save()
+            if copy.root == root:
+                yield from _in_file(pending, copy, difference, age)
+        difference.save()
 
 
-class _Known:
+class _Difference:
     """How the ref differs from one checkout. Each copy is judged by the checkout that it was read in."""
 
     def __init__(self, workspace: Workspace, policy: Policy, checkout: Project, commit: str) -> None:
         self.workspace, self.policy = workspace, policy
         self.key = ("upstream", policy.project.root, checkout.root, policy.upstream)
-        head = refs.head(checkout) or _git().commit_of(checkout, "HEAD")
+        head = refs.head(checkout) or _asked_of_git(checkout, "HEAD")
         known = cache.get(workspace.data_dir, *self.key)
         self.is_new = not known or (known["commit"], known["head"]) != (commit, head)
         if not (
             known and known["commit"] == commit and refs.only_committed_since(checkout, known["head"], head)
         ):
-            root, changed = _git().changed_files(policy.project, checkout, policy.upstream, head, commit)
-            known = {"commit": commit, "root": root, "changed": changed, "files": {}}
+            root, paths = queries.changed_files(policy.project, checkout, policy.upstream, head, commit)
+            known = {"commit": commit, "root": root, "changed": paths, "files": {}}
         self.fields: dict[str, Any] = {**known, "head": head}
 
     def has_changed(self, path: str) -> bool:
@@ -70,7 +112,7 @@ class _Known:
         fields = self.fields
         if path not in fields["files"]:
             place = (fields["root"], fields["commit"], path)
-            fields["files"][path] = _git().describe(*place, fields["changed"].get(path), self.workspace.key)
+            fields["files"][path] = queries.describe(*place, fields["changed"].get(path), self.workspace.key)
             self.is_new = True
         return dict(fields["files"][path])
 
@@ -79,56 +121,51 @@ class _Known:
             cache.put(self.workspace.data_dir, self.fields, *self.key)
 
 
-def _add_file(pending: Pending, copy: Copy, known: _Known, age: str) -> None:
-    readers = {copy.reader, pending.readers[0]} if copy.reader.is_stood_in_for else {copy.reader}
-    shown = [item for reader in readers if (item := reader.upstream.get(copy.slug + UPSTREAM_SUFFIX))]
+def _in_file(pending: Pending, copy: Copy, difference: _Difference, age: str) -> Iterator[Stale]:
+    readers = [copy.reader, pending.readers[0]] if copy.reader.is_stood_in_for else [copy.reader]
+    shown = [item for reader in readers if (item := reader.upstream_read(copy.origin.slug))]
     # What the reader was last shown there may since have been reverted.
     may_be_reverted = any(copy.was_read_before(item.read) for item in shown) and not any(
         stale.reliance is copy.reliance for stale in pending.stale
     )
-    if not (known.has_changed(copy.inner_path) or may_be_reverted):
+    if not (difference.has_changed(copy.inner_path) or may_be_reverted):
         return
-    file = known.file(copy.inner_path)
+    file = difference.file(copy.inner_path)
     mark = f"blob {file['blob']}"
     if any(item.read.settled == mark and copy.is_covered_by(item.read) for item in shown):
         return
-    from kronicle_shims.gate.causes.upstream import compare  # Only once a document has changed there.
-
-    stale = compare.behind(copy, file["base"], file["now"], shown)
-    stale.marks = [mark]
-    stale.merged = next((item for item in pending.harmless if item.reliance is copy.reliance), None)
-    stale.note = f"on {known.policy.upstream}, by {file['author']} in {file['commit']}; {age}"
-    if stale.changes:
-        (pending.advisory if stale.is_advisory else pending.stale).append(stale)
+    note = f"on {difference.policy.upstream}, by {file['author']} in {file['commit']}; {age}"
+    origin = copy.origin._replace(cause=NAME, note=note)
+    comparison = compare.behind(copy, file["base"], file["now"], shown)
+    if changes := comparison.changes(origin):
+        merged = next((item for item in pending.harmless if item.reliance is copy.reliance), None)
+        yield Stale(origin, copy.reader, copy.reliance, changes, UpstreamText(comparison, mark, merged))
 
 
-def _upstream_commit(workspace: Workspace, pending: Pending, policy: Policy) -> tuple[str, int]:
-    """The ref's commit, or a newer one that a check has fetched since; and when that was last looked for."""
+def _tip(workspace: Workspace, question: Question, policy: Policy) -> _Tip:
     project, name = policy.project, policy.upstream
-    commit = tracking = refs.resolve(project, name) or _git().commit_of(project, name)
-    fetched_at = refs.last_fetch(project, name)
+    tracking = refs.resolve(project, name) or _asked_of_git(project, name)
+    tip = _Tip(tracking, refs.last_fetch(project, name))
     key = ("fetch", project.git_dir, name)
-    own = cache.get(workspace.data_dir, *key)
+    own = cache.get(workspace.data_dir, *key, is_input=True)
     if own and own["tracking"] == tracking:
-        commit, fetched_at = own["commit"], max(own["at"], fetched_at)
-    if pending.fetch_seconds and abs(times.now() - fetched_at) > pending.fetch_seconds * times.SECOND:
-        try:
-            commit, fetched_at = _git().fetch(project, name, commit, pending.fetch_budget), times.now()
-            cache.put(workspace.data_dir, {"tracking": tracking, "commit": commit, "at": fetched_at}, *key)
-        except KronicleError as error:
-            pending.notices.append(
-                f"the fetch of {name} failed, so a newer change there is NOT checked: {error}"
-            )
-    if not commit and _git().has_fetched_anything(project):
-        raise PolicyError(
-            f"{policy.file}: `upstream` is {name}, which this clone lacks. Fetch it, or correct it."
-        )
-    if not commit:
-        pending.notices.append(f"`upstream` {name} was NOT checked: nothing has been fetched here yet.")
-    return commit, fetched_at
+        tip = _Tip(own["commit"], max(own["at"], tip.fetched_at))
+    if not question.fetch_seconds:
+        return tip
+    age = question.fetch_seconds * times.SECOND
+    is_due = abs(times.now() - tip.fetched_at) > age  # One in the future was dated by a wrong clock.
+    inputs.passes_until(0 if is_due else tip.fetched_at + age)
+    if not is_due or not question.fetch_budget:
+        return tip
+    try:
+        tip = _Tip(queries.fetch(project, name, tip.commit, question.fetch_budget), times.now())
+    except KronicleError as error:
+        return tip._replace(failure=str(error))
+    cache.put(workspace.data_dir, {"tracking": tracking, "commit": tip.commit, "at": tip.fetched_at}, *key)
+    return tip
 
 
-def _git() -> ModuleType:
-    from kronicle_shims.gate.causes.upstream import queries  # It imports subprocess.
-
-    return queries
+def _asked_of_git(project: Project, name: str) -> str:
+    """For a ref that is not in the files that `refs` knows, so that nobody can tell when it moves."""
+    inputs.passes_until(0)
+    return queries.commit_of(project, name)

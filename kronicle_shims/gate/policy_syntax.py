@@ -1,13 +1,11 @@
 """Parsing `.kronicle.toml`. It comes with a clone, so only what is listed here is accepted."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 import tomllib
 from typing import Any
 
-from kronicle_shims.gate.policy import PolicyError
+from kronicle_shims.errors import PolicyError
 from kronicle_shims.text.decode import NotText, decode
 
 MAX_BYTES = 256 * 1024
