@@ -81,6 +81,11 @@ def running(calls: list[Call], tool: str) -> list[Call]:
     return [call for call in found if tool in call.tools] or [call for call in found if MCP not in call.tools]
 
 
+def untold_file(data_dir: str, actor: str) -> str:
+    """What waits here is for the actor's next hook that can carry a message."""
+    return _path(data_dir, actor, "untold")
+
+
 def _parent_of(pid: int) -> int:
     try:
         with open(f"/proc/{pid}/stat", "rb") as file:
@@ -89,8 +94,8 @@ def _parent_of(pid: int) -> int:
         return 0
 
 
-def _path(data_dir: str, actor: str) -> str:
-    return os.path.join(data_dir, _FOLDER, actor.encode(errors="replace").hex()[:220])
+def _path(data_dir: str, actor: str, folder: str = _FOLDER) -> str:
+    return os.path.join(data_dir, folder, actor.encode(errors="replace").hex()[:220])
 
 
 def _load(path: str) -> Call | None:
