@@ -9,10 +9,13 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from tests.support.forks import ForkServer
 from tests.support.programs import need
 
 KRONICLE = str(Path(sys.executable).with_name("kronicle"))
 RUNBOOK = "# Deploy\n\n## Target\n\nDeploys go to prod-a first.\n\n## Rollback\n\nRun `deploy undo`.\n"
+
+_FORKS = ForkServer()
 
 
 @dataclass
@@ -84,7 +87,9 @@ class Sandbox:
         common = {"cwd": cwd or self.root, "env": self.environment(env), "stdout": subprocess.PIPE}
         if terminal:
             return _run_at_terminal(argv, input, timeout, common)
-        done = subprocess.run(argv, input=input.encode(), stderr=subprocess.PIPE, timeout=timeout, **common)
+        typed = input.encode()
+        done = argv[0] == KRONICLE and _FORKS.run(argv, common["cwd"], common["env"], typed, timeout)
+        done = done or subprocess.run(argv, input=typed, stderr=subprocess.PIPE, timeout=timeout, **common)
         return Result(done.returncode, _text(done.stdout), _text(done.stderr))
 
     def project(self, name="repo"):
