@@ -1,7 +1,7 @@
 """Opening a store that the gate refuses to trust, in order to look at it."""
 
-from kronicle_shims.cli.context import Context
 from kronicle_shims.errors import StoreDamaged
+from kronicle_shims.gate.context import Context
 from kronicle_shims.ledger.integrity import verify_store
 from kronicle_shims.ledger.integrity.progress import Progress
 from kronicle_shims.ledger.integrity.verify_store import Verification

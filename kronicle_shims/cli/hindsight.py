@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 import click
 
-from kronicle_shims.cli.context import Context
 from kronicle_shims.gate import refusal
 from kronicle_shims.gate.change import Change
+from kronicle_shims.gate.context import Context
 from kronicle_shims.memory.session import Session
 from kronicle_shims.text.display import safe
 
@@ -20,7 +20,7 @@ whose_option = click.option("--actor", metavar="NAME", help="Only what this acto
 @contextlib.contextmanager
 def looking(context: Context) -> Iterator[Session]:
     with context.open(read_only=True) as workspace:
-        yield Session(workspace, context.reader(), context.cwd)
+        yield Session.of(context, workspace)
 
 
 def line(text: str) -> str:

@@ -7,7 +7,7 @@ import sys
 import click
 
 from kronicle_shims import files
-from kronicle_shims.cli.context import Context
+from kronicle_shims.gate.context import Context
 from kronicle_shims.ledger import disk, sources
 
 

@@ -10,7 +10,7 @@ import os
 import time
 
 from kronicle_shims import times
-from kronicle_shims.front import clearance, locations, log, settings
+from kronicle_shims.front import clearance, log
 from kronicle_shims.front.request import PRE_PUSH, PULSE, Request
 from kronicle_shims.front.rules.classify import classify
 
@@ -112,11 +112,10 @@ def plain_pulse(words: list[str]) -> tuple[dict[str, str], list[str]] | None:
 
 
 def pulse_request(flags: dict[str, str], argv: list[str]) -> Request:
-    request = Request(argv, PULSE, settings.load(locations.shim_dir(flags.get("--dir"))))
+    request = Request(argv, PULSE, None)
+    request.shim_dir = flags.get("--dir", "")
     request.actor, request.cwd = flags.get("--actor", ""), flags.get("--cwd", "")
     request.data_dir, request.store = flags.get("--data-dir", ""), flags.get("--store", "")
-    if "--dir" in flags:
-        request.data_dir = locations.data_dir(request.data_dir, request.settings.data_dir)
     chosen = request.settings
     chosen.mode = flags.get("--mode", chosen.mode)
     chosen.on_timeout = flags.get("--on-timeout", chosen.on_timeout)

@@ -95,11 +95,10 @@ class Check:
         return self._verdict(workspace, Pending(self._question, self._found))
 
     def _find(self, question: Question) -> Workspace:
-        folder, url = self.request.store_folder(), self.request.store_url()
-        create = context.binds_newcomers(question.scope, url)
+        create = context.binds_newcomers(question.scope)
         while True:
             try:
-                self.workspace = context.open_workspace(folder, url, self.request.settings, create=create)
+                self.workspace = context.open_store(self.request, create=create)
                 obstacle = unrecorded.take_in(self.workspace)
                 for finding in find(self.workspace, question._replace(obstacle=obstacle)):
                     self._found.append(finding)

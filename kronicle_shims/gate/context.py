@@ -1,15 +1,19 @@
 """From a request to the store that it means, and to the question that it asks."""
 
+import copy
 import os
+from collections.abc import Mapping
+from contextlib import suppress
 
-from kronicle_shims.errors import StoreGone
+from kronicle_shims.errors import KronicleError, StoreGone, StoreMissing
 from kronicle_shims.front.identity import Caller
 from kronicle_shims.front.locations import COMMITS, DATABASE
-from kronicle_shims.front.request import Request
+from kronicle_shims.front.request import PULSE, Request
 from kronicle_shims.front.settings import Settings
-from kronicle_shims.gate import policy
+from kronicle_shims.gate import clearance, policy
 from kronicle_shims.gate.command import Command
-from kronicle_shims.gate.findings import Question
+from kronicle_shims.gate.findings import Pending, Question
+from kronicle_shims.gate.pending import collect
 from kronicle_shims.gate.scope import Scope
 from kronicle_shims.store import creation
 from kronicle_shims.store.workspace import Workspace
@@ -18,6 +22,24 @@ from kronicle_shims.store.workspace import Workspace
 def question(request: Request, caller: Caller, command: Command | None = None) -> Question:
     scope = Scope(command.kind.target, command.kind.git_dir) if command else Scope(request.folder())
     return Question(caller, scope, command, request.settings.fetch_seconds)
+
+
+def open_store(request: Request, *, create: bool = False, read_only: bool = False) -> Workspace:
+    """A machine that is new to a fleet has no store of its own yet, and there is a ledger all the same."""
+    url = request.store_url()
+    return open_workspace(
+        request.store_folder(), url, request.settings, create=create or bool(url), read_only=read_only
+    )
+
+
+def open_if_any(request: Request, *, create: bool) -> Workspace | None:
+    """None where there has never been a store, and nothing could be pending."""
+    try:
+        return open_store(request, create=create)
+    except StoreGone:
+        raise
+    except StoreMissing:
+        return None
 
 
 def open_workspace(
@@ -39,9 +61,86 @@ def open_workspace(
     return Workspace(data_dir, store_url, read_only=read_only)
 
 
-def binds_newcomers(scope: Scope, store_url: str) -> bool:
-    """Whether a caller that has no store yet could be refused: by a policy, or by what the fleet shares."""
-    return bool(store_url) or any(map(policy.exists_in, scope.projects))
+def binds_newcomers(scope: Scope) -> bool:
+    """Whether a policy could refuse a caller that has no store yet."""
+    return any(map(policy.exists_in, scope.projects))
+
+
+class Context:
+    """A typed command's request, or an MCP call's. Closing a store that it opened renews the clearance."""
+
+    def __init__(
+        self, cwd: str, *, data_dir: str = "", store: str | None = None, actor: str = "", shim_dir: str = ""
+    ) -> None:
+        self.cwd = cwd
+        self.request = request = Request([], PULSE, None)
+        request.cwd, request.actor, request.shim_dir = cwd, actor, shim_dir
+        request.data_dir, request.store = data_dir, store
+
+    @property
+    def settings(self) -> Settings:
+        return self.request.settings
+
+    @property
+    def data_dir(self) -> str:
+        return self.request.store_folder()
+
+    @property
+    def store_url(self) -> str:
+        return self.request.store_url()
+
+    def anew(self, actor: str | None = None, env: Mapping[str, str] = os.environ) -> "Context":
+        """For one call to a server, which outlives changes to the install."""
+        given = self.request
+        actor = actor or given.actor
+        fresh = Context(
+            self.cwd, data_dir=given.data_dir, store=given.store, actor=actor, shim_dir=given.shim_dir
+        )
+        fresh.request.env = env
+        return fresh
+
+    def without_fleet(self) -> "Context":
+        local = copy.copy(self)
+        local.request = copy.copy(self.request)
+        local.request.is_local_only = True
+        return local
+
+    def open(self, *, create: bool = False, read_only: bool = False) -> Workspace:
+        return self._renewing(open_store(self.request, create=create, read_only=read_only))
+
+    def open_for_pending(self) -> Workspace | None:
+        workspace = open_if_any(self.request, create=binds_newcomers(self.scope()))
+        return workspace and self._renewing(workspace)
+
+    def caller(self) -> Caller:
+        return self.request.caller()
+
+    def reader(self, tool: str = "kronicle") -> Caller:
+        return self.request.reader(tool)
+
+    def scope(self) -> Scope:
+        return Scope(self.cwd)
+
+    def path(self, given: str) -> str:
+        return os.path.join(self.cwd, given)
+
+    def question(self, caller: Caller) -> Question:
+        return question(self.request, caller)
+
+    def pending(self, workspace: Workspace, caller: Caller) -> Pending:
+        return collect(workspace, self.question(caller), partial=True)
+
+    def _renewing(self, workspace: Workspace) -> Workspace:
+        """Or the first command after a read would need the full check."""
+
+        def renew() -> None:
+            changed = workspace.local.changed_actors
+            with suppress(KronicleError):
+                if changed and (reader := self.reader()).actor_id in changed:
+                    clearance.renew(workspace, self.question(reader))
+
+        workspace.before_close = renew
+        return workspace
 
 
 def _is_absent(folder: str) -> bool:

@@ -6,12 +6,12 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from kronicle_shims.cli.context import Context
 from kronicle_shims.cli.damaged import open_to_examine
 from kronicle_shims.cli.output import count
 from kronicle_shims.errors import KronicleError
-from kronicle_shims.front import locations, log
+from kronicle_shims.front import log
 from kronicle_shims.front.locations import DATABASE, REDACTION_KEY
+from kronicle_shims.gate.context import Context
 from kronicle_shims.health import layers
 from kronicle_shims.health.layers import OK, WARN, Finding
 from kronicle_shims.ledger import keys
@@ -37,7 +37,7 @@ _REBUILD = "Run `kronicle rebuild`. If it names a loss, restore a backup or add 
 def examine(context: Context, *, full: bool, progress: Progress) -> list[Finding]:
     return [
         *_guarded("store", lambda: _data_folder(context, full, progress)),
-        *_guarded("shims", lambda: _shims(locations.shim_dir(context.given_shim_dir), context.cwd)),
+        *_guarded("shims", lambda: _shims(context.request.shim_folder(), context.cwd)),
         *_guarded("layout", lambda: _layout(context)),
     ]
 
@@ -156,7 +156,7 @@ def _search_index(workspace: Workspace) -> Iterator[Finding]:
 
 
 def _layout(context: Context) -> Iterator[Finding]:
-    if inside := relocate.in_store(locations.shim_dir(context.given_shim_dir), context.data_dir):
+    if inside := relocate.in_store(context.request.shim_folder(), context.data_dir):
         message = (
             f"The store's folder also holds {' and '.join(inside)}. Deleting it would switch the gate off, "
             "and a sandbox that may write it can change what runs outside."

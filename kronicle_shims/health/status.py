@@ -5,12 +5,12 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from kronicle_shims import times
-from kronicle_shims.cli.context import Context
 from kronicle_shims.errors import KronicleError, StoreDamaged, StoreGone, StoreMissing, StoreTooNew
 from kronicle_shims.front import locations, log
 from kronicle_shims.front.identity import Caller
 from kronicle_shims.front.settings import Settings
 from kronicle_shims.gate import freezes, policy
+from kronicle_shims.gate.context import Context
 from kronicle_shims.gate.decide import Outcome
 from kronicle_shims.gate.findings import Pending, Question, Stale
 from kronicle_shims.gate.freezes import Freeze
@@ -77,7 +77,7 @@ class Status:
 
 def gather(context: Context, *, everything: bool) -> Status:
     """With `everything`, all projects and all live actors; otherwise those that are blocked here."""
-    shim_dir = locations.shim_dir(context.given_shim_dir)
+    shim_dir = context.request.shim_folder()
     shims = inspect(shim_dir, context.cwd)
     url = context.store_url and locations.without_password(context.store_url)
     status = Status(everything, context.cwd, shim_dir, context.settings, shims, context.data_dir, url)

@@ -4,7 +4,7 @@ import contextlib
 import functools
 import json
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -16,7 +16,7 @@ from mcp.shared.exceptions import MCPError
 from kronicle_shims import __version__
 from kronicle_shims.errors import KronicleError, StoreMissing
 from kronicle_shims.front import calls
-from kronicle_shims.front.identity import Caller
+from kronicle_shims.gate.context import Context
 from kronicle_shims.mcp import presenting, resources, schemas, tokens
 from kronicle_shims.mcp.access import Access
 from kronicle_shims.mcp.pool import Pool
@@ -39,11 +39,8 @@ T = TypeVar("T")
 
 @dataclass
 class Service:
-    """`identify` takes an `actor_id` argument, an environment and the asking tool, as `identity.identify` does."""
-
     pool: Pool
-    identify: Callable[[str | None, Mapping[str, str], str], Caller]
-    cwd: str
+    context: Context
     core: bool
     read_only: bool
 
@@ -142,11 +139,12 @@ class Service:
         # Codex names here the thread that its shells name in a variable.
         thread = (request.meta or {}).get("threadId")
         if thread and isinstance(thread, str):
-            caller = self.identify(actor, {**os.environ, "CODEX_THREAD_ID": thread}, "kronicle")
+            context, tool = self.context.anew(actor, {**os.environ, "CODEX_THREAD_ID": thread}), "kronicle"
         else:
-            caller = self.identify(actor, os.environ, calls.MCP)
+            context, tool = self.context.anew(actor), calls.MCP
+        context.reader(tool)  # A bad name makes no store.
         with self.pool.lend(create=create) as workspace:
-            yield Session(workspace, caller, self.cwd)
+            yield Session.of(context, workspace, tool)
 
 
 @functools.cache

@@ -7,6 +7,7 @@ from typing import Generic, TypeVar
 
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.front.identity import Caller
+from kronicle_shims.gate.context import Context
 from kronicle_shims.gate.scope import Scope
 from kronicle_shims.memory.results import Reading, Recalled
 from kronicle_shims.store.workspace import Workspace
@@ -22,6 +23,10 @@ class Session:
     caller: Caller
     cwd: str
     fetch_seconds: int = 0  # As installed with `--fetch`.
+
+    @classmethod
+    def of(cls, context: Context, workspace: Workspace, tool: str = "kronicle") -> "Session":
+        return cls(workspace, context.reader(tool), context.cwd, context.settings.fetch_seconds)
 
     @property
     def actor(self) -> str:

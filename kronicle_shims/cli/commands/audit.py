@@ -1,8 +1,9 @@
 import click
 
-from kronicle_shims.cli.context import Context, with_context
+from kronicle_shims.cli.context import with_context
 from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import emit_json, say
+from kronicle_shims.gate.context import Context
 from kronicle_shims.memory.audit import audit_assumptions
 from kronicle_shims.memory.results import Claim
 from kronicle_shims.memory.session import Session
@@ -24,7 +25,7 @@ def command(context: Context, claims: tuple[str, ...], as_json: bool) -> int:
         Claim(symbol=symbol, value=value) for symbol, value in (claim.split("=", 1) for claim in claims)
     ]
     with context.open() as workspace:
-        audit = audit_assumptions(Session(workspace, context.reader(), context.cwd), parsed)
+        audit = audit_assumptions(Session.of(context, workspace), parsed)
     if as_json:
         emit_json(audit)
     for each in [] if as_json else audit["results"]:

@@ -4,12 +4,12 @@ import sys
 import click
 
 from kronicle_shims.cli import backup_settings
-from kronicle_shims.cli.context import Context
 from kronicle_shims.cli.options import data_dir_option, json_option
 from kronicle_shims.cli.output import count, emit_json, say, warn
 from kronicle_shims.cli.progress import progress_bar
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.front import locations
+from kronicle_shims.gate.context import Context
 from kronicle_shims.ledger.transfer import backup
 
 _PASSPHRASE = "KRONICLE_BACKUP_PASSPHRASE"
@@ -27,7 +27,7 @@ def command() -> None:
 @json_option
 def create(path: str, data_dir: str | None, as_json: bool) -> None:
     """Write a backup, while others go on working. The passphrase is asked for, or is KRONICLE_BACKUP_PASSPHRASE."""
-    with Context(data_dir, None, os.curdir, None).open(read_only=True) as workspace:
+    with Context(os.curdir, data_dir=data_dir or "").open(read_only=True) as workspace:
         passphrase = _passphrase(confirm=True)
         with progress_bar("Backing up") as progress:
             contents = backup.create(workspace, backup_settings.collect(), path, passphrase, progress)

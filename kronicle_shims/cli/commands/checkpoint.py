@@ -1,9 +1,10 @@
 import click
 
-from kronicle_shims.cli.context import Context, with_context
+from kronicle_shims.cli.context import with_context
 from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import emit_json, say, warn
 from kronicle_shims.cli.progress import progress_bar
+from kronicle_shims.gate.context import Context
 from kronicle_shims.ledger.integrity import anchors, checkpoints
 
 

@@ -1,9 +1,10 @@
 import click
 
-from kronicle_shims.cli.context import Context, with_context
+from kronicle_shims.cli.context import with_context
 from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import emit_json, say
 from kronicle_shims.cli.text_argument import text_of
+from kronicle_shims.gate.context import Context
 from kronicle_shims.memory.facts import correct
 from kronicle_shims.memory.session import Session
 
@@ -21,7 +22,7 @@ def command(context: Context, key: str, text: str, source: str, as_json: bool) -
     """
     text = text_of(context, text)
     with context.open() as workspace:
-        result = correct(Session(workspace, context.reader(), context.cwd), key, text, source)
+        result = correct(Session.of(context, workspace), key, text, source)
     if as_json:
         emit_json(result)
     else:

@@ -2,10 +2,11 @@ from dataclasses import asdict
 
 import click
 
-from kronicle_shims.cli.context import Context, with_context
+from kronicle_shims.cli.context import with_context
 from kronicle_shims.cli.options import dir_option, json_option
 from kronicle_shims.cli.output import emit_json
 from kronicle_shims.cli.progress import progress_bar
+from kronicle_shims.gate.context import Context
 from kronicle_shims.health.doctor import FAIL, examine
 from kronicle_shims.health.layers import OK, WARN
 from kronicle_shims.text.display import safe

@@ -3,10 +3,11 @@ from contextlib import nullcontext
 
 import click
 
-from kronicle_shims.cli.context import Context, with_context
+from kronicle_shims.cli.context import with_context
 from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import count, emit_json, say
 from kronicle_shims.cli.progress import progress_bar
+from kronicle_shims.gate.context import Context
 from kronicle_shims.ledger.transfer import destination, export
 
 
@@ -20,7 +21,7 @@ def command(context: Context, path: str, with_reads: bool, as_json: bool) -> Non
 
     That is the shared ledger if there is one. With --store "" it is this machine's own.
     """
-    context = context.without_fleet() if context.given_store == "" else context
+    context = context.without_fleet() if context.request.store == "" else context
     to_stdout = path in ("-", "/dev/stdout")
     if to_stdout and as_json:
         raise click.UsageError("--json and the export cannot share stdout.")

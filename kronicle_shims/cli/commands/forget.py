@@ -1,8 +1,9 @@
 import click
 
-from kronicle_shims.cli.context import Context, with_context
+from kronicle_shims.cli.context import with_context
 from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import emit_json, say
+from kronicle_shims.gate.context import Context
 from kronicle_shims.memory.facts import forget
 from kronicle_shims.memory.session import Session
 
@@ -15,7 +16,7 @@ from kronicle_shims.memory.session import Session
 def command(context: Context, key: str, reason: str | None, as_json: bool) -> None:
     """Retract a fact. Its text stays in the ledger."""
     with context.open() as workspace:
-        result = forget(Session(workspace, context.reader(), context.cwd), key, reason=reason)
+        result = forget(Session.of(context, workspace), key, reason=reason)
     if as_json:
         emit_json(result)
     else:

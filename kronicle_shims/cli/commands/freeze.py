@@ -1,11 +1,12 @@
 import click
 
-from kronicle_shims.cli.context import Context, with_context
+from kronicle_shims.cli.context import with_context
 from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import emit_json, say, warn
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.front.rules.table import known_tools, tool_name
 from kronicle_shims.gate import controls
+from kronicle_shims.gate.context import Context
 from kronicle_shims.git import projects
 from kronicle_shims.ledger import stored_documents
 from kronicle_shims.text import moments

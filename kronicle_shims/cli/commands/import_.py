@@ -2,11 +2,12 @@ import sys
 
 import click
 
-from kronicle_shims.cli.context import Context, with_context
+from kronicle_shims.cli.context import with_context
 from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import count, emit_json, say, warn
 from kronicle_shims.cli.progress import progress_bar
 from kronicle_shims.front.locations import DATABASE
+from kronicle_shims.gate.context import Context
 from kronicle_shims.ledger.transfer.import_ import Import, is_left_behind
 
 _LEFT_BEHIND = (
@@ -25,7 +26,7 @@ def command(context: Context, path: str, allow_secrets: bool, as_json: bool) -> 
 
     That is the shared ledger if there is one. With --store "" it is this machine's own.
     """
-    context = context.without_fleet() if context.given_store == "" else context
+    context = context.without_fleet() if context.request.store == "" else context
     source, name = (sys.stdin.fileno(), "stdin") if path == "-" else (path, path)
     with open(source, "rb") as file, progress_bar("Importing") as progress:
         job = Import(file, name, allow_secrets=allow_secrets, progress=progress)

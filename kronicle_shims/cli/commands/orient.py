@@ -1,8 +1,9 @@
 import click
 
-from kronicle_shims.cli.context import Context, with_context
+from kronicle_shims.cli.context import with_context
 from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import emit_json
+from kronicle_shims.gate.context import Context
 from kronicle_shims.memory.orient import FOCUSES, orient
 from kronicle_shims.memory.rendering import briefing_markdown
 from kronicle_shims.memory.session import Session
@@ -28,7 +29,7 @@ def command(
     """Say what has changed since you last asked. This clears nothing."""
     with context.open(create=True) as workspace:
         briefing = orient(
-            Session(workspace, context.reader(), context.cwd),
+            Session.of(context, workspace),
             since_cursor=cursor,
             focus=focus,
             budget_tokens=budget_tokens,

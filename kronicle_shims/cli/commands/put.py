@@ -4,9 +4,10 @@ import sys
 import click
 
 from kronicle_shims import files
-from kronicle_shims.cli.context import Context, with_context
+from kronicle_shims.cli.context import with_context
 from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import count, emit_json, say
+from kronicle_shims.gate.context import Context
 from kronicle_shims.git import projects
 from kronicle_shims.hosts.instructions import chain_instructions
 from kronicle_shims.ledger import binding, disk, sources, stored_documents
@@ -59,7 +60,7 @@ def command(
     if bind_git:
         request.details["source"] = binding.source_of(path, bind_git=True)
     with context.open(create=True) as workspace:
-        stored = writing.put(Session(workspace, context.reader(), context.cwd), request)
+        stored = writing.put(Session.of(context, workspace), request)
     if as_json:
         counts = {"events": stored.events, "redactions": stored.redactions}
         emit_json({**stored.document.as_json(), "head": stored.head.as_json(), **counts})

@@ -1,11 +1,12 @@
 import click
 
-from kronicle_shims.cli.context import Context, with_context
+from kronicle_shims.cli.context import with_context
 from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import count, emit_json, say, warn
 from kronicle_shims.cli.recording import Recording
 from kronicle_shims.front.secrets.masking import mask
 from kronicle_shims.gate import clear
+from kronicle_shims.gate.context import Context
 from kronicle_shims.gate.findings import Question
 from kronicle_shims.gate.pending import collect
 from kronicle_shims.gate.refusal import shown_path

@@ -2,10 +2,11 @@ from dataclasses import asdict
 
 import click
 
-from kronicle_shims.cli.context import Context, operator_option, require_operator, with_context
+from kronicle_shims.cli.context import operator_option, require_operator, with_context
 from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import count, emit_json, say
 from kronicle_shims.cli.progress import progress_bar
+from kronicle_shims.gate.context import Context
 from kronicle_shims.ledger.integrity.repair import Repair
 
 

@@ -1,10 +1,11 @@
 import click
 
-from kronicle_shims.cli.context import Context, with_context
+from kronicle_shims.cli.context import with_context
 from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import emit_json, warn
 from kronicle_shims.cli.recording import Recording
 from kronicle_shims.errors import KronicleError
+from kronicle_shims.gate.context import Context
 from kronicle_shims.memory.recall import recall
 from kronicle_shims.memory.rendering import recall_text
 from kronicle_shims.memory.session import Session
@@ -32,7 +33,7 @@ def command(
     """Search documents and facts. A hit that is shown whole counts as read."""
     with context.open(create=True) as workspace:
         served = recall(
-            Session(workspace, context.reader(), context.cwd),
+            Session.of(context, workspace),
             " ".join(query),
             top_k=top_k,
             include_tombstoned=include_tombstoned,

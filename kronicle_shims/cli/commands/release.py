@@ -1,8 +1,9 @@
 import click
 
-from kronicle_shims.cli.context import Context, operator_option, require_operator, with_context
+from kronicle_shims.cli.context import operator_option, require_operator, with_context
 from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import emit_json, say
+from kronicle_shims.gate.context import Context
 from kronicle_shims.memory import facts, holding
 from kronicle_shims.memory.holding import Held
 from kronicle_shims.memory.rendering import quoted
@@ -18,7 +19,7 @@ def command(context: Context, key: str | None, operator: bool, as_json: bool) ->
     """Let a held-back fact be served or, with no KEY, show those that wait. For operators."""
     who = require_operator(operator, "Releasing a fact")
     with context.open() as workspace:
-        session = Session(workspace, context.reader(), context.cwd)
+        session = Session.of(context, workspace)
         if key is None:
             waiting = holding.waiting(workspace.library, session.scope)
             _show([(held, facts.replaced_by(workspace.library, held)) for held in waiting], as_json)

@@ -1,9 +1,10 @@
 import click
 
-from kronicle_shims.cli.context import Context, with_context
+from kronicle_shims.cli.context import with_context
 from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import emit_json, say
 from kronicle_shims.cli.text_argument import text_of
+from kronicle_shims.gate.context import Context
 from kronicle_shims.memory.factbook import KINDS
 from kronicle_shims.memory.facts import remember
 from kronicle_shims.memory.session import Session
@@ -36,7 +37,7 @@ def command(
     """
     text = text_of(context, text)
     with context.open(create=True) as workspace:
-        session = Session(workspace, context.reader(), context.cwd)
+        session = Session.of(context, workspace)
         result = remember(session, text, source, key=key, kind=kind, pin=pin, everywhere=everywhere)
     if as_json:
         emit_json(result)

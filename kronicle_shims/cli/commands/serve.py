@@ -1,14 +1,12 @@
 import importlib.util
 import re
-from collections.abc import Mapping
-from dataclasses import replace
 
 import click
 
-from kronicle_shims.cli.context import Context, with_context
+from kronicle_shims.cli.context import with_context
 from kronicle_shims.cli.output import warn
 from kronicle_shims.errors import KronicleError
-from kronicle_shims.front.identity import Caller
+from kronicle_shims.gate.context import Context
 from kronicle_shims.mcp import tokens
 from kronicle_shims.mcp.pool import Pool
 
@@ -63,11 +61,8 @@ def command(
     context.reader(), context.store_url  # A bad flag fails now, rather than at each call.
     from kronicle_shims.mcp import http, server, stdio  # The SDK is an extra, and `--help` loads this module.
 
-    def identify(actor: str | None, env: Mapping[str, str], tool: str) -> Caller:
-        return replace(context, actor=actor or context.actor).reader(env, tool)
-
-    pool = Pool(lambda create: replace(context).open(create=create))
-    service = server.Service(pool, identify, context.cwd, core, read_only)
+    pool = Pool(lambda create: context.anew().open(create=create))
+    service = server.Service(pool, context, core, read_only)
     with pool.running():
         if not over_http:
             stdio.serve(service.server())

@@ -1,9 +1,10 @@
 import click
 
-from kronicle_shims.cli.context import Context, with_context
+from kronicle_shims.cli.context import with_context
 from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import emit_json, say
 from kronicle_shims.cli.text_argument import text_of
+from kronicle_shims.gate.context import Context
 from kronicle_shims.memory.editing import supersede_block
 from kronicle_shims.memory.session import Session
 
@@ -26,7 +27,7 @@ def command(
     """
     text = text_of(context, text)
     with context.open() as workspace:
-        session = Session(workspace, context.reader(), context.cwd)
+        session = Session.of(context, workspace)
         result = supersede_block(session, block_id, text, reason, redact_secrets=redact_secrets)
     if as_json:
         emit_json(result)

@@ -1,10 +1,11 @@
 import click
 
-from kronicle_shims.cli.context import Context, operator_option, require_operator, with_context
+from kronicle_shims.cli.context import operator_option, require_operator, with_context
 from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import emit_json, say, warn
 from kronicle_shims.errors import StoreBusy
 from kronicle_shims.gate import controls, freezes
+from kronicle_shims.gate.context import Context
 from kronicle_shims.ledger import stored_documents
 
 

@@ -3,7 +3,7 @@ import sys
 import click
 
 from kronicle_shims import times
-from kronicle_shims.cli.context import Context, with_context
+from kronicle_shims.cli.context import with_context
 from kronicle_shims.cli.hindsight import (
     at_option,
     line,
@@ -15,6 +15,7 @@ from kronicle_shims.cli.hindsight import (
 )
 from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import count, emit_json, say, warn
+from kronicle_shims.gate.context import Context
 from kronicle_shims.hindsight import documents_then, timeline
 from kronicle_shims.hindsight import snapshot as archives
 from kronicle_shims.hindsight.documents_then import Stood

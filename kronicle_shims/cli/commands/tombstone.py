@@ -1,8 +1,9 @@
 import click
 
-from kronicle_shims.cli.context import Context, with_context
+from kronicle_shims.cli.context import with_context
 from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import emit_json, say
+from kronicle_shims.gate.context import Context
 from kronicle_shims.memory.editing import tombstone_block
 from kronicle_shims.memory.session import Session
 
@@ -15,7 +16,7 @@ from kronicle_shims.memory.session import Session
 def command(context: Context, block_id: str, reason: str, as_json: bool) -> None:
     """Remove one block of a stored document, if it is still the current one."""
     with context.open() as workspace:
-        result = tombstone_block(Session(workspace, context.reader(), context.cwd), block_id, reason)
+        result = tombstone_block(Session.of(context, workspace), block_id, reason)
     if as_json:
         emit_json(result)
     else:

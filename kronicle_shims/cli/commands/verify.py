@@ -6,9 +6,10 @@ from typing import Any
 import click
 
 from kronicle_shims import files
-from kronicle_shims.cli.context import Context, with_context
+from kronicle_shims.cli.context import with_context
 from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import emit_json, say
+from kronicle_shims.gate.context import Context
 from kronicle_shims.ledger import disk
 from kronicle_shims.memory.results import Checked
 from kronicle_shims.memory.session import Session
@@ -36,7 +37,7 @@ def command(
         return verify_remote(context, remote, offline, as_json)
     given = [receipt for argument in receipts for receipt in _receipts_in(_text_of(context, argument))]
     with context.open() as workspace:
-        result = verify_all(Session(workspace, context.reader(), context.cwd), given, is_batch=len(given) > 1)
+        result = verify_all(Session.of(context, workspace), given, is_batch=len(given) > 1)
     if as_json:
         emit_json(result)
     for each in [] if as_json else result.get("results", [result]):

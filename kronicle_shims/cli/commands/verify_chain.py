@@ -1,10 +1,11 @@
 import click
 
 from kronicle_shims.cli import damaged
-from kronicle_shims.cli.context import Context, with_context
+from kronicle_shims.cli.context import with_context
 from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import count, emit_json, say, warn
 from kronicle_shims.cli.progress import progress_bar
+from kronicle_shims.gate.context import Context
 from kronicle_shims.ledger.integrity.verify_store import Verification
 
 

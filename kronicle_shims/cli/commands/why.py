@@ -1,9 +1,10 @@
 import click
 
-from kronicle_shims.cli.context import Context, with_context
+from kronicle_shims.cli.context import with_context
 from kronicle_shims.cli.hindsight import looking, say_diffs, say_line
 from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import emit_json
+from kronicle_shims.gate.context import Context
 from kronicle_shims.gate.decide import Reason
 from kronicle_shims.hindsight import narration, timeline, why
 from kronicle_shims.hindsight.why import Explanation

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from kronicle_shims.cli.context import Context
+from kronicle_shims.gate.context import Context
 from kronicle_shims.health import doctor
 from kronicle_shims.ledger.integrity.progress import silent
 from tests.support.database import sql, stored_bytes
@@ -80,7 +80,7 @@ def test_what_a_killed_backup_left_is_a_warning(used):
 def test_the_old_events_of_a_long_chain_are_checked_only_with_full(used, monkeypatch):
     monkeypatch.setattr(doctor, "_QUICK_EVENTS", 3)
     sql(used.sandbox, "UPDATE events SET nonce = '00' WHERE seq = 3")
-    context = Context(str(used.sandbox.data), None, str(used.path), None)
+    context = Context(str(used.path), data_dir=str(used.sandbox.data))
     quick, full = (
         {finding.check: finding for finding in doctor.examine(context, full=full, progress=silent)}["chain"]
         for full in (False, True)

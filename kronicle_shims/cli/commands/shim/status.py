@@ -7,11 +7,12 @@ from rich.live import Live
 from rich.table import Table
 
 from kronicle_shims import times
-from kronicle_shims.cli.context import Context, with_context
+from kronicle_shims.cli.context import with_context
 from kronicle_shims.cli.options import dir_option, json_option
 from kronicle_shims.cli.output import cell, console, count, emit_json, table
 from kronicle_shims.cli.tables import decisions_table
 from kronicle_shims.front.log import quoted
+from kronicle_shims.gate.context import Context
 from kronicle_shims.gate.refusal import label
 from kronicle_shims.health.status import Status, gather
 
