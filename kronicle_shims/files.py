@@ -29,8 +29,10 @@ def read(path: str) -> bytes:
             raise NotRegular(-1, "Not a regular file", path)
         if status.st_size > MAX_BYTES:
             raise TooLarge(-2, "File too large", path)
-        with open(descriptor, "rb", buffering=0, closefd=False) as file:
-            return file.readall()
+        parts = [os.read(descriptor, status.st_size + 1)]
+        while part := os.read(descriptor, 1 << 16):  # It grew, or the system gave it in parts.
+            parts.append(part)
+        return b"".join(parts)
     finally:
         os.close(descriptor)
 

@@ -10,7 +10,7 @@ import os
 import stat
 import time
 
-from kronicle_shims import __version__, files
+from kronicle_shims import __version__, files, times
 from kronicle_shims.front import jsonlite
 from kronicle_shims.front.locations import COMMITS, DATABASE, REDACTION_KEY
 
@@ -40,7 +40,7 @@ def holding(data_dir: str, actor: str, folder: str, git_dir: str = "") -> dict[s
     if sealed.decode("latin-1") != digest(body, key):
         return None
     found: dict[str, Any] = jsonlite.loads(body.decode())
-    if found["version"] != __version__ or not found["from"] <= time.time() * 1000 < found["until"]:
+    if found["version"] != __version__ or not found["from"] <= times.now() < found["until"]:
         return None
     # The store comes first: a writer marks an actor's reads as changed before it stamps the store.
     if not _store_stands(data_dir, found["epoch"]):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from kronicle_shims.errors import KronicleError
-from kronicle_shims.files import make_folders, write_atomic
+from kronicle_shims.files import make_folders, read, write_atomic
 from kronicle_shims.front import jsonlite
 from kronicle_shims.front.locations import PRIVATE_FOLDER, settings_file
 
@@ -37,8 +37,7 @@ def load(shim_dir: str) -> Settings | None:
     path = settings_file(shim_dir)
     settings = Settings()
     try:
-        with open(path, "rb") as file:
-            stored = jsonlite.loads(file.read().decode())
+        stored = jsonlite.loads(read(path).decode())
         if not isinstance(stored, dict):
             raise ValueError("not a JSON object")
         for key, default in vars(settings).items():

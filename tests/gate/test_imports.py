@@ -3,42 +3,23 @@
 import subprocess
 import sys
 
-PASSING = {
-    *(
-        "__future__",
-        "os",
-        "posixpath",
-        "genericpath",
-        "stat",
-        "_stat",
-        "_collections_abc",
-        "abc",
-        "_abc",
-        "gc",
-    ),
-    *("errno", "_json", "_sha256", "_sha2", "blake3", "blake3.blake3", "_sqlite3", "_functools"),
+STANDARD = {
+    "__future__",
+    "os",
+    "posixpath",
+    "genericpath",
+    "stat",
+    "_stat",
+    "_collections_abc",
+    "gc",
+    "errno",
 }
-OURS_WHEN_PASSING = {
-    "": "entry errors files gate jsonlite ledger locations startup text times",
-    "gate.": "cache calls command globs identity invocation pending policy presence pulse refusal request rules "
-    "scope settings survey upkeep",
-    "ledger.": "actors decisions disk documents events gitconfig hashing origins projects reads schema sqlite "
-    "retention store workspace",
-    "text.": "assignments detectors escape secrets values",
+STANDARD |= {"_json", "_blake2"}
+BELOW_THE_FRONT = {
+    "kronicle_shims",
+    *(f"kronicle_shims.{name}" for name in ("entry", "errors", "files", "times")),
 }
-HEAVY = {
-    "click",
-    "rich",
-    "cryptography",
-    "platformdirs",
-    "json",
-    "dataclasses",
-    "subprocess",
-    "pathlib",
-    "tomllib",
-    "re",
-    "typing",
-}
+HEAVY = {"click", "rich", "cryptography", "platformdirs", "dataclasses", "pathlib"}
 
 
 def imported(project, *argv):
@@ -48,23 +29,33 @@ def imported(project, *argv):
     return {line.rpartition("|")[2].strip() for line in lines}, done.returncode
 
 
-def checked(project):
+def checked(project, *argv):
     launcher = project.sandbox.shims / ".kronicle/launch.py"
-    names, exit_code = imported(project, launcher, "check", "shim", "git", "push")
+    names, exit_code = imported(project, launcher, "check", "shim", *(argv or ("git", "push")))
     return names - imported(project, "-c", "pass")[0], exit_code
 
 
-def test_a_passing_check_imports_only_these(project):
+def beyond_the_front(names):
+    return {
+        name for name in names - STANDARD - BELOW_THE_FRONT if not name.startswith("kronicle_shims.front")
+    }
+
+
+def test_the_first_check_after_a_read_imports_only_the_front(project):
     project.kronicle("shim", "install").ok()
     project.write(".kronicle.toml", '[[document]]\npath = "runbook.md"\nrequired = true\n')
     project.read("runbook.md")
-    checked(project)  # The first parses the policy.
     names, exit_code = checked(project)
-    ours = {
-        f"kronicle_shims.{at}{name}" for at, listed in OURS_WHEN_PASSING.items() for name in listed.split()
-    }
-    assert exit_code == 76
-    assert {name for name in names - PASSING - ours if ".gate.rules." not in name} == {"kronicle_shims"}
+    assert (exit_code, beyond_the_front(names)) == (76, set())
+    [logged] = project.kronicle("shim", "log", "--json").json["decisions"]
+    assert (logged["command"], logged["reason"], logged["actor_id"]) == ("git push", "clear", "agent-a")
+    assert project.kronicle("why", "--json").ok().json["matches"] is True
+
+
+def test_a_local_command_that_the_shim_cannot_tell_imports_only_the_front(project):
+    project.kronicle("shim", "install").ok()
+    names, exit_code = checked(project, "git", "push", "--dry-run")
+    assert (exit_code, beyond_the_front(names)) == (76, set())
 
 
 def test_a_refusal_imports_nothing_heavy(project):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from kronicle_shims import files
 from kronicle_shims.front import jsonlite
 
 TYPE_CHECKING = False
@@ -61,8 +62,8 @@ class Verb:
 
 
 def known_tools() -> list[str]:
-    files = os.listdir(os.path.join(_FOLDER, "tools"))
-    return sorted(name.removesuffix(".json") for name in files if name.endswith(".json"))
+    listed = os.listdir(os.path.join(_FOLDER, "tools"))
+    return sorted(name.removesuffix(".json") for name in listed if name.endswith(".json"))
 
 
 def tool_name(program: str) -> str:
@@ -103,8 +104,7 @@ def _share(spec: dict[str, Any], shared: dict[str, Any]) -> None:
 
 
 def _read(name: str) -> dict[str, Any]:
-    with open(os.path.join(_FOLDER, name), "rb") as file:
-        data: dict[str, Any] = jsonlite.loads(file.read().decode())
+    data: dict[str, Any] = jsonlite.loads(files.read(os.path.join(_FOLDER, name)).decode())
     return data
 
 
