@@ -20,7 +20,7 @@ from kronicle_shims.ledger.integrity.progress import Progress
 from kronicle_shims.ledger.integrity.repair_file import NO_WAY_BACK
 from kronicle_shims.ledger.integrity.verify_store import Verification
 from kronicle_shims.ledger.transfer import backup
-from kronicle_shims.memory import search
+from kronicle_shims.memory.recall import search
 from kronicle_shims.shims import relocate
 from kronicle_shims.shims.inspect import inspect
 from kronicle_shims.shims.sh import quote_path

@@ -11,7 +11,8 @@ from kronicle_shims.ledger import blocks, documents, events, lookup, sources
 from kronicle_shims.ledger.disk import Unreadable
 from kronicle_shims.ledger.documents import Document
 from kronicle_shims.ledger.tracked_files import DISK
-from kronicle_shims.memory import arguments, facts
+from kronicle_shims.memory import arguments
+from kronicle_shims.memory.facts import remember
 from kronicle_shims.memory.session import Session
 from kronicle_shims.store.base import Store
 
@@ -71,7 +72,7 @@ def _named(session: Session, name: str) -> tuple[Store, Document] | None:
     file = documents.by_path(workspace.local, real) or documents.by_slug(workspace.local, name)
     if file and file.path:
         return workspace.local, file
-    if found := facts.find(session, name) or lookup.find_slug(workspace, name):
+    if found := remember.find(session, name) or lookup.find_slug(workspace, name):
         return found
     for store in workspace.stores:
         block = blocks.by_id(store, name)

@@ -23,7 +23,7 @@ from kronicle_shims.ledger.disk import Unreadable
 from kronicle_shims.ledger.documents import Document
 from kronicle_shims.ledger.reads import Reliance
 from kronicle_shims.ledger.sources import Source
-from kronicle_shims.memory import facts
+from kronicle_shims.memory.facts import remember
 from kronicle_shims.memory.session import Session
 from kronicle_shims.store.base import Store
 
@@ -111,7 +111,7 @@ def _proposal(session: Session, name: str, replacement: bytes | None) -> Proposa
     workspace, path = session.workspace, os.path.join(session.cwd, name)
     is_file = os.path.lexists(path) or not name.isprintable()
     is_file = is_file or documents.by_path(workspace.local, os.path.realpath(path)) is not None
-    named = None if is_file else facts.find(session, name) or lookup.find_slug(workspace, name)
+    named = None if is_file else remember.find(session, name) or lookup.find_slug(workspace, name)
     if named and not named[1].path:
         store, document = named
         if replacement is None:

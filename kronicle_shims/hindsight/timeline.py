@@ -20,7 +20,7 @@ from kronicle_shims.ledger.documents import UPSTREAM, Document
 from kronicle_shims.ledger.events import Event
 from kronicle_shims.ledger.integrity.repair_reads import REPAIR
 from kronicle_shims.ledger.reads import Read
-from kronicle_shims.memory import holding
+from kronicle_shims.memory.facts import held_back
 from kronicle_shims.store.base import Store
 from kronicle_shims.text import moments
 
@@ -33,7 +33,7 @@ _OVERRIDES = (
     approvals.USED,
     freezes.THAWED,
     revisions.UNTRACKED,
-    holding.RELEASED,
+    held_back.RELEASED,
 )
 _CONTROL_WORDS = {
     cleared_by.ACKNOWLEDGED: "ack",
@@ -41,9 +41,9 @@ _CONTROL_WORDS = {
     approvals.USED: "used approval",
     freezes.FROZE: "froze",
     freezes.THAWED: "thawed",
-    holding.HELD: "held fact",
-    holding.RELEASED: "released fact",
-    holding.DROPPED: "dropped fact",
+    held_back.HELD: "held fact",
+    held_back.RELEASED: "released fact",
+    held_back.DROPPED: "dropped fact",
 }
 _DECISION_WORDS: dict[str, str] = {Outcome.DENY: "refused", Outcome.WARN: "warned", Outcome.ALLOW: "allowed"}
 _PAGE = 500
@@ -226,7 +226,7 @@ def _control(archive: Archive, store: Store, event: Event) -> tuple[str, str]:
     elif kind == freezes.THAWED:
         ended = (events.get(store, seq) for seq in payload.get("ends", ()))
         subject = "; ".join(e.payload["reason"] for e in ended if e.event_type == freezes.FROZE)
-    elif kind in (holding.HELD, holding.RELEASED, holding.DROPPED):
+    elif kind in (held_back.HELD, held_back.RELEASED, held_back.DROPPED):
         return f"held-{payload.get('held_seq', event.seq)}", ""
     else:
         return f"seq {event.seq}", ""

@@ -4,7 +4,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from kronicle_shims.memory.results import Claim, SourceRef
+from kronicle_shims.memory.audit import Claim
+from kronicle_shims.memory.write.note_sources import SourceRef
 
 Cursor = Annotated[str | None, Field(max_length=8192, description="From your last get_system_state.")]
 Lineage = Annotated[
@@ -138,5 +139,5 @@ class Forget(Arguments):
     reason: Reason | None = None
 
 
-class History(Arguments):
+class GetHistory(Arguments):
     key: str = Field(description="A fact's key or id, a slug, or a tracked file's path.")

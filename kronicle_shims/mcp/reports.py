@@ -2,8 +2,7 @@
 
 from typing import Any, NotRequired
 
-from kronicle_shims.memory.results import Head
-from kronicle_shims.memory.typed import TypedDict
+from kronicle_shims.memory.answers import ChainHead, TypedDict
 
 
 class ChainReport(TypedDict):
@@ -12,7 +11,7 @@ class ChainReport(TypedDict):
     to_seq: int
     events_checked: int
     first_mismatch: dict[str, Any] | None
-    head: Head
+    head: ChainHead
     checkpoints: list[dict[str, Any]]
     projection: dict[str, Any] | None
     problems: list[str]

@@ -9,7 +9,7 @@ import mcp.types as types
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.mcp.access import Access, check_slug
 from kronicle_shims.mcp.presenting import checked_size, record
-from kronicle_shims.memory import reading
+from kronicle_shims.memory.read import blocks_page, list_documents, read_document
 from kronicle_shims.memory.session import Session
 
 MARKDOWN, JSON = "text/markdown", "application/json"
@@ -34,7 +34,7 @@ _URI = re.compile(r"kronicle://docs/(.+?)(?:/blocks/([0-9]{1,15})/([0-9]{1,15}))
 def listed(session: Session) -> list[types.Resource]:
     return [
         types.Resource(uri=item["uri"], name=item["slug"], title=item["title"], mime_type=MARKDOWN)
-        for item in reading.list_documents(session)
+        for item in list_documents(session)
     ]
 
 
@@ -46,10 +46,8 @@ def read(session: Session, access: Access, uri: str) -> list[types.TextResourceC
     slug = unquote(found[1])
     check_slug(session, access, slug)
     if found[2]:
-        return [
-            contents(uri, JSON, json.dumps(reading.blocks_page(session, slug, int(found[2]), int(found[3]))))
-        ]
-    served = reading.read_document(session, slug)
+        return [contents(uri, JSON, json.dumps(blocks_page(session, slug, int(found[2]), int(found[3]))))]
+    served = read_document(session, slug)
     document = contents(uri, MARKDOWN, served.result["text"])
     record(served)
     return [document, *(contents(uri, "text/plain", warning) for warning in served.result["warnings"])]

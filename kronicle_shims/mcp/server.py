@@ -20,7 +20,7 @@ from kronicle_shims.gate.context import Context
 from kronicle_shims.mcp import presenting, resources, schemas, tokens
 from kronicle_shims.mcp.access import Access
 from kronicle_shims.mcp.pool import Pool
-from kronicle_shims.mcp.tools import CATALOG, Tool
+from kronicle_shims.mcp.tools import CATALOG, OfferedTool
 from kronicle_shims.memory.session import Session
 
 TOKEN_SCOPE = "kronicle.token_scope"  # The key of the ASGI scope under which HTTP leaves it.
@@ -91,7 +91,7 @@ class Service:
         access = self._access(request)
         return [_describe(tool, self.core) for tool in CATALOG.values() if not self._why_not(tool, access)]
 
-    def _run(self, request: Request, tool: Tool, arguments: dict[str, Any]) -> types.CallToolResult:
+    def _run(self, request: Request, tool: OfferedTool, arguments: dict[str, Any]) -> types.CallToolResult:
         access = self._access(request)
         try:
             if why_not := self._why_not(tool, access):
@@ -118,7 +118,7 @@ class Service:
         with self._session(request) as session:
             return resources.read(session, self._access(request), uri)
 
-    def _why_not(self, tool: Tool, access: Access) -> str:
+    def _why_not(self, tool: OfferedTool, access: Access) -> str:
         if self.core and not tool.core:
             return "this server was started with --core. Use the command line."
         if tool.writes and not access.writes:
@@ -148,7 +148,7 @@ class Service:
 
 
 @functools.cache
-def _describe(tool: Tool, core: bool) -> types.Tool:
+def _describe(tool: OfferedTool, core: bool) -> types.Tool:
     return types.Tool(
         name=tool.name,
         description=tool.description,

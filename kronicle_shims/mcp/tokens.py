@@ -18,21 +18,21 @@ _SHORTEST = 16
 
 
 @dataclass(frozen=True)
-class Token:
+class BearerToken:
     id: str
     name: str
     scope: str
     created_at: str
 
 
-def create(data_dir: str, name: str, scope: str) -> tuple[Token, str]:
+def create(data_dir: str, name: str, scope: str) -> tuple[BearerToken, str]:
     """Returns the secret too, which cannot be had again."""
     secret = f"kronicle_{secrets.token_urlsafe(32)}"
     path = _path(data_dir, secret)
     for folder in (Path(data_dir), path.parent):
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         files.hand_to_folder_owner(str(folder))
-    token = Token(path.stem[:12], name, scope, times.iso(times.now()))
+    token = BearerToken(path.stem[:12], name, scope, times.iso(times.now()))
     files.write_atomic(str(path), json.dumps(vars(token)).encode())
     return token, secret
 
@@ -46,11 +46,11 @@ def create_first(data_dir: str) -> str | None:
     return path
 
 
-def listed(data_dir: str) -> list[Token]:
+def listed(data_dir: str) -> list[BearerToken]:
     return sorted(_by_path(data_dir).values(), key=lambda token: token.created_at)
 
 
-def revoke(data_dir: str, name: str) -> Token:
+def revoke(data_dir: str, name: str) -> BearerToken:
     """`name` is a token's id, its name, or the secret itself, which is all that one has of a token that leaked."""
     known, own = _by_path(data_dir), _path(data_dir, name)
     found = [
@@ -87,14 +87,14 @@ def read_bearer_file(path: str) -> str:
     return secret
 
 
-def _by_path(data_dir: str) -> dict[Path, Token]:
+def _by_path(data_dir: str) -> dict[Path, BearerToken]:
     return {path: token for path in Path(data_dir, FOLDER).glob("*.json") if (token := _load(path))}
 
 
-def _load(path: Path) -> Token | None:
+def _load(path: Path) -> BearerToken | None:
     try:
         stored = json.loads(path.read_bytes())
-        return Token(stored["id"], stored["name"], stored["scope"], stored["created_at"])
+        return BearerToken(stored["id"], stored["name"], stored["scope"], stored["created_at"])
     except (OSError, ValueError, TypeError, KeyError):
         return None
 

@@ -3,18 +3,20 @@
 import os
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Literal, NotRequired
 
 from kronicle_shims import times
 from kronicle_shims.hashing import content_hash
 from kronicle_shims.ledger import documents, events, lookup
 from kronicle_shims.ledger.documents import Document
-from kronicle_shims.memory import arguments, cursors, factbook, facts, ondisk, proof
-from kronicle_shims.memory.excerpts import excerpt
-from kronicle_shims.memory.proof import Proven
-from kronicle_shims.memory.results import Audit, Claim, Graded, Verdict
+from kronicle_shims.memory import answers, arguments, project_documents
+from kronicle_shims.memory.answers import ChainHead, TypedDict, excerpt
+from kronicle_shims.memory.blocks import proof
+from kronicle_shims.memory.blocks.authority import Inquiry
+from kronicle_shims.memory.blocks.drift import SourceDrift
+from kronicle_shims.memory.blocks.proof import Proven
+from kronicle_shims.memory.facts import remember, stored_facts
 from kronicle_shims.memory.session import Session
-from kronicle_shims.memory.standing import Inquiry
 from kronicle_shims.store.base import Store
 from kronicle_shims.text.decode import normalise
 
@@ -27,17 +29,42 @@ _RECONCILE = {
 }
 
 
+Verdict = Literal["current", "stale", "contradicted", "retracted", "unknown", "stale_source"]
+
+
+class Claim(TypedDict):
+    symbol: str
+    value: str | int | float
+
+
+class Graded(TypedDict):
+    symbol: str
+    asserted: str | int | float
+    verdict: Verdict
+    kind: Literal["block", "document", "chain", "unknown"]
+    current: dict[str, Any] | None
+    reconcile: str | None
+    source_drift: NotRequired[SourceDrift]
+
+
+class Audit(TypedDict):
+    checked_at: str
+    head: ChainHead
+    results: list[Graded]
+    counts: dict[str, int]
+
+
 def audit_assumptions(session: Session, claims: Sequence[Claim]) -> Audit:
     arguments.within("the number of claims", len(claims), 1, 100)
     for claim in claims:
         arguments.sized("symbol", claim["symbol"], 300)
     # Before any claim about the head is graded, since chaining a file moves it.
-    ondisk.refresh(session.workspace, ondisk.tracked(session.workspace, session.scope))
+    project_documents.refresh(session.workspace, project_documents.tracked(session.workspace, session.scope))
     inquiry = Inquiry(session.workspace)
     results = [_grade(session, inquiry, claim) for claim in claims]
     return {
         "checked_at": times.iso(times.now()),
-        "head": cursors.shown_head(events.head(session.workspace.library)),
+        "head": answers.shown_head(events.head(session.workspace.library)),
         "results": results,
         "counts": {**dict.fromkeys(_ALWAYS_COUNTED, 0), **Counter(str(each["verdict"]) for each in results)},
     }
@@ -102,9 +129,9 @@ def _grade_block(inquiry: Inquiry, block: Proven, said: str, graded: Graded) -> 
 
 
 def _grade_document(inquiry: Inquiry, store: Store, document: Document, said: str, graded: Graded) -> None:
-    document = ondisk.refreshed(inquiry.workspace, store, document)
+    document = project_documents.refreshed(inquiry.workspace, store, document)
     verdict = _by_age(_revision_of(store, document, said), document.revision)
-    if document.state in (documents.MISSING, documents.UNTRACKED) or factbook.is_forgotten(document):
+    if document.state in (documents.MISSING, documents.UNTRACKED) or stored_facts.is_forgotten(document):
         verdict = "retracted"
     elif verdict == "current" and (drift := inquiry.drift_of(document)):
         verdict, graded["source_drift"] = "stale_source", drift
@@ -131,7 +158,7 @@ def _document(session: Session, symbol: str) -> tuple[Store, Document] | None:
         return None
     local = session.workspace.local
     file = documents.by_path(local, os.path.realpath(os.path.join(session.cwd, symbol)))
-    found = lookup.find_slug(session.workspace, symbol) or facts.find(session, symbol)
+    found = lookup.find_slug(session.workspace, symbol) or remember.find(session, symbol)
     return found or ((local, file) if file else None)
 
 

@@ -2,13 +2,13 @@
 
 import re
 from dataclasses import dataclass
+from typing import Literal
 
 from kronicle_shims import times
 from kronicle_shims.hashing import seal
 from kronicle_shims.ledger import actors, events
 from kronicle_shims.ledger.events import Head
-from kronicle_shims.memory import results
-from kronicle_shims.memory.briefing import DriftBanner, Recovery
+from kronicle_shims.memory.answers import TypedDict
 from kronicle_shims.memory.session import Session
 from kronicle_shims.store.workspace import Workspace
 
@@ -18,6 +18,28 @@ _MANY_EVENTS = 100
 _LONG_SECONDS = 4 * 3600
 _NOTE = "briefed"
 _PROJECTS_KEPT = 4  # Every check loads an actor's notes.
+
+
+class Recovery(TypedDict):
+    method: Literal["presented", "presented_compact", "flight_recorder", "genesis"]
+    from_seq: int
+    reason: str | None
+    cursor_error: str | None
+    cursor_issued_at: str | None
+
+
+class DriftBanner(TypedDict):
+    surfaced: bool
+    events_since_last_orient: int | None
+    seconds_since_last_orient: int | None
+    line: str | None
+
+
+class Advisory(TypedDict):
+    advisory: bool
+    events_since_last_orient: int | None
+    seconds_since_last_orient: int | None
+    line: str | None
 
 
 @dataclass
@@ -35,10 +57,6 @@ def write(heads: list[Head], at: int) -> str:
 
 def write_compact(heads: list[Head]) -> str:
     return ".".join(f"{head.seq}-{head.hash[:8]}" for head in heads)
-
-
-def shown_head(head: Head) -> results.Head:
-    return {"seq": head.seq, "hash": head.hash}
 
 
 def issued_at(cursor: str | None) -> int:
@@ -97,7 +115,7 @@ def banner(start: Start, heads: list[Head]) -> DriftBanner:
     }
 
 
-def advisory(drift: DriftBanner) -> results.Advisory:
+def advisory(drift: DriftBanner) -> Advisory:
     return {
         "advisory": drift["surfaced"],
         "events_since_last_orient": drift["events_since_last_orient"],
@@ -106,7 +124,7 @@ def advisory(drift: DriftBanner) -> results.Advisory:
     }
 
 
-def write_advisory(session: Session, cursor: str | None) -> results.Advisory:
+def write_advisory(session: Session, cursor: str | None) -> Advisory:
     start = resolve(session, cursor)
     return advisory(banner(start, [events.head(store) for store in session.workspace.stores]))
 

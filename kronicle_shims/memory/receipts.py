@@ -13,14 +13,30 @@ from kronicle_shims.hashing import fingerprint
 from kronicle_shims.ledger import keys
 from kronicle_shims.ledger.events import Head
 from kronicle_shims.ledger.keys import Signer
-from kronicle_shims.memory.proof import Proven
-from kronicle_shims.memory.results import Receipt
+from kronicle_shims.memory.answers import TypedDict
+from kronicle_shims.memory.blocks.proof import Proven
 from kronicle_shims.store.workspace import Workspace
 
 _ID = re.compile(
     r"r1\.(?P<block>.{1,48})\.(?P<seq>[0-9]{1,15})\.(?P<head>[0-9a-f]{12})\.(?P<mac>[0-9a-f]{16})"
 )
 _CLAIMED = {"block_id": str, "content_hash": str, "chain_seq": int, "chain_head_hash": str}
+
+
+class Receipt(TypedDict):
+    v: int
+    receipt_id: str
+    workspace: str
+    block_id: str
+    content_hash: str
+    doc_slug: str
+    revision: int
+    chain_seq: int
+    chain_head_hash: str
+    query_hash: str
+    issued_at: str
+    key_id: str
+    signature: str
 
 
 @dataclass

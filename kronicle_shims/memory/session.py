@@ -3,16 +3,20 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Generic, TypeVar
+from typing import Generic, TypedDict, TypeVar
 
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.front.identity import Caller
 from kronicle_shims.gate.context import Context
 from kronicle_shims.gate.scope import Scope
-from kronicle_shims.memory.results import Reading, Recalled
 from kronicle_shims.store.workspace import Workspace
 
-Result = TypeVar("Result", Recalled, Reading)
+
+class _Warned(TypedDict):
+    warnings: list[str]
+
+
+Result = TypeVar("Result", bound=_Warned)
 
 
 @dataclass

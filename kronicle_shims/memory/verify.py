@@ -2,19 +2,43 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any, cast
+from typing import Any, Literal, NotRequired, cast
 
 from kronicle_shims import times
 from kronicle_shims.errors import StoreDamaged
 from kronicle_shims.ledger import events
-from kronicle_shims.memory import arguments, cursors, proof
-from kronicle_shims.memory.excerpts import excerpt
-from kronicle_shims.memory.proof import Proven, Unproven
+from kronicle_shims.memory import answers, arguments
+from kronicle_shims.memory.answers import ChainHead, TypedDict, excerpt
+from kronicle_shims.memory.blocks import proof
+from kronicle_shims.memory.blocks.authority import Inquiry, StaleSource
+from kronicle_shims.memory.blocks.drift import SourceDrift
+from kronicle_shims.memory.blocks.proof import Proven, Unproven
+from kronicle_shims.memory.blocks.retracted import Screen
 from kronicle_shims.memory.receipts import Attested, open_id, open_receipt
-from kronicle_shims.memory.results import Checked, Status, Verification
-from kronicle_shims.memory.retracted import Screen
 from kronicle_shims.memory.session import Session
-from kronicle_shims.memory.standing import Inquiry
+
+Status = Literal["VERIFIED", "SUPERSEDED", "TOMBSTONED", "UNVERIFIED", "STALE_SOURCE"]
+
+
+class Checked(TypedDict):
+    status: Status
+    reason: str
+    receipt_id: str | None
+    block_id: str | None
+    current_block_id: NotRequired[str]
+    current_content_hash: NotRequired[str]
+    supersession_depth: NotRequired[int]
+    tombstone_reason: NotRequired[str | None]
+    source_drift: NotRequired[SourceDrift]
+    stale_derived: NotRequired[list[StaleSource]]
+    integrity_problem: NotRequired[str]
+
+
+class ReceiptReport(Checked):
+    checked_at: str
+    chain_head: ChainHead
+    results: NotRequired[list[Checked]]
+    counts: NotRequired[dict[str, int]]
 
 
 def verify(
@@ -24,14 +48,14 @@ def verify(
     receipt_id: str | None = None,
     receipts: Sequence[dict[str, Any]] | None = None,
     receipt_ids: Sequence[str] | None = None,
-) -> Verification:
+) -> ReceiptReport:
     given = [
         each for each in (receipt, receipt_id, *(receipts or ()), *(receipt_ids or ())) if each is not None
     ]
     return verify_all(session, given, is_batch=len(given) > 1 or bool(receipts or receipt_ids))
 
 
-def verify_all(session: Session, given: Sequence[dict[str, Any] | str], *, is_batch: bool) -> Verification:
+def verify_all(session: Session, given: Sequence[dict[str, Any] | str], *, is_batch: bool) -> ReceiptReport:
     """The top level is that of the first receipt that is not VERIFIED."""
     arguments.within("the number of receipts", len(given), 1, 200)
     inquiry = Inquiry(session.workspace)
@@ -41,8 +65,8 @@ def verify_all(session: Session, given: Sequence[dict[str, Any] | str], *, is_ba
         if "stale_derived" in result:
             result["stale_derived"] = list(map(screen.source, result["stale_derived"]))
     first = next((result for result in results if result["status"] != "VERIFIED"), results[0])
-    head = cursors.shown_head(events.head(session.workspace.library))
-    verification = cast(Verification, {**first, "checked_at": times.iso(times.now()), "chain_head": head})
+    head = answers.shown_head(events.head(session.workspace.library))
+    verification = cast(ReceiptReport, {**first, "checked_at": times.iso(times.now()), "chain_head": head})
     if is_batch:
         verification["results"] = results
         verification["counts"] = dict(Counter(str(result["status"]) for result in results))

@@ -5,9 +5,11 @@ import pytest
 
 from kronicle_shims.front.identity import Caller
 from kronicle_shims.ledger import lookup
-from kronicle_shims.memory import reading, writing
-from kronicle_shims.memory.recall import recall
+from kronicle_shims.memory import read
+from kronicle_shims.memory.pending import pending
+from kronicle_shims.memory.recall.query import recall
 from kronicle_shims.memory.session import Session
+from kronicle_shims.memory.write.put import put_document
 from kronicle_shims.store import creation
 from kronicle_shims.store.workspace import Workspace
 
@@ -25,7 +27,7 @@ class Agent:
         return Session(self.workspace, Caller([self.name]), self.cwd)
 
     def put(self, slug="notes", markdown=NOTES, **options):
-        return writing.put_document(self.session, slug, slug, markdown, **options)
+        return put_document(self.session, slug, slug, markdown, **options)
 
     def track(self, name="runbook.md"):
         opened = lookup.open_document(self.workspace, name, self.cwd)
@@ -45,10 +47,10 @@ class Agent:
         return hit
 
     def text_of(self, slug="notes"):
-        return reading.read_document(self.session, slug).result["text"]
+        return read.read_document(self.session, slug).result["text"]
 
     def pending(self):
-        return [change["diff"] for change in reading.pending(self.session)["pending"]]
+        return [change["diff"] for change in pending(self.session)["pending"]]
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from kronicle_shims.memory.injection import why_suspect
+from kronicle_shims.memory.facts.injection import why_suspect
 
 LINES = Path(__file__).with_name("injection_cases.tsv").read_text(encoding="utf-8").splitlines()
 

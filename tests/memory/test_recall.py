@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.ledger import documents, tracked_files
-from kronicle_shims.memory.recall import recall
-from kronicle_shims.memory.search import index_problem
+from kronicle_shims.memory.recall.query import recall
+from kronicle_shims.memory.recall.search import index_problem
 
 TARGET = "Deploys go to prod-a first."
 TOKEN = "ghp_" + "a1B2c3D4e5" * 3 + "a1B2c3"

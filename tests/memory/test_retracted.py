@@ -2,10 +2,12 @@ import json
 
 import pytest
 
-from kronicle_shims.memory import editing, facts, reading
-from kronicle_shims.memory.orient import FOCUSES, orient
-from kronicle_shims.memory.rendering import briefing_markdown
+from kronicle_shims.memory import read
+from kronicle_shims.memory.facts import remember
+from kronicle_shims.memory.orient.briefing import FOCUSES, orient
+from kronicle_shims.memory.orient.markdown import briefing_markdown
 from kronicle_shims.memory.verify import verify
+from kronicle_shims.memory.write import supersede
 
 
 def briefings(agent):
@@ -15,26 +17,26 @@ def briefings(agent):
 
 
 def forgotten(author):
-    facts.forget(author.session, "db")
+    remember.forget(author.session, "db")
 
 
 def corrected(author):
-    facts.correct(author.session, "db", "The primary is new", "INC-3")
+    remember.correct(author.session, "db", "The primary is new", "INC-3")
 
 
 def tombstoned(author):
-    editing.tombstone_block(author.session, author.hit("primary")["block_id"], "gone")
+    supersede.tombstone_block(author.session, author.hit("primary")["block_id"], "gone")
 
 
 @pytest.mark.parametrize("retract", [forgotten, corrected, tombstoned])
 def test_only_who_read_a_retracted_fact_sees_what_it_was(alice, bob, agent, retract):
-    facts.remember(bob.session, "The primary is walrus", "INC-1", key="db", pin=True)
-    facts.correct(bob.session, "db", "The primary is zebra", "INC-2")
+    remember.remember(bob.session, "The primary is walrus", "INC-1", key="db", pin=True)
+    remember.correct(bob.session, "db", "The primary is zebra", "INC-2")
     alice.hit("primary")
     retract(bob)
     shown = briefings(agent("newcomer"))
     assert "zebra" not in shown and "walrus" not in shown and "Replaced or removed" in shown
-    reading.read_document(alice.session, pending=True).record_or_warn()
+    read.read_document(alice.session, pending=True).record_or_warn()
     assert "zebra" in briefings(alice) and "walrus" not in briefings(alice)
 
 
@@ -48,7 +50,7 @@ def test_reading_one_block_does_not_show_another_that_was_rewrapped_and_removed(
 
 
 def test_a_note_does_not_give_away_its_forgotten_source(alice, bob):
-    facts.remember(bob.session, "The primary is zebra", "INC-1", key="db")
+    remember.remember(bob.session, "The primary is zebra", "INC-1", key="db")
     bob.put("plan", "Migrate on Friday.\n", derived_from=[bob.hit("primary")])
     forgotten(bob)
     assert "zebra" not in briefings(alice)
@@ -56,4 +58,4 @@ def test_a_note_does_not_give_away_its_forgotten_source(alice, bob):
     checked = verify(alice.session, receipt_id=hit["receipt_id"])
     assert hit["stale_derived"] and checked["stale_derived"] and "zebra" not in json.dumps([hit, checked])
     assert "zebra" in json.dumps(bob.hit("migrate"))
-    assert "zebra" not in briefings(alice) + reading.read_document(alice.session, pending=True).result["text"]
+    assert "zebra" not in briefings(alice) + read.read_document(alice.session, pending=True).result["text"]

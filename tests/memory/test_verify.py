@@ -6,9 +6,10 @@ from cryptography.hazmat.primitives.serialization import load_pem_public_key
 
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.ledger import keys
-from kronicle_shims.memory import editing, facts
 from kronicle_shims.memory.audit import audit_assumptions
+from kronicle_shims.memory.facts import remember
 from kronicle_shims.memory.verify import verify
+from kronicle_shims.memory.write import supersede
 
 
 @pytest.fixture(params=["receipt", "receipt_id"])
@@ -52,7 +53,7 @@ def test_a_receipt_follows_its_block_through_edits_on_disk(alice, project, check
 def test_a_removed_block_gives_its_reason(alice, check):
     alice.put()
     hit = recalled(alice)
-    editing.tombstone_block(alice.session, hit["block_id"], "retired")
+    supersede.tombstone_block(alice.session, hit["block_id"], "retired")
     assert check(hit)["tombstone_reason"] == "retired"
 
 
@@ -132,10 +133,10 @@ def test_an_id_cannot_be_made_up(alice):
 def test_claims_are_graded(alice, project):
     first = alice.put(markdown="Use prod-a.\n\nPage Ops.\n\nKeep logs.\n")
     replaced, removed, kept = (block["block_id"] for block in first["blocks"])
-    editing.supersede_block(alice.session, replaced, "Use prod-b.", "moved")
-    editing.tombstone_block(alice.session, removed, "gone")
-    facts.remember(alice.session, "5432", "config", key="port")
-    facts.correct(alice.session, "port", "6543", "config")
+    supersede.supersede_block(alice.session, replaced, "Use prod-b.", "moved")
+    supersede.tombstone_block(alice.session, removed, "gone")
+    remember.remember(alice.session, "5432", "config", key="port")
+    remember.correct(alice.session, "port", "6543", "config")
     alice.put("copy", (project.path / "runbook.md").read_text(), source_path="runbook.md", bind_git=True)
     alice.track()
     project.edit("runbook.md", "prod-a", "prod-b")

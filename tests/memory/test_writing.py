@@ -3,9 +3,9 @@ import pytest
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.hashing import content_hash
 from kronicle_shims.ledger import chain
-from kronicle_shims.memory import reading
-from kronicle_shims.memory.editing import supersede_block, tombstone_block
+from kronicle_shims.memory import pending, read
 from kronicle_shims.memory.verify import verify
+from kronicle_shims.memory.write.supersede import supersede_block, tombstone_block
 
 TOKEN = "ghp_" + "a1B2c3D4e5" * 3 + "a1B2c3"
 
@@ -37,13 +37,13 @@ def test_a_put_lists_what_became_of_each_block(alice):
     assert second["block_counts"] == {"total": 4, "listed": 4, "added": 1, "kept": 2, "retired": 2}
     again = alice.put(markdown="# A\n\nOne is there.\n\n# B\n")
     assert (again["events"], again["block_counts"]["kept"], again["block_counts"]["total"]) == (0, 3, 3)
-    assert reading.blocks_page(alice.session, "notes", 1, 0)["blocks"] == first["blocks"]
+    assert read.blocks_page(alice.session, "notes", 1, 0)["blocks"] == first["blocks"]
 
 
 def test_a_long_list_of_blocks_continues_in_pages(alice):
     result = alice.put("a/b", "\n\n".join(f"Line {number}." for number in range(1150)))
     assert (len(result["blocks"]), result["blocks_next"]) == (100, "kronicle://docs/a%2Fb/blocks/1/100")
-    page = reading.blocks_page(alice.session, "a/b", 1, 100)
+    page = read.blocks_page(alice.session, "a/b", 1, 100)
     assert (page["blocks"][0]["ordinal"], len(page["blocks"]), page["next"][-5:]) == (100, 1000, "/1100")
 
 
@@ -68,7 +68,7 @@ def test_a_repeated_key_appends_nothing(alice):
 )
 def test_a_bad_put_is_refused_and_leaves_nothing(alice, options, code):
     assert code_of(alice.put, **options) == code
-    assert reading.list_documents(alice.session) == []
+    assert read.list_documents(alice.session) == []
 
 
 def test_secrets_are_redacted_on_request(alice):
@@ -111,7 +111,7 @@ def test_a_block_write_ends_that_very_block(alice, before, at, content, after):
 def test_a_write_that_swallows_its_neighbours_or_says_nothing_new_is_refused(alice, content):
     result = alice.put(markdown="One.\n\nTwo.\n")
     code_of(supersede_block, alice.session, ids(result)[0], content, "why")
-    assert reading.pending(alice.session)["head"] == result["head"]
+    assert pending.pending(alice.session)["head"] == result["head"]
 
 
 def test_the_second_of_two_writers_is_pointed_to_the_current_block(alice, bob):
@@ -149,7 +149,7 @@ def test_a_note_goes_stale_with_its_source_and_its_readers_are_stopped(agent, al
     stale = bob.hit("cluster")
     assert (stale["authority_reason"], stale["stale_derived"][0]["inferred"]) == ("stale_derived", False)
     assert verify(bob.session, receipt_id=note["receipt_id"])["status"] == "STALE_SOURCE"
-    reading.read_document(bob.session, pending=True).record()
+    read.read_document(bob.session, pending=True).record()
     assert bob.pending() == []
 
 
@@ -207,8 +207,8 @@ def test_a_document_from_kronicle_lite_with_a_gap_in_its_ordinals_is_read_and_wr
 def test_a_slug_is_never_taken_for_a_path(alice, project):
     alice.put("runbook.md", "Stored.")
     assert alice.text_of("runbook.md") == "Stored."
-    assert code_of(reading.read_document, alice.session, "../repo/runbook.md") == "unknown_document"
-    served = reading.read_document(alice.session, path="runbook.md")
+    assert code_of(read.read_document, alice.session, "../repo/runbook.md") == "unknown_document"
+    served = read.read_document(alice.session, path="runbook.md")
     served.record()
     project.edit("runbook.md", "prod-a", "prod-b")
     assert len(alice.pending()) == 1

@@ -4,8 +4,7 @@ from kronicle_shims.cli.context import with_context
 from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import emit_json, say
 from kronicle_shims.gate.context import Context
-from kronicle_shims.memory.audit import audit_assumptions
-from kronicle_shims.memory.results import Claim
+from kronicle_shims.memory.audit import Claim, audit_assumptions
 from kronicle_shims.memory.session import Session
 
 

@@ -5,7 +5,7 @@ from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import emit_json, say
 from kronicle_shims.cli.text_argument import text_of
 from kronicle_shims.gate.context import Context
-from kronicle_shims.memory.facts import correct
+from kronicle_shims.memory.facts.remember import correct
 from kronicle_shims.memory.session import Session
 
 

@@ -4,8 +4,8 @@ from kronicle_shims.cli.context import with_context
 from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import emit_json
 from kronicle_shims.gate.context import Context
-from kronicle_shims.memory.orient import FOCUSES, orient
-from kronicle_shims.memory.rendering import briefing_markdown
+from kronicle_shims.memory.orient.briefing import FOCUSES, orient
+from kronicle_shims.memory.orient.markdown import briefing_markdown
 from kronicle_shims.memory.session import Session
 
 

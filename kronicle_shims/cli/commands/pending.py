@@ -7,8 +7,7 @@ from kronicle_shims.gate import freezes, refusal, upkeep
 from kronicle_shims.gate.context import Context
 from kronicle_shims.gate.findings import Pending
 from kronicle_shims.ledger import events
-from kronicle_shims.memory import reading
-from kronicle_shims.memory.results import PendingReport
+from kronicle_shims.memory.pending import PendingReport, notices, pending_report
 
 
 @click.command(epilog="Example: kronicle pending --json")
@@ -24,8 +23,8 @@ def command(context: Context, all_readers: bool, as_json: bool) -> None:
         with workspace:
             pending = context.pending(workspace, caller)
             upkeep.after_check(workspace, pending, patient=True)
-            report = reading.pending_report(workspace, pending) if as_json else None
-    for notice in reading.notices(pending):
+            report = pending_report(workspace, pending) if as_json else None
+    for notice in notices(pending):
         warn(notice)
     if as_json:
         emit_json(report or _without_store(caller.actor_id))

@@ -11,8 +11,8 @@ from kronicle_shims.gate.context import Context
 from kronicle_shims.git import projects
 from kronicle_shims.hosts.instructions import chain_instructions
 from kronicle_shims.ledger import binding, disk, sources, stored_documents
-from kronicle_shims.memory import writing
 from kronicle_shims.memory.session import Session
+from kronicle_shims.memory.write import put
 from kronicle_shims.text.blocks import is_markdown
 
 
@@ -60,7 +60,7 @@ def command(
     if bind_git:
         request.details["source"] = binding.source_of(path, bind_git=True)
     with context.open(create=True) as workspace:
-        stored = writing.put(Session.of(context, workspace), request)
+        stored = put.put(Session.of(context, workspace), request)
     if as_json:
         counts = {"events": stored.events, "redactions": stored.redactions}
         emit_json({**stored.document.as_json(), "head": stored.head.as_json(), **counts})

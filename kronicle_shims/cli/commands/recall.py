@@ -6,8 +6,8 @@ from kronicle_shims.cli.output import emit_json, warn
 from kronicle_shims.cli.recording import Recording
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.gate.context import Context
-from kronicle_shims.memory.recall import recall
-from kronicle_shims.memory.rendering import recall_text
+from kronicle_shims.memory.recall.printed import recall_text
+from kronicle_shims.memory.recall.query import recall
 from kronicle_shims.memory.session import Session
 
 

@@ -4,9 +4,9 @@ from kronicle_shims.cli.context import operator_option, require_operator, with_c
 from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import emit_json, say
 from kronicle_shims.gate.context import Context
-from kronicle_shims.memory import facts, holding
-from kronicle_shims.memory.holding import Held
-from kronicle_shims.memory.rendering import quoted
+from kronicle_shims.memory.answers import quoted
+from kronicle_shims.memory.facts import held_back, remember
+from kronicle_shims.memory.facts.held_back import Held
 from kronicle_shims.memory.session import Session
 
 
@@ -21,10 +21,10 @@ def command(context: Context, key: str | None, operator: bool, as_json: bool) ->
     with context.open() as workspace:
         session = Session.of(context, workspace)
         if key is None:
-            waiting = holding.waiting(workspace.library, session.scope)
-            _show([(held, facts.replaced_by(workspace.library, held)) for held in waiting], as_json)
+            waiting = held_back.waiting(workspace.library, session.scope)
+            _show([(held, remember.replaced_by(workspace.library, held)) for held in waiting], as_json)
             return
-        result = facts.release(session, key, who)
+        result = remember.release(session, key, who)
     if as_json:
         emit_json(result)
     else:

@@ -5,8 +5,8 @@ from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import emit_json, say
 from kronicle_shims.cli.text_argument import text_of
 from kronicle_shims.gate.context import Context
-from kronicle_shims.memory.factbook import KINDS
-from kronicle_shims.memory.facts import remember
+from kronicle_shims.memory.facts.remember import remember
+from kronicle_shims.memory.facts.stored_facts import KINDS
 from kronicle_shims.memory.session import Session
 
 

@@ -5,8 +5,8 @@ from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import emit_json, say
 from kronicle_shims.cli.text_argument import text_of
 from kronicle_shims.gate.context import Context
-from kronicle_shims.memory.editing import supersede_block
 from kronicle_shims.memory.session import Session
+from kronicle_shims.memory.write.supersede import supersede_block
 
 
 @click.command(

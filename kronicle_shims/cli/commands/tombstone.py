@@ -4,8 +4,8 @@ from kronicle_shims.cli.context import with_context
 from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import emit_json, say
 from kronicle_shims.gate.context import Context
-from kronicle_shims.memory.editing import tombstone_block
 from kronicle_shims.memory.session import Session
+from kronicle_shims.memory.write.supersede import tombstone_block
 
 
 @click.command(epilog='Example: kronicle tombstone BLOCK_ID --reason "no longer true"')

@@ -11,9 +11,8 @@ from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import emit_json, say
 from kronicle_shims.gate.context import Context
 from kronicle_shims.ledger import disk
-from kronicle_shims.memory.results import Checked
 from kronicle_shims.memory.session import Session
-from kronicle_shims.memory.verify import verify_all
+from kronicle_shims.memory.verify import Checked, verify_all
 
 
 @click.command(epilog="Example: kronicle verify receipt.json")

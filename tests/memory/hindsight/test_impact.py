@@ -2,8 +2,8 @@ import pytest
 
 from kronicle_shims.front.identity import Caller
 from kronicle_shims.ledger import actors, knowledge, sources, tracked_files
-from kronicle_shims.memory import writing
 from kronicle_shims.memory.session import Session
+from kronicle_shims.memory.write import put
 from kronicle_shims.store.workspace import Workspace
 from tests.support.database import sql, stored_bytes
 from tests.support.host_payloads import Claude
@@ -102,7 +102,7 @@ def test_a_stored_document_stops_its_readers_and_those_of_notes_derived_from_it(
     with Workspace(str(sandbox.data)) as workspace:
         session = Session(workspace, Caller(["noter"]), str(project.path))
         origin = [{"block_id": block_id, "content_hash": content_hash}]
-        writing.put_document(session, "note", "Note", "We deploy to a.", derived_from=origin)
+        put.put_document(session, "note", "Note", "We deploy to a.", derived_from=origin)
     assert set(effects(impact(project, "policy", "Use prod-b.\n\nBe kind."))) == {"agent-a", "noter"}
     assert set(effects(impact(project, "policy", "Use prod-a.\n\nBe quick."))) == {"agent-a"}
 

@@ -1,0 +1,1 @@
+"""`remember`, `correct`, `forget` and `release`."""

@@ -1,0 +1,143 @@
+"""Facts as the ledger holds them: one-block stored documents, with a key and a source beside the text."""
+
+import re
+from dataclasses import dataclass
+
+from kronicle_shims.front.secrets.masking import mask
+from kronicle_shims.gate.scope import Scope
+from kronicle_shims.git import projects
+from kronicle_shims.git.projects import Project
+from kronicle_shims.hashing import content_hash, sha256
+from kronicle_shims.ledger import blocks, documents, versions
+from kronicle_shims.ledger.documents import Document
+from kronicle_shims.ledger.versions import Version
+from kronicle_shims.memory import project_documents
+from kronicle_shims.memory.answers import TypedDict
+from kronicle_shims.store.base import Store
+from kronicle_shims.text.align import Edit
+from kronicle_shims.text.blocks import Block, split
+
+PREFIX = "facts/"
+KINDS = ("fact", "decision", "procedure", "preference")
+_IS_FACT = f"slug LIKE '{PREFIX}%'"
+_MADE_UP_KEY = re.compile(r"f[0-9a-f]{12}")
+_EMPTY = content_hash("")
+
+
+class Fact(TypedDict):
+    key: str
+    source: str
+    kind: str
+    pinned: bool
+
+
+@dataclass
+class Statement:
+    """A value for a fact. With no `project`, it applies everywhere."""
+
+    text: str
+    fact: Fact
+    project: Project | None
+
+
+def fact_of(document: Document) -> Fact:
+    return shown(document.described["fact"])
+
+
+def shown(fact: Fact) -> Fact:
+    return {
+        "key": fact["key"],
+        "source": mask(fact["source"]),
+        "kind": fact["kind"],
+        "pinned": fact["pinned"],
+    }
+
+
+def is_forgotten(document: Document) -> bool:
+    return document.markdown_hash == _EMPTY and "fact" in document.described
+
+
+def as_key(given: str) -> str:
+    return "-".join(given.lower().split())
+
+
+def made_up_key(text: str) -> str:
+    """It shows nothing of the text, which may be held back."""
+    return f"f{sha256(gist(text).encode())[:12]}"
+
+
+def has_made_up_key(document: Document) -> bool:
+    return bool(_MADE_UP_KEY.fullmatch(fact_of(document)["key"]))
+
+
+def gist(text: str) -> str:
+    """Equal for duplicates."""
+    return " ".join(text.casefold().split())
+
+
+def applying(store: Store, scope: Scope) -> list[Document]:
+    """Forgotten ones too."""
+    return [
+        document
+        for document in project_documents.applying(store, scope, _IS_FACT)
+        if "fact" in document.described
+    ]
+
+
+def keyed(store: Store, key: str) -> list[Document]:
+    """In every project."""
+    ending = f"/{key}"
+    found = documents.select(store, f"{_IS_FACT} AND substr(slug, length(slug) - {len(key)}) = ?", (ending,))
+    return [document for document in found if document.described.get("fact", {}).get("key") == key]
+
+
+def is_at_home(document: Document, project: Project | None) -> bool:
+    return project.is_same(document.git_dir, document.origin) if project else not document.root
+
+
+def with_key(store: Store, key: str, project: Project | None) -> Document | None:
+    found = [document for document in keyed(store, key) if is_at_home(document, project)]
+    return max(found, key=lambda document: document.seq, default=None)
+
+
+def that_said(store: Store, text: str, project: Project | None) -> list[tuple[Document, str]]:
+    """The project's and the global facts that have or had this value, each with that block's status."""
+    every = (
+        f"SELECT b.doc_id, b.content, b.status FROM documents d JOIN blocks b USING (doc_id) WHERE {_IS_FACT}"
+    )
+    wanted = gist(text)
+    same = [
+        (doc_id, status) for doc_id, content, status in store.query(every) if gist(str(content)) == wanted
+    ]
+    return [
+        (document, status)
+        for doc_id, status in same
+        if (document := documents.by_id(store, doc_id))
+        and "fact" in document.described
+        and (not document.root or is_at_home(document, project))
+    ]
+
+
+def commit(store: Store, previous: Document | None, statement: Statement, actor: str) -> Document:
+    """Needs the write lock under which `previous` was looked up."""
+    fact, text, project = statement.fact, statement.text, statement.project
+    details: dict[str, object] = {"fact": fact}
+    if project:
+        details["project"] = project.as_known_to(store).as_json()
+    if split(text, True) != [Block("paragraph", 0, (), text)]:
+        details["syntax"] = "plain"
+    slug = slug_of(fact["key"], project)
+    if previous and fact_of(previous)["key"] == fact["key"]:
+        slug = previous.slug
+    previous = previous or documents.by_slug(store, slug)
+    version = Version(slug, fact["key"], text + "\n", details)
+    old = blocks.live(store, previous.doc_id) if previous else []
+    if len(old) == 1 and old[0].content != text:
+        version.edits, version.reason = [Edit("changed", 0, 0)], f"corrected (source: {fact['source']})"
+    return versions.commit(store, previous, version, actor)
+
+
+def slug_of(key: str, project: Project | None) -> str:
+    if project is None:
+        return f"{PREFIX}global/{key}"
+    return f"{PREFIX}{projects.folder_key(project.origin or project.root)}/{key}"

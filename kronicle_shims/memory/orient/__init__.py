@@ -1,0 +1,1 @@
+"""`orient`: a briefing on what has changed."""

@@ -1,0 +1,150 @@
+"""Listing and reading documents, for a client that has no shell."""
+
+from kronicle_shims.errors import KronicleError
+from kronicle_shims.front.secrets.masking import mask
+from kronicle_shims.gate import clear
+from kronicle_shims.gate.scope import Scope
+from kronicle_shims.ledger import documents, events, lookup
+from kronicle_shims.ledger.documents import Document
+from kronicle_shims.ledger.lookup import Opened
+from kronicle_shims.memory import arguments, project_documents
+from kronicle_shims.memory.answers import TypedDict
+from kronicle_shims.memory.blocks import listing
+from kronicle_shims.memory.blocks.listing import ListedBlock
+from kronicle_shims.memory.facts import stored_facts
+from kronicle_shims.memory.pending import find_pending, notices
+from kronicle_shims.memory.session import Served, Session
+from kronicle_shims.store.base import Store
+
+_PAGE = 1000
+
+
+class RecentDocument(TypedDict):
+    slug: str
+    title: str
+    revision: int
+    updated_at: str
+
+
+class Listed(RecentDocument):
+    uri: str
+
+
+class BlocksPage(TypedDict):
+    doc_id: str
+    slug: str
+    revision: int
+    total: int
+    offset: int
+    blocks: list[ListedBlock]
+    next: str | None
+
+
+class DocumentText(TypedDict):
+    actor_id: str
+    doc_slug: str | None
+    path: str | None
+    text: str
+    remaining: int
+    warnings: list[str]
+
+
+def present_documents(session: Session, scope: Scope) -> list[tuple[Store, Document]]:
+    """Those that apply and can be read, newest first."""
+    states = (documents.STORED, documents.TRACKED)
+    found = [
+        (store, document)
+        for store in session.workspace.stores
+        for document in project_documents.applying(store, scope, "state IN (?, ?)", states)
+        if not stored_facts.is_forgotten(document)
+    ]
+    return sorted(found, key=lambda pair: (pair[1].updated_at, pair[1].seq), reverse=True)
+
+
+def list_documents(session: Session, limit: int = 200) -> list[Listed]:
+    project_documents.refresh(session.workspace, project_documents.tracked(session.workspace, session.scope))
+    return [
+        {
+            "slug": document.slug,
+            "title": mask(document.title),
+            "revision": document.revision,
+            "updated_at": document.updated_at,
+            "uri": listing.uri(document.slug),
+        }
+        for _, document in present_documents(session, session.scope)[:limit]
+    ]
+
+
+def blocks_page(session: Session, slug: str, revision: int, offset: int) -> BlocksPage:
+    arguments.within("offset", offset, 0, 100_000_000)
+    store, document = _by_slug(session, slug)
+    document = project_documents.refreshed(session.workspace, store, document)
+    versions = store.query(
+        "SELECT seq FROM events WHERE version_of = ? ORDER BY seq DESC", (document.doc_id,)
+    )
+    newest_first = (events.get(store, seq) for (seq,) in versions)
+    version = next((each for each in newest_first if each.payload["revision"] <= revision), None)
+    if version is None or revision > document.revision:
+        raise KronicleError(f"{slug} has no revision {revision}. Its newest is {document.revision}.")
+    listed, stop = listing.of_version(store, version), offset + _PAGE
+    return {
+        "doc_id": document.doc_id,
+        "slug": slug,
+        "revision": revision,
+        "total": len(listed),
+        "offset": offset,
+        "blocks": listed[offset:stop],
+        "next": listing.page_uri(slug, revision, stop) if stop < len(listed) else None,
+    }
+
+
+def read_document(
+    session: Session, slug: str | None = None, *, path: str | None = None, pending: bool = False
+) -> Served[DocumentText]:
+    if [slug is not None, path is not None, pending].count(True) != 1:
+        raise KronicleError("a read needs one thing to read. Give one of slug, path and pending.")
+    if pending:
+        return _next_page(session)
+    workspace = session.workspace
+    opened = (
+        _open_slug(session, slug)
+        if slug is not None
+        else lookup.open_document(workspace, path or "", session.cwd)
+    )
+    reading = _reading(session, mask(opened.text))
+    reading["doc_slug"], reading["path"] = opened.slug, opened.path or None
+    return Served(reading, lambda: lookup.record(workspace, session.actor, [opened], via="read"))
+
+
+def _next_page(session: Session) -> Served[DocumentText]:
+    found = find_pending(session, session.scope)
+    page = clear.next_page(found, session.cwd)
+    reading = _reading(session, page.text)
+    reading["remaining"], reading["warnings"] = page.remaining, notices(found)
+    return Served(reading, lambda: clear.record(session.workspace, page.sections))
+
+
+def _reading(session: Session, text: str) -> DocumentText:
+    return {
+        "actor_id": session.actor,
+        "doc_slug": None,
+        "path": None,
+        "text": text,
+        "remaining": 0,
+        "warnings": [],
+    }
+
+
+def _open_slug(session: Session, slug: str) -> Opened:
+    """Unlike on the command line, a file of the same name does not win."""
+    store, document = _by_slug(session, slug)
+    if document.path:
+        return lookup.open_document(session.workspace, document.path, session.cwd)
+    return Opened(slug, "", documents.text_at(store, document.seq), store, document=document)
+
+
+def _by_slug(session: Session, slug: str) -> tuple[Store, Document]:
+    found = lookup.find_slug(session.workspace, slug)
+    if found is None:
+        raise KronicleError(f"there is no document {slug[:200]}. Check the slug.", code="unknown_document")
+    return found

@@ -1,0 +1,1 @@
+"""`recall`: searching the ledger."""

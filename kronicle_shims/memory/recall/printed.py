@@ -1,0 +1,54 @@
+"""A recall as text. Whatever comes from a document is quoted, so that it cannot pass for our own words."""
+
+from kronicle_shims.memory.answers import place, quoted
+from kronicle_shims.memory.recall.hits import Hit
+from kronicle_shims.memory.recall.query import Recalled
+from kronicle_shims.text.display import escape_controls
+
+
+def recall_text(result: Recalled) -> str:
+    absence = result["absence"]
+    pieces = [result["notice"]] * bool(result["hits"]) + [_hit(hit) for hit in result["hits"]]
+    pieces += [
+        f"Withheld: block {each['block_id']} of {each['doc_slug']} differs from the chain ({each['problem']})."
+        for each in result["withheld"]
+    ]
+    if not result["hits"]:
+        opening = (
+            "Nothing found"
+            if absence["verdict"] == "absent_in_searched"
+            else "Nothing to show, and cannot certify absence"
+        )
+        searched, skipped = (
+            ", ".join(names).replace("_", " ") for names in (absence["searched"], absence["not_searched"])
+        )
+        pieces.append(
+            f"{opening}. {absence['reason']}\nSearched: {searched}. Not searched: {skipped or 'nothing'}."
+        )
+    if hidden := result.get("scope", {"other_projects_hidden": 0})["other_projects_hidden"]:
+        pieces.append(f"Matches in other projects: {hidden:,}. Add --all-projects to see them.")
+    return escape_controls("\n\n".join(pieces))
+
+
+def _hit(hit: Hit) -> str:
+    fact = hit.get("fact")
+    name = (
+        f"{fact['kind']} {fact['key']}"
+        if fact
+        else place(hit.get("path", hit["doc_slug"]), hit["heading_path"])
+    )
+    labels = f"{hit['authority']}: {hit['authority_reason']}{', already read' * hit['already_read']}"
+    lines = [f"{name} ({labels})", quoted(hit["content"])]
+    if fact:
+        lines.append(f"source: {fact['source']}")
+    if cut := hit.get("truncated"):
+        lines.append(
+            f"[cut at {cut['shown_chars']:,} of {cut['total_chars']:,} characters, so not read: {cut['read']}]"
+        )
+    for stale in hit.get("stale_derived", ()):
+        lines += [
+            f"its source in {stale['source_doc_slug']} now says:",
+            quoted(stale["new_text"] or "(removed)"),
+        ]
+    lines.append(f"block {hit['block_id']}")
+    return "\n".join(lines + ([f"receipt {hit['receipt_id']}"] if "receipt_id" in hit else []))

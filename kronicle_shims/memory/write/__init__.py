@@ -1,0 +1,1 @@
+"""`put`, `supersede` and `tombstone`."""
