@@ -22,7 +22,12 @@ import time
 
 _LOCALE = {"LANG": "C.UTF-8"}
 _READ_AT_START = ("PYTHON", "LANG", "LC_", "LD_", "DYLD_")
-_LIBRARIES = ("rich.console", "rich.table", "cryptography.hazmat.primitives.asymmetric.ed25519")
+_LIBRARIES = (
+    "platformdirs",
+    "rich.console",
+    "rich.table",
+    "cryptography.hazmat.primitives.asymmetric.ed25519",
+)
 # On macOS, the system's libraries do not survive a fork.
 _ENABLED = sys.platform == "linux" and not os.environ.get("KRONICLE_TEST_EXEC")
 
@@ -160,7 +165,22 @@ def _fork_on_request(channel):
     os._exit(0)
 
 
+def _leave(statuses):
+    """The last step of an exit. It spares the teardown of every module, which copies most of a fork's memory."""
+    if statuses and isinstance(statuses[0], int):
+        gc.collect()
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(statuses[0])
+
+
 if __name__ == "__main__":
+    statuses = []
+    atexit.register(_leave, statuses)
     _import_all()
     _fork_on_request(socket.socket(fileno=int(sys.argv[1])))
-    importlib.import_module("kronicle_shims.entry").main()
+    try:
+        importlib.import_module("kronicle_shims.entry").main()
+    except SystemExit as leaving:
+        statuses.append(leaving.code)
+        raise
