@@ -2,12 +2,16 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint bench stress
+.PHONY: demo test test-all lint bench stress
 
 demo: $(VENV)/.runtime
 	$(BIN)/kronicle demo
 
 test: $(VENV)/.dev
+	$(BIN)/pytest -n auto --dist worksteal --quick
+
+# All of `make test`, and the runs against real hosts, servers, Wine and browsers, packaging and stress.
+test-all: $(VENV)/.dev
 	$(BIN)/pytest -n auto
 
 lint: $(VENV)/.dev

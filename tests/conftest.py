@@ -4,6 +4,7 @@ import signal
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support import programs
 from tests.support.sandbox import Sandbox
 
 settings.register_profile(
@@ -14,8 +15,28 @@ settings.load_profile("seeded")
 _INHERITED = ("KRONICLE_", "CLAUDE", "CODEX_", "CURSOR_", "GEMINI_", "COPILOT_", "GIT_DIR", "XDG_")
 
 
-def pytest_configure():
-    """A background job ignores some signals, and so would all that a test starts. A handler is not inherited."""
+def pytest_addoption(parser):
+    parser.addoption(
+        "--quick", action="store_true", help="leave out stress runs and what needs a slow program"
+    )
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("stress"):
+        programs.slow()
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_report_teststatus(report):
+    """Counts what `--quick` left out apart from the skips, which name something that is missing."""
+    if report.skipped and programs.LEFT_OUT in str(report.longrepr):
+        return "left for test-all", "", "LEFT"
+    return None
+
+
+def pytest_configure(config):
+    programs.quick = config.getoption("quick")
+    # A background job ignores some signals, and so would all that a test starts. A handler is not inherited.
     for number in (signal.SIGINT, signal.SIGQUIT, signal.SIGHUP):
         if signal.getsignal(number) == signal.SIG_IGN:
             signal.signal(number, lambda *_: None)

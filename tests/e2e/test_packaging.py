@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.programs import need, unavailable
+from tests.support.programs import need, slow, unavailable
 
 CHECKOUT = Path(__file__).parents[2]
 
@@ -42,6 +42,7 @@ def from_git_url(sandbox, source):
     ("route", "python"), [(from_wheel, ""), (from_git_url, ""), (from_wheel, "python3.15")]
 )
 def test_an_installed_package_runs_the_demo_and_guards_a_push(sandbox, project, route, python):
+    slow()
     source, venv = copy_of_checkout(sandbox), sandbox.root / "a venv"
     tool(need(python, "newest-python") if python else sys.executable, "-m", "venv", venv)
     tool(venv / "bin/python", "-m", "pip", "install", route(sandbox, source))

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import psycopg
 
-from tests.support.programs import need
+from tests.support.programs import need, slow
 
 USER, PASSWORD = "fleet", "tiger-Lily-4417"
 _START_SECONDS = 120
@@ -164,4 +164,5 @@ def _wait_for(url, process, log):
 
 def _program(name):
     """Debian keeps the server's programs off PATH."""
+    slow()
     return max(glob.glob(f"/usr/lib/postgresql/*/bin/{name}"), default=None) or need(name)

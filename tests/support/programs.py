@@ -7,14 +7,31 @@ import shutil
 import pytest
 
 TOOLS = os.environ.get("KRONICLE_TEST_TOOLS", "/var/tmp/kronicle-test-tools")
+LEFT_OUT = "left for `make test-all`"
+
+# What takes seconds to start. A test that asks for one of them is slow, with no marker to remember.
+_SLOW = {
+    *("claude", "codex", "copilot", "gemini"),
+    *("etcd", "kube-apiserver", "verdaccio", "terraform", "tofu"),
+    *("wineserver", "pwsh", "chromium"),
+}
+quick = False
 
 
 def need(name, folder="*"):
     """The path of a program, from what `.ci/install` put under TOOLS/folder, else from PATH."""
+    if name in _SLOW:
+        slow()
     installed = sorted(glob.glob(os.path.join(TOOLS, folder, "bin", name)))
     own_path = [entry for entry in os.get_exec_path() if not os.path.isdir(os.path.join(entry, ".kronicle"))]
     found = installed[0] if installed else shutil.which(name, path=os.pathsep.join(own_path))
     return found or unavailable(f"{name} is not installed; `.ci/install` installs it")
+
+
+def slow():
+    """Ends the test under `pytest --quick`."""
+    if quick:
+        pytest.skip(LEFT_OUT)
 
 
 def unavailable(reason):

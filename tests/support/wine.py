@@ -33,6 +33,7 @@ def windows_path(path):
 @contextlib.contextmanager
 def started(folder):
     """Creates and boots a Wine prefix. Yields the variables that select it."""
+    wineserver = need("wineserver")
     if not PYTHON.exists():
         unavailable("there is no Windows Python; `.ci/install` installs it")
     env = {
@@ -45,7 +46,7 @@ def started(folder):
     detached = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
     detached["env"] = {**env, "HOME": str(folder), "PATH": "/usr/bin:/bin", "LANG": "C.UTF-8"}
     (folder / "prefix").mkdir()
-    server = subprocess.Popen([need("wineserver"), "--foreground", "--persistent"], **detached)
+    server = subprocess.Popen([wineserver, "--foreground", "--persistent"], **detached)
     try:
         subprocess.run([need("wine"), "wineboot", "--init"], check=True, timeout=400, **detached)
         yield env
