@@ -19,9 +19,11 @@ def run(root):
 
     bare, passing = Run(BARE, project.sandbox.env, root), apply(project)
     refusal = apply(stale, expect=77, before=edit)
-    interleave(bare, passing, refusal, rounds=200)
-    compare("A passing check: 300 documents, 20 read", passing, "bare Python", bare, 3.5)
-    compare("A refusal with its diff", refusal, "bare Python", bare, 6)
+    after_read = apply(project, before=lambda: project.read("docs/3.md"))
+    interleave(bare, passing, after_read, refusal, rounds=200)
+    compare("A passing check: 300 documents, 20 read", passing, "bare Python", bare, 2)
+    compare("The same, the first after a read", after_read, "bare Python", bare, 2)
+    compare("A refusal with its diff", refusal, "bare Python", bare, 7)
 
     large = apply(fill(guarded(root / "large"), documents=10_000, past_actors=1000, total_events=1_000_000))
     small = apply(project)

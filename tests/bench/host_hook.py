@@ -2,34 +2,53 @@
 
 import json
 
-from tests.bench.stores import fill, guarded
+from tests.bench.stores import fill, guarded, prose
 from tests.bench.timing import BARE, Run, compare, interleave
 
 
-def run(root):
-    project = fill(guarded(root), documents=300)
-    sandbox = project.sandbox
-    project.kronicle("setup", "claude").ok()
-    settings = json.loads((sandbox.home / ".claude/settings.json").read_text())
-    line = settings["hooks"]["PostToolUse"][0]["hooks"][0]["command"]
+class Session:
+    """A Claude Code session that relies on 20 files."""
 
-    def hook(name, **fields):
-        payload = root / f"{name}.json"
+    def __init__(self, root):
+        self.root, self.project = root, fill(guarded(root), documents=300)
+        self.project.kronicle("setup", "claude").ok()
+        settings = json.loads((self.project.sandbox.home / ".claude/settings.json").read_text())
+        self.line = settings["hooks"]["PostToolUse"][0]["hooks"][0]["command"]
+        self.payloads = 0
+        self.hook("SessionStart", source="startup").once()
+
+    def hook(self, name, **fields):
+        self.payloads += 1
+        payload, project = self.root / f"{self.payloads}.json", self.project
         payload.write_text(
             json.dumps({"session_id": "s", "cwd": str(project.path), "hook_event_name": name, **fields})
         )
-        return Run(["/bin/sh", "-c", line], sandbox.env, project.path, stdin=payload)
+        return Run(["/bin/sh", "-c", self.line], project.sandbox.env, project.path, stdin=payload)
 
-    hook("SessionStart", source="startup").once()
-    source = project.write("main.py", "print()\n")
-    runs = {
-        "an event that means nothing": hook("Notification", message="waiting"),
-        "before `ls -l`": hook("PreToolUse", tool_name="Bash", tool_input={"command": "ls -l"}),
-        "after a read of source code, 20 documents read": hook(
-            "PostToolUse", tool_name="Read", tool_input={"file_path": str(source)}
-        ),
+    def before(self, line):
+        return self.hook("PreToolUse", tool_name="Bash", tool_input={"command": line})
+
+    def after(self, line, output):
+        given = {"tool_input": {"command": line}, "tool_response": {"stdout": output, "stderr": ""}}
+        return self.hook("PostToolUse", tool_name="Bash", **given)
+
+    def after_read(self, name, text):
+        given = {"file_path": str(self.project.write(name, text))}
+        shown = {"type": "text", "file": {"content": text}}
+        return self.hook("PostToolUse", tool_name="Read", tool_input=given, tool_response=shown)
+
+
+def run(root):
+    session = Session(root)
+    ordinary = {
+        "before `ls -l`": session.before("ls -l"),
+        "before `git status`": session.before("git status"),
+        "after `ls -l src`": session.after("ls -l src", "-rw-r--r-- 1 me me 8 main.py\n"),
+        "after a read of source code": session.after_read("src/main.py", "print()\n"),
     }
-    bare = Run(BARE, sandbox.env, root)
-    interleave(bare, *runs.values(), rounds=200)
-    for name, timed in runs.items():
-        compare(f"A host hook: {name}", timed, "bare Python", bare, 3)
+    recording = session.after_read("docs/3.md", prose(3))
+    bare = Run(BARE, session.project.sandbox.env, root)
+    interleave(bare, *ordinary.values(), recording, rounds=200)
+    for name, timed in ordinary.items():
+        compare(f"A host hook {name}", timed, "bare Python", bare, 1.6)
+    compare("A host hook that records a read", recording, "bare Python", bare, 7)

@@ -54,6 +54,7 @@ class Clearances(RuleBasedStateMachine):
         self.sandbox = Sandbox(self.stack.enter_context(tempfile.TemporaryDirectory()))
         self.project = self.sandbox.project()
         self.project.run("git update-ref refs/remotes/origin/main HEAD").ok()
+        self.project.write(".claude/rules/notes.txt", "So that the folder is there.\n")
         self.folder, self.data = str(self.project.path), str(self.sandbox.data)
         self.ahead = 0
         real = time.time_ns
