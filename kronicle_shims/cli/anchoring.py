@@ -1,9 +1,9 @@
 """`verify --remote`: the ledger against its anchors."""
 
-from kronicle_shims.cli.damaged import open_to_examine
 from kronicle_shims.cli.output import emit_json, say, warn
 from kronicle_shims.cli.progress import progress_bar
 from kronicle_shims.gate.context import Context
+from kronicle_shims.health.damaged_store import open_to_examine
 from kronicle_shims.ledger.integrity import anchors
 
 

@@ -1,7 +1,5 @@
 """A click group whose commands are the modules of a package, imported only when they are needed."""
 
-from __future__ import annotations
-
 import importlib
 import pkgutil
 from collections.abc import Mapping, Sequence

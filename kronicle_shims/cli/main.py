@@ -1,7 +1,5 @@
 """The root of the command line, and its one error boundary."""
 
-from __future__ import annotations
-
 import io
 import os
 import sys
@@ -10,6 +8,7 @@ from typing import NoReturn
 import click
 
 from kronicle_shims import __version__
+from kronicle_shims.cli.commands import completion
 from kronicle_shims.cli.discovery import PackageGroup
 from kronicle_shims.cli.output import emit_json, warn
 from kronicle_shims.errors import KronicleError
@@ -51,8 +50,6 @@ def run() -> NoReturn:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     if "_KRONICLE_COMPLETE" in os.environ:
-        from kronicle_shims.cli.commands import completion  # Only a Tab needs it.
-
         completion.fall_back_to_files()
     try:
         sys.exit(root.main(prog_name="kronicle", standalone_mode=False) or 0)

@@ -1,19 +1,14 @@
-"""How commands print. Users' text goes through `safe` or `cell`, so that it stays text."""
-
-from __future__ import annotations
+"""How commands print. Users' text goes through `safe`, so that it stays text."""
 
 import json
+import os
+import stat
 import sys
-from typing import TYPE_CHECKING
 
 import click
 
+from kronicle_shims.errors import KronicleError
 from kronicle_shims.text.display import safe
-
-if TYPE_CHECKING:  # rich is slow to import, and most commands print plain lines.
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
 
 
 def say(text: str) -> None:
@@ -31,27 +26,29 @@ def emit_json(value: object) -> None:
     click.echo(json.dumps(value))
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+class Recording:
+    """A read is recorded in this block only if its text went somewhere. A failure says so plainly."""
+
+    def __enter__(self) -> None:
+        if _is_null_device(sys.stdout.fileno()):
+            raise KronicleError(
+                "this read was not recorded: its output went to the null device. Run it where you can see it."
+            )
+        sys.stdout.flush()
+
+    def __exit__(self, _type: object, error: BaseException | None, _traceback: object) -> None:
+        if isinstance(error, KronicleError):
+            error.args = (f"cannot record this read: {error}",)
 
 
-def console() -> Console:
-    from rich.console import Console
-
-    # In a pipe nothing is folded, so that paths and commands can be copied and searched for.
-    return Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else 1000)
-
-
-def table(title: str, *columns: str) -> Table:
-    from rich import box
-    from rich.table import Column, Table
-
-    folding = (Column(name, overflow="fold") for name in columns)
-    heading = cell(title, "bold")
-    return Table(*folding, title=heading, title_justify="left", min_width=len(heading), box=box.SIMPLE_HEAD)
-
-
-def cell(text: object, style: str = "") -> Text:
-    from rich.text import Text
-
-    return Text(safe(str(text)), style=style)
+def _is_null_device(descriptor: int) -> bool:
+    status = os.fstat(descriptor)
+    if not stat.S_ISCHR(status.st_mode):
+        return False
+    if sys.platform == "win32":  # NUL is the character device that has no window.
+        try:
+            os.get_terminal_size(descriptor)
+        except (OSError, ValueError):
+            return True
+        return False
+    return not os.isatty(descriptor)

@@ -5,6 +5,9 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import rich.console
+import rich.progress
+
 from kronicle_shims.ledger.integrity.progress import Progress, silent
 
 _FIRST_AFTER = 0.3
@@ -16,9 +19,6 @@ def progress_bar(label: str) -> Iterator[Progress]:
     if not sys.stderr.isatty():
         yield silent
         return
-    import rich.console  # Slow to import, and a pipe needs none of it.
-    import rich.progress
-
     console = rich.console.Console(stderr=True)
     bar = rich.progress.Progress(console=console, transient=True, redirect_stdout=False)
     task, due = bar.add_task(label, total=None), time.monotonic() + _FIRST_AFTER

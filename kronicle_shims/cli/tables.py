@@ -1,12 +1,31 @@
-"""Tables that more than one command shows."""
+"""Tables. Only the commands that draw one import this, as rich is slow to import."""
 
+import sys
 from collections.abc import Iterable
 
-from rich.table import Table
+from rich import box
+from rich.console import Console
+from rich.table import Column, Table
+from rich.text import Text
 
-from kronicle_shims.cli.output import cell, table
 from kronicle_shims.gate.decide import Outcome, Reason
 from kronicle_shims.ledger.decisions import Decision
+from kronicle_shims.text.display import safe
+
+
+def console() -> Console:
+    # In a pipe nothing is folded, so that paths and commands can be copied and searched for.
+    return Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else 1000)
+
+
+def table(title: str, *columns: str) -> Table:
+    folding = (Column(name, overflow="fold") for name in columns)
+    heading = cell(title, "bold")
+    return Table(*folding, title=heading, title_justify="left", min_width=len(heading), box=box.SIMPLE_HEAD)
+
+
+def cell(text: object, style: str = "") -> Text:
+    return Text(safe(str(text)), style=style)
 
 
 def decisions_table(title: str, found: Iterable[Decision]) -> Table:

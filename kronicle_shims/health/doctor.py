@@ -6,14 +6,14 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from kronicle_shims.cli.damaged import open_to_examine
-from kronicle_shims.cli.output import count
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.front import log
 from kronicle_shims.front.locations import DATABASE, REDACTION_KEY
 from kronicle_shims.gate.context import Context
-from kronicle_shims.health import layers
-from kronicle_shims.health.layers import OK, WARN, Finding
+from kronicle_shims.health import shell
+from kronicle_shims.health.damaged_store import open_to_examine
+from kronicle_shims.health.finding import Finding, Severity
+from kronicle_shims.health.shims import inspect
 from kronicle_shims.ledger import keys
 from kronicle_shims.ledger.integrity import checkpoints, verify_links, verify_reads, verify_store
 from kronicle_shims.ledger.integrity.progress import Progress
@@ -22,13 +22,12 @@ from kronicle_shims.ledger.integrity.verify_store import Verification
 from kronicle_shims.ledger.transfer import backup
 from kronicle_shims.memory.recall import search
 from kronicle_shims.shims import relocate
-from kronicle_shims.shims.inspect import inspect
 from kronicle_shims.shims.sh import quote_path
 from kronicle_shims.store import creation
 from kronicle_shims.store.base import Store
 from kronicle_shims.store.workspace import Workspace, redaction_key
+from kronicle_shims.text.display import count
 
-FAIL = "fail"
 _QUICK_EVENTS = 20_000
 _ACCEPT = "Restore a backup, or run `kronicle rebuild --accept-loss`."
 _REBUILD = "Run `kronicle rebuild`. If it names a loss, restore a backup or add `--accept-loss`."
@@ -48,9 +47,11 @@ def _guarded(check: str, run: Callable[[], Iterable[Finding]]) -> Iterator[Findi
     except KronicleError as error:
         cause, _, fix = str(error).rpartition(". ")
         fix = "Run `kronicle rebuild`, or else restore a backup." if "kronicle doctor" in fix else fix
-        yield Finding(check, FAIL, f"{cause}." if cause else fix, fix)
+        yield Finding(check, Severity.FAIL, f"{cause}." if cause else fix, fix)
     except OSError as error:
-        yield Finding(check, FAIL, f"{error.filename}: {error.strerror}.", "Give this user access to it.")
+        yield Finding(
+            check, Severity.FAIL, f"{error.filename}: {error.strerror}.", "Give this user access to it."
+        )
 
 
 def _data_folder(context: Context, full: bool, progress: Progress) -> Iterator[Finding]:
@@ -59,7 +60,8 @@ def _data_folder(context: Context, full: bool, progress: Progress) -> Iterator[F
     workspace, rolled_back = open_to_examine(context)
     with workspace:
         yield from (
-            Finding("store", FAIL, f"In {workspace.data_dir}, {lost}.", _ACCEPT) for lost in rolled_back
+            Finding("store", Severity.FAIL, f"In {workspace.data_dir}, {lost}.", _ACCEPT)
+            for lost in rolled_back
         )
         yield from _guarded("keys", lambda: _keys(workspace.data_dir))
         found = list(_guarded("store", lambda: _store(workspace.local, "", full, progress)))
@@ -67,8 +69,8 @@ def _data_folder(context: Context, full: bool, progress: Progress) -> Iterator[F
             found += _guarded("shared-store", lambda: _store(workspace.library, "shared-", full, progress))
         yield from found
         yield from _guarded("search-index", lambda: _search_index(workspace))
-        if all(finding.status != FAIL for finding in found):  # These would only repeat the damage.
-            yield from _guarded("hosts", lambda: layers.findings(workspace, context.cwd))
+        if all(finding.status != Severity.FAIL for finding in found):  # These would only repeat the damage.
+            yield from _guarded("hosts", lambda: shell.findings(workspace, context))
 
 
 def _modes(data_dir: str) -> Iterator[Finding]:
@@ -78,12 +80,12 @@ def _modes(data_dir: str) -> Iterator[Finding]:
     paths = [Path(data_dir), *(path for pattern in patterns for path in sorted(Path(data_dir).glob(pattern)))]
     exposed = [str(path) for path in paths if _mode(path) & (stat.S_IRWXG | stat.S_IRWXO)]
     if not exposed:
-        yield Finding("file-modes", OK, f"Only its owner can open {data_dir}.")
+        yield Finding("file-modes", Severity.OK, f"Only its owner can open {data_dir}.")
         return
     is_only_listable = exposed == [data_dir] and not _mode(paths[0]) & (stat.S_IWGRP | stat.S_IWOTH)
     fix = f"Run `chmod go-rwx {' '.join(map(quote_path, exposed))}`."
     message = f"Other users have access to {', '.join(exposed)}."
-    yield Finding("file-modes", WARN if is_only_listable else FAIL, message, fix)
+    yield Finding("file-modes", Severity.WARN if is_only_listable else Severity.FAIL, message, fix)
 
 
 def _mode(path: Path) -> int:
@@ -96,15 +98,19 @@ def _mode(path: Path) -> int:
 def _leftovers(data_dir: str) -> Iterator[Finding]:
     for path in map(str, Path(data_dir).glob(f"{creation.STAGING}*")):
         message = f"{path} is a copy of a store, from an import, backup or rebuild that has not finished."
-        yield Finding("leftovers", WARN, message, f"If none is running, run `rm -r {quote_path(path)}`.")
+        yield Finding(
+            "leftovers", Severity.WARN, message, f"If none is running, run `rm -r {quote_path(path)}`."
+        )
 
 
 def _keys(data_dir: str) -> Iterator[Finding]:
     signer = keys.existing_signer(data_dir)
     if not redaction_key(data_dir):
-        yield Finding("keys", FAIL, f"{REDACTION_KEY} is missing or unreadable.", _ACCEPT)
+        yield Finding("keys", Severity.FAIL, f"{REDACTION_KEY} is missing or unreadable.", _ACCEPT)
     else:
-        yield Finding("keys", OK, f"The signing key is {signer.key_id if signer else 'made on first use'}.")
+        yield Finding(
+            "keys", Severity.OK, f"The signing key is {signer.key_id if signer else 'made on first use'}."
+        )
 
 
 def _store(store: Store, prefix: str, full: bool, progress: Progress) -> Iterator[Finding]:
@@ -140,19 +146,25 @@ def _chain(check: str, store: Store, result: Verification, fix: str) -> Finding:
     mismatch = result.first_mismatch
     if mismatch is None:
         rest = "" if result.from_seq == 1 else " `--full` checks the older ones, and the tables."
-        return Finding(check, OK, f"Verified {count(result.events_checked, 'event')} in {store.name}.{rest}")
-    return Finding(check, FAIL, f"{mismatch}.", fix)
+        return Finding(
+            check, Severity.OK, f"Verified {count(result.events_checked, 'event')} in {store.name}.{rest}"
+        )
+    return Finding(check, Severity.FAIL, f"{mismatch}.", fix)
 
 
 def _finding(check: str, problems: list[str], fine: str, fix: str) -> Finding:
-    return Finding(check, FAIL, f"{'; '.join(problems[:3])}.", fix) if problems else Finding(check, OK, fine)
+    return (
+        Finding(check, Severity.FAIL, f"{'; '.join(problems[:3])}.", fix)
+        if problems
+        else Finding(check, Severity.OK, fine)
+    )
 
 
 def _search_index(workspace: Workspace) -> Iterator[Finding]:
     if problem := search.index_problem(workspace):
-        yield Finding("search-index", WARN, problem, "Run `kronicle recall` with any word.")
+        yield Finding("search-index", Severity.WARN, problem, "Run `kronicle recall` with any word.")
     else:
-        yield Finding("search-index", OK, "It is whole, or is built on first use.")
+        yield Finding("search-index", Severity.OK, "It is whole, or is built on first use.")
 
 
 def _layout(context: Context) -> Iterator[Finding]:
@@ -162,14 +174,12 @@ def _layout(context: Context) -> Iterator[Finding]:
             "and a sandbox that may write it can change what runs outside."
         )
         fix = "Run `kronicle shim install --move`, and then `kronicle setup` if you use it."
-        yield Finding("layout", WARN, message, fix)
+        yield Finding("layout", Severity.WARN, message, fix)
 
 
 def _shims(shim_dir: str, cwd: str) -> Iterator[Finding]:
-    """Having none is a choice. Having some that do not guard is a failure."""
     found = inspect(shim_dir, cwd)
-    for problem in found.problems:
-        yield Finding("shims", FAIL if found.installed else WARN, problem.message, f"Run `{problem.fix}`.")
+    yield from found.problems
     if not found.problems:
         guarded = f"{count(len(found.tools), 'shim')} and {count(len(found.git_hooks), 'git hook')}"
-        yield Finding("shims", OK, f"{guarded} in working order.")
+        yield Finding("shims", Severity.OK, f"{guarded} in working order.")

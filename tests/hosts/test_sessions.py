@@ -5,7 +5,8 @@ import os
 import pytest
 
 from kronicle_shims.front import calls, identity
-from kronicle_shims.health import layers
+from kronicle_shims.gate.context import Context
+from kronicle_shims.health import shell
 from kronicle_shims.hosts.loading.launch import launch_of
 from kronicle_shims.store.workspace import Workspace
 from tests.support.host_payloads import AGENTS, Claude, Codex, Copilot, Cursor, Gemini
@@ -226,7 +227,12 @@ def test_health_says_which_layers_are_live(guarded, monkeypatch):
 
     def found():
         with Workspace(str(guarded.sandbox.data), read_only=True) as workspace:
-            return {finding.check: finding for finding in layers.findings(workspace, str(guarded.path))}
+            return {
+                finding.check: finding
+                for finding in shell.findings(
+                    workspace, Context(str(guarded.path), data_dir=workspace.data_dir)
+                )
+            }
 
     before = found()
     assert {name for name in before if before[name].status == "warn"} == {

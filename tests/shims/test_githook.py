@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from kronicle_shims.shims.inspect import inspect
+from kronicle_shims.health.shims import inspect
 from tests.support.shims import SHELLS, install, script, snapshot, under
 
 GUI_PATH = "/usr/bin:/bin"
@@ -341,7 +341,7 @@ def test_a_hook_manager_that_displaces_the_hook_is_noticed_and_the_fix_keeps_bot
     for _ in range(2):
         lines = set_up(repo)
         (problem,) = inspect(str(repo.sandbox.shims), str(repo.path)).problems
-        repo.sandbox.run(problem.fix).ok()
+        repo.sandbox.run(problem.command).ok()
         assert inspect(str(repo.sandbox.shims), str(repo.path)).problems == []
     repo.assert_guarded(lines)
 

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from kronicle_shims.shims.inspect import inspect
+from kronicle_shims.health.shims import inspect
 from kronicle_shims.shims.install import Request, install
 from tests.support.shims import script, snapshot
 
@@ -29,7 +29,7 @@ def installed(project, look):
 
 def test_nothing_installed_is_a_problem(sandbox, look):
     found = look()
-    assert (found.installed, found.problems[0].fix) == (False, "kronicle shim install")
+    assert (found.installed, found.problems[0].command) == (False, "kronicle shim install")
     assert not sandbox.data.exists()
 
 
@@ -46,7 +46,7 @@ def test_a_shim_that_loses_on_path_is_named_with_the_winner(sandbox, look, insta
     monkeypatch.setenv("PATH", f"{sandbox.bin}:{sandbox.shims}")
     (problem,) = look().problems
     assert f"git is unguarded: {sandbox.bin}/git wins" in problem.message
-    fixed = sandbox.run(f"git -v >/dev/null; {problem.fix}; command -v git", PATH=os.environ["PATH"])
+    fixed = sandbox.run(f"git -v >/dev/null; {problem.command}; command -v git", PATH=os.environ["PATH"])
     assert fixed.stdout == f"{sandbox.shims}/git\n"
 
 
@@ -76,7 +76,7 @@ def test_damage_is_named_and_its_fix_works(project, sandbox, look, installed, da
     project.run(damage, SHIMS=sandbox.shims).ok()
     (problem,) = look().problems
     assert words in problem.message
-    sandbox.run(problem.fix).ok()
+    sandbox.run(problem.command).ok()
     assert (look().problems, [hook.active for hook in look().git_hooks]) == ([], [True])
 
 

@@ -1,12 +1,13 @@
 import click
 
 from kronicle_shims.cli.context import with_context
-from kronicle_shims.cli.damaged import open_to_examine
 from kronicle_shims.cli.options import json_option
-from kronicle_shims.cli.output import count, emit_json, say, warn
+from kronicle_shims.cli.output import emit_json, say, warn
 from kronicle_shims.cli.progress import progress_bar
 from kronicle_shims.gate.context import Context
+from kronicle_shims.health.damaged_store import open_to_examine
 from kronicle_shims.ledger.integrity import anchors
+from kronicle_shims.text.display import count
 
 
 @click.group(epilog="Example: kronicle anchor status")

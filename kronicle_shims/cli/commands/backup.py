@@ -5,12 +5,13 @@ import click
 
 from kronicle_shims.cli import backup_settings
 from kronicle_shims.cli.options import data_dir_option, json_option
-from kronicle_shims.cli.output import count, emit_json, say, warn
+from kronicle_shims.cli.output import emit_json, say, warn
 from kronicle_shims.cli.progress import progress_bar
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.front import locations
 from kronicle_shims.gate.context import Context
 from kronicle_shims.ledger.transfer import backup
+from kronicle_shims.text.display import count
 
 _PASSPHRASE = "KRONICLE_BACKUP_PASSPHRASE"
 _file_argument = click.argument("path", metavar="FILE", type=click.Path(exists=True, dir_okay=False))

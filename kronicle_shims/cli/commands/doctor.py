@@ -1,5 +1,3 @@
-from dataclasses import asdict
-
 import click
 
 from kronicle_shims.cli.context import with_context
@@ -7,11 +5,11 @@ from kronicle_shims.cli.options import dir_option, json_option
 from kronicle_shims.cli.output import emit_json
 from kronicle_shims.cli.progress import progress_bar
 from kronicle_shims.gate.context import Context
-from kronicle_shims.health.doctor import FAIL, examine
-from kronicle_shims.health.layers import OK, WARN
+from kronicle_shims.health.doctor import examine
+from kronicle_shims.health.finding import Severity
 from kronicle_shims.text.display import safe
 
-_COLOURS = {OK: "green", WARN: "yellow", FAIL: "red"}
+_COLOURS = {Severity.OK: "green", Severity.WARN: "yellow", Severity.FAIL: "red"}
 
 
 @click.command(epilog="Example: kronicle doctor --full")
@@ -23,9 +21,9 @@ def command(context: Context, full: bool, as_json: bool) -> int:
     """Check the store, the shims, the hooks and this shell, and give a fix for each finding. It never writes."""
     with progress_bar("Checking") as progress:
         findings = examine(context, full=full, progress=progress)
-    is_well = all(finding.status != FAIL for finding in findings)
+    is_well = all(finding.status != Severity.FAIL for finding in findings)
     if as_json:
-        emit_json({"ok": is_well, "findings": [asdict(finding) for finding in findings]})
+        emit_json({"ok": is_well, "findings": [finding.as_json() for finding in findings]})
     width = max(len(finding.check) for finding in findings)
     for finding in () if as_json else findings:
         status = click.style(f"{finding.status:4}", fg=_COLOURS[finding.status])

@@ -5,10 +5,11 @@ import click
 
 from kronicle_shims.cli.context import with_context
 from kronicle_shims.cli.options import json_option
-from kronicle_shims.cli.output import count, emit_json, say
+from kronicle_shims.cli.output import emit_json, say
 from kronicle_shims.cli.progress import progress_bar
 from kronicle_shims.gate.context import Context
 from kronicle_shims.ledger.transfer import destination, export
+from kronicle_shims.text.display import count
 
 
 @click.command(epilog="Example: kronicle export --out ledger.jsonl --with-reads")

@@ -6,10 +6,11 @@ from kronicle_shims import files
 from kronicle_shims.cli.context import with_context
 from kronicle_shims.cli.hindsight import looking, say_diffs
 from kronicle_shims.cli.options import json_option
-from kronicle_shims.cli.output import count, emit_json, say, warn
+from kronicle_shims.cli.output import emit_json, say, warn
 from kronicle_shims.gate.context import Context
 from kronicle_shims.hindsight import impact
 from kronicle_shims.ledger import disk
+from kronicle_shims.text.display import count
 
 _WORDS = {
     impact.STOPPED: "would be stopped, and shown",

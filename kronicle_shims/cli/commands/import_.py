@@ -4,11 +4,12 @@ import click
 
 from kronicle_shims.cli.context import with_context
 from kronicle_shims.cli.options import json_option
-from kronicle_shims.cli.output import count, emit_json, say, warn
+from kronicle_shims.cli.output import emit_json, say, warn
 from kronicle_shims.cli.progress import progress_bar
 from kronicle_shims.front.locations import DATABASE
 from kronicle_shims.gate.context import Context
 from kronicle_shims.ledger.transfer.import_ import Import, is_left_behind
+from kronicle_shims.text.display import count
 
 _LEFT_BEHIND = (
     "this machine's own store still has these documents and freezes, and will not follow the fleet's. "

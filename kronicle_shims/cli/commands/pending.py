@@ -2,12 +2,13 @@ import click
 
 from kronicle_shims.cli.context import with_context
 from kronicle_shims.cli.options import json_option
-from kronicle_shims.cli.output import count, emit_json, say, warn
+from kronicle_shims.cli.output import emit_json, say, warn
 from kronicle_shims.gate import freezes, refusal, upkeep
 from kronicle_shims.gate.context import Context
 from kronicle_shims.gate.findings import Pending
 from kronicle_shims.ledger import events
 from kronicle_shims.memory.pending import PendingReport, notices, pending_report
+from kronicle_shims.text.display import count
 
 
 @click.command(epilog="Example: kronicle pending --json")

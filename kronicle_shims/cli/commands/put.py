@@ -6,7 +6,7 @@ import click
 from kronicle_shims import files
 from kronicle_shims.cli.context import with_context
 from kronicle_shims.cli.options import json_option
-from kronicle_shims.cli.output import count, emit_json, say
+from kronicle_shims.cli.output import emit_json, say
 from kronicle_shims.gate.context import Context
 from kronicle_shims.git import projects
 from kronicle_shims.hosts.instructions import chain_instructions
@@ -14,6 +14,7 @@ from kronicle_shims.ledger import binding, disk, sources, stored_documents
 from kronicle_shims.memory.session import Session
 from kronicle_shims.memory.write import put
 from kronicle_shims.text.blocks import is_markdown
+from kronicle_shims.text.display import count
 
 
 @click.command(epilog="Example: kronicle put deploy-notes notes.md")

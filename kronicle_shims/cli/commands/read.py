@@ -2,8 +2,7 @@ import click
 
 from kronicle_shims.cli.context import with_context
 from kronicle_shims.cli.options import json_option
-from kronicle_shims.cli.output import count, emit_json, say, warn
-from kronicle_shims.cli.recording import Recording
+from kronicle_shims.cli.output import Recording, emit_json, say, warn
 from kronicle_shims.front.secrets.masking import mask
 from kronicle_shims.gate import clear
 from kronicle_shims.gate.context import Context
@@ -11,6 +10,7 @@ from kronicle_shims.gate.findings import Question
 from kronicle_shims.gate.pending import collect
 from kronicle_shims.gate.refusal import shown_path
 from kronicle_shims.ledger import lookup
+from kronicle_shims.text.display import count
 
 
 @click.command(epilog="Example: kronicle read docs/deploy.md")

@@ -2,8 +2,7 @@ import click
 
 from kronicle_shims.cli.context import with_context
 from kronicle_shims.cli.options import json_option
-from kronicle_shims.cli.output import emit_json, warn
-from kronicle_shims.cli.recording import Recording
+from kronicle_shims.cli.output import Recording, emit_json, warn
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.gate.context import Context
 from kronicle_shims.memory.recall.printed import recall_text

@@ -6,12 +6,13 @@ import click
 from kronicle_shims.cli.context import with_context
 from kronicle_shims.cli.hindsight import at_option, looking, since_option, whose_option
 from kronicle_shims.cli.options import json_option
-from kronicle_shims.cli.output import count, emit_json, say, warn
+from kronicle_shims.cli.output import emit_json, say, warn
 from kronicle_shims.gate.context import Context
 from kronicle_shims.hindsight import snapshot as archives
 from kronicle_shims.hindsight.report import contents, page
 from kronicle_shims.hindsight.timeline import Window
 from kronicle_shims.ledger.transfer import destination
+from kronicle_shims.text.display import count
 
 
 @click.command(epilog="Example: kronicle report --out week.html --since 7d")

@@ -14,13 +14,14 @@ from kronicle_shims.cli.hindsight import (
     whose_option,
 )
 from kronicle_shims.cli.options import json_option
-from kronicle_shims.cli.output import count, emit_json, say, warn
+from kronicle_shims.cli.output import emit_json, say, warn
 from kronicle_shims.gate.context import Context
 from kronicle_shims.hindsight import documents_then, timeline
 from kronicle_shims.hindsight import snapshot as archives
 from kronicle_shims.hindsight.documents_then import Stood
 from kronicle_shims.hindsight.first_seen import Sightings
 from kronicle_shims.hindsight.timeline import Entry, Window
+from kronicle_shims.text.display import count
 
 _COLOURS = {"refused": "red", "warned": "yellow", timeline.RAN_UNCHECKED: "yellow", "allowed": "green"}
 _WIDEST_ACTOR = 44  # A host's name and a UUID.

@@ -1,7 +1,8 @@
 import click
 
 from kronicle_shims.cli.options import data_dir_option, json_option
-from kronicle_shims.cli.output import cell, console, emit_json, say, table, warn
+from kronicle_shims.cli.output import emit_json, say, warn
+from kronicle_shims.cli.tables import cell, console, table
 from kronicle_shims.front import locations
 from kronicle_shims.mcp import tokens
 

@@ -3,10 +3,11 @@ import click
 from kronicle_shims import globs
 from kronicle_shims.cli.context import with_context
 from kronicle_shims.cli.options import json_option
-from kronicle_shims.cli.output import count, emit_json, say
+from kronicle_shims.cli.output import emit_json, say
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.gate.context import Context
 from kronicle_shims.ledger import sources, tracked_files
+from kronicle_shims.text.display import count
 
 
 @click.command(epilog="Example: kronicle track CLAUDE.md docs/runbooks")

@@ -1,12 +1,13 @@
 import click
 
-from kronicle_shims.cli import damaged
 from kronicle_shims.cli.context import with_context
 from kronicle_shims.cli.options import json_option
-from kronicle_shims.cli.output import count, emit_json, say, warn
+from kronicle_shims.cli.output import emit_json, say, warn
 from kronicle_shims.cli.progress import progress_bar
 from kronicle_shims.gate.context import Context
+from kronicle_shims.health import damaged_store
 from kronicle_shims.ledger.integrity.verify_store import Verification
+from kronicle_shims.text.display import count
 
 
 @click.command(epilog="Example: kronicle verify-chain")
@@ -17,7 +18,7 @@ from kronicle_shims.ledger.integrity.verify_store import Verification
 def command(context: Context, from_seq: int, to_seq: int | None, as_json: bool) -> int:
     """Recompute every link and hash, and replay the chain against the tables."""
     with progress_bar("Verifying") as progress:
-        result = damaged.verify(context, from_seq, to_seq, progress)
+        result = damaged_store.verify(context, from_seq, to_seq, progress)
     if as_json:
         emit_json(result.as_json())
     for part in filter(None, (result.local, result)):

@@ -3,10 +3,11 @@ from typing import Any
 import click
 
 from kronicle_shims.cli.options import data_dir_option, dir_option, json_option
-from kronicle_shims.cli.output import count, emit_json, say, warn
+from kronicle_shims.cli.output import emit_json, say, warn
 from kronicle_shims.front import locations
 from kronicle_shims.shims.env import activation
 from kronicle_shims.shims.install import Installed, Request, install
+from kronicle_shims.text.display import count
 from kronicle_shims.text.moments import parse_duration
 
 _POLICY = click.Choice(["allow", "deny"])

@@ -4,8 +4,8 @@ import click
 
 from kronicle_shims.cli.context import with_context
 from kronicle_shims.cli.options import dir_option, json_option
-from kronicle_shims.cli.output import console, emit_json, say, warn
-from kronicle_shims.cli.tables import decisions_table
+from kronicle_shims.cli.output import emit_json, say, warn
+from kronicle_shims.cli.tables import console, decisions_table
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.gate.context import Context
 from kronicle_shims.ledger import decisions

@@ -9,12 +9,13 @@ from rich.table import Table
 from kronicle_shims import times
 from kronicle_shims.cli.context import with_context
 from kronicle_shims.cli.options import dir_option, json_option
-from kronicle_shims.cli.output import cell, console, count, emit_json, table
-from kronicle_shims.cli.tables import decisions_table
+from kronicle_shims.cli.output import emit_json
+from kronicle_shims.cli.tables import cell, console, decisions_table, table
 from kronicle_shims.front.log import quoted
 from kronicle_shims.gate.context import Context
 from kronicle_shims.gate.refusal import label
-from kronicle_shims.health.status import Status, gather
+from kronicle_shims.health.status import ShimStatus, gather
+from kronicle_shims.text.display import count
 
 _REFRESH_SECONDS = 2
 _MOST_REFUSALS = 30
@@ -42,7 +43,7 @@ def command(context: Context, everything: bool, watch: bool, as_json: bool) -> i
     return 0 if status.shims.installed else 1
 
 
-def _watch(context: Context, status: Status) -> None:
+def _watch(context: Context, status: ShimStatus) -> None:
     screen = console()
     try:
         with Live(console=screen, auto_refresh=False, screen=screen.is_terminal) as live:
@@ -57,22 +58,20 @@ def _watch(context: Context, status: Status) -> None:
         pass
 
 
-def _page(status: Status) -> Group:
+def _page(status: ShimStatus) -> Group:
     # The live page is cut at the screen's height, so with --all the actors come first.
     parts = (
         [*_activity(status), *_install(status)]
         if status.everything
         else [*_install(status), *_activity(status)]
     )
-    for fix in dict.fromkeys(fix for _, fix in status.problems):
-        parts += [
-            cell(f"Problem: {message}", "red") for message, its_fix in status.problems if its_fix == fix
-        ]
+    for fix in dict.fromkeys(problem.command for problem in status.problems):
+        parts += [cell(f"Problem: {each.message}", "red") for each in status.problems if each.command == fix]
         parts.append(cell(f"  {fix}", "bold"))
     return Group(*parts)
 
 
-def _install(status: Status) -> Iterator[RenderableType]:
+def _install(status: ShimStatus) -> Iterator[RenderableType]:
     if not status.shims.installed:
         yield cell(f"No shims are installed in {status.shim_dir}. Run `kronicle shim install`.", "yellow")
     else:
@@ -98,7 +97,7 @@ def _install(status: Status) -> Iterator[RenderableType]:
     yield stores
 
 
-def _activity(status: Status) -> Iterator[RenderableType]:
+def _activity(status: ShimStatus) -> Iterator[RenderableType]:
     if status.actors:
         yield _actors(status)
     elif status.head:
@@ -116,7 +115,7 @@ def _activity(status: Status) -> Iterator[RenderableType]:
         yield decisions_table("Last decisions", status.decisions[::-1])
 
 
-def _actors(status: Status) -> Table:
+def _actors(status: ShimStatus) -> Table:
     shown = table(
         "Live actors" if status.everything else "Blocked here",
         "actor",
@@ -124,15 +123,13 @@ def _actors(status: Status) -> Table:
         "blocked by",
         "it should run",
     )
-    for standing in status.actors:
-        causes = [
-            f"{label(stale.origin, status.cwd)} ({stale.origin.cause})" for stale in standing.blocked_by
-        ]
+    for actor in status.actors:
+        causes = [f"{label(stale.origin, status.cwd)} ({stale.origin.cause})" for stale in actor.blocked_by]
         more = [f"and {len(causes) - 5} more"] if len(causes) > 5 else []
         shown.add_row(
-            cell(standing.actor_id),
-            cell(times.ago(standing.active_at) if standing.active_at else "never"),
+            cell(actor.actor_id),
+            cell(times.ago(actor.active_at) if actor.active_at else "never"),
             cell("\n".join(causes[:5] + more), "red") if causes else cell("nothing", "green"),
-            cell(f"kronicle read --pending --actor {quoted(standing.actor_id)}" if causes else ""),
+            cell(f"kronicle read --pending --actor {quoted(actor.actor_id)}" if causes else ""),
         )
     return shown

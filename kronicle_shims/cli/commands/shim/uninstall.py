@@ -1,8 +1,9 @@
 import click
 
 from kronicle_shims.cli.options import dir_option, json_option
-from kronicle_shims.cli.output import count, emit_json, say
+from kronicle_shims.cli.output import emit_json, say
 from kronicle_shims.shims.install import uninstall
+from kronicle_shims.text.display import count
 
 
 @click.command("uninstall", epilog="Example: kronicle shim uninstall")

@@ -2,34 +2,22 @@
 
 import os
 import shutil
-import sys
-from dataclasses import dataclass
 
 from kronicle_shims import times
-from kronicle_shims.front import calls, identity, locations, settings
+from kronicle_shims.front import calls, identity, locations
 from kronicle_shims.front.identity import Caller
 from kronicle_shims.gate import readers
+from kronicle_shims.gate.context import Context
+from kronicle_shims.health.finding import Finding, Severity
 from kronicle_shims.hosts.events import HOSTS
 from kronicle_shims.hosts.loading.folders import project_root
 from kronicle_shims.hosts.setup.outdated import hook_files, outdated, switched_off
 from kronicle_shims.shims import env, githook, hookplace, layout
 from kronicle_shims.store.workspace import Workspace
 
-OK, WARN = "ok", "warn"
 
-
-@dataclass(frozen=True)
-class Finding:
-    check: str
-    status: str
-    message: str
-    fix: str = ""
-
-
-def findings(workspace: Workspace, cwd: str) -> list[Finding]:
-    shim_dir = locations.shim_dir()
-    named = (settings.load(shim_dir) or settings.Settings()).pending_actors
-    caller = identity.identify(os.environ, named, terminal=sys.stderr.isatty(), data_dir=workspace.data_dir)
+def findings(workspace: Workspace, context: Context) -> list[Finding]:
+    shim_dir, caller, cwd = locations.shim_dir(), context.caller(), context.cwd
     host = _host(caller)
     return [
         _actor(caller),
@@ -43,11 +31,13 @@ def findings(workspace: Workspace, cwd: str) -> list[Finding]:
 
 def _registered_hooks(host: str, cwd: str) -> list[Finding]:
     found = [
-        Finding("hooks-switched-off", WARN, f"{cause} No read in {host} counts.", "Remove that setting.")
+        Finding(
+            "hooks-switched-off", Severity.WARN, f"{cause} No read in {host} counts.", "Remove that setting."
+        )
         for cause in switched_off(host, project_root(cwd))
     ]
     if gaps := outdated(host, cwd):
-        found.append(Finding("hooks-outdated", WARN, *gaps))
+        found.append(Finding("hooks-outdated", Severity.WARN, *gaps))
     return found
 
 
@@ -62,9 +52,9 @@ def _actor(caller: Caller) -> Finding:
     if caller.is_anonymous and any(caller.could_be):
         message = f"The actor is {caller.actor_id}, who also answers for: {', '.join(caller.could_be)}."
         return Finding(
-            "actor", WARN, message, "Run `kronicle setup`, or start the agent with `kronicle run`."
+            "actor", Severity.WARN, message, "Run `kronicle setup`, or start the agent with `kronicle run`."
         )
-    return Finding("actor", OK, f"The actor is {', '.join(caller.actor_ids)}.")
+    return Finding("actor", Severity.OK, f"The actor is {', '.join(caller.actor_ids)}.")
 
 
 def _reads(workspace: Workspace, caller: Caller) -> Finding:
@@ -76,35 +66,39 @@ def _reads(workspace: Workspace, caller: Caller) -> Finding:
                 for reader in readers.of(store, Caller(caller.actor_ids, list(filter(None, caller.could_be))))
             )
     if number:
-        return Finding("reads", OK, f"Documents that {caller.actor_id} has read: {number}.")
+        return Finding("reads", Severity.OK, f"Documents that {caller.actor_id} has read: {number}.")
     fix = "Run `kronicle setup` and start a new session, or read a document with `kronicle read PATH`."
-    return Finding("reads", WARN, f"No reads recorded for {caller.actor_id}, so nothing is guarded.", fix)
+    return Finding(
+        "reads", Severity.WARN, f"No reads recorded for {caller.actor_id}, so nothing is guarded.", fix
+    )
 
 
 def _shim_layer(shim_dir: str, host: str) -> Finding:
     tools = layout.shimmed_tools(shim_dir)
     if not tools:
-        return Finding("shim-layer", WARN, "Not live: no shims are installed.", "Run `kronicle setup`.")
+        return Finding(
+            "shim-layer", Severity.WARN, "Not live: no shims are installed.", "Run `kronicle setup`."
+        )
     passed = [tool for tool in tools if not layout.is_ours(shutil.which(tool) or "")]
     if not passed:
-        return Finding("shim-layer", OK, f"Live in this shell for {', '.join(tools)}.")
+        return Finding("shim-layer", Severity.OK, f"Live in this shell for {', '.join(tools)}.")
     fix = f"Run `{env.activation()}`" + (f" before you start {host}." if host else ".")
-    return Finding("shim-layer", WARN, f"Not live in this shell for {', '.join(passed)}.", fix)
+    return Finding("shim-layer", Severity.WARN, f"Not live in this shell for {', '.join(passed)}.", fix)
 
 
 def _pre_push_layer(shim_dir: str, cwd: str, host: str) -> Finding:
     keys = (os.environ[name].lower() for name in os.environ if name.startswith("GIT_CONFIG_KEY_"))
     if "core.hookspath" in keys:
         message = f"Not live: {host or 'the environment'} switches git's hooks off in this shell."
-        return Finding("pre-push-layer", WARN, message, "Rely on the shims and the host's hook.")
+        return Finding("pre-push-layer", Severity.WARN, message, "Rely on the shims and the host's hook.")
     place = hookplace.find(cwd)
     if place is None:
-        return Finding("pre-push-layer", OK, "Does not apply: this is not a git repository.")
+        return Finding("pre-push-layer", Severity.OK, "Does not apply: this is not a git repository.")
     hook = githook.slot(place.folder)
     if githook.belongs_to(hook, shim_dir) and os.access(hook, os.X_OK):
-        return Finding("pre-push-layer", OK, "Live in this repository.")
+        return Finding("pre-push-layer", Severity.OK, "Live in this repository.")
     fix = "Run `kronicle shim install --git-hook`."
-    return Finding("pre-push-layer", WARN, "Not live: this repository has no hook of ours.", fix)
+    return Finding("pre-push-layer", Severity.WARN, "Not live: this repository has no hook of ours.", fix)
 
 
 def _hook_layer(workspace: Workspace, caller: Caller, host: str, cwd: str) -> Finding:
@@ -115,18 +109,18 @@ def _hook_layer(workspace: Workspace, caller: Caller, host: str, cwd: str) -> Fi
         message = (
             f"Does not apply: this is no agent's shell. Hosts set up: {', '.join(ready) or 'none'}.{last}"
         )
-        return Finding("host-hook-layer", OK, message)
+        return Finding("host-hook-layer", Severity.OK, message)
     # A shell without an id could be any of that host's sessions.
     own = calls.of_actors(workspace.data_dir, f"{host}:" if caller.is_anonymous else caller.actor_id)
     heard = max(
         (call.heard for call in own if caller.is_anonymous or call.actor == caller.actor_id), default=0
     )
     if heard:
-        return Finding("host-hook-layer", OK, f"Live: a {host} hook last fired {times.ago(heard)}.")
+        return Finding("host-hook-layer", Severity.OK, f"Live: a {host} hook last fired {times.ago(heard)}.")
     if not hook_files(host, cwd):
         return Finding(
             "host-hook-layer",
-            WARN,
+            Severity.WARN,
             f"Not live: {host} has no hooks of ours.",
             f"Run `kronicle setup {host}`.",
         )
@@ -136,5 +130,8 @@ def _hook_layer(workspace: Workspace, caller: Caller, host: str, cwd: str) -> Fi
         else "Check that hooks are on, and start a new session."
     )
     return Finding(
-        "host-hook-layer", WARN, f"Not live: {host} is set up, but no hook has fired in this session.", fix
+        "host-hook-layer",
+        Severity.WARN,
+        f"Not live: {host} is set up, but no hook has fired in this session.",
+        fix,
     )
