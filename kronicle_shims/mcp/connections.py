@@ -7,6 +7,9 @@ import time
 
 from uvicorn.protocols.http.h11_impl import H11Protocol
 
+if sys.platform != "win32":
+    import resource
+
 _SECONDS_TO_SHOW_A_TOKEN = 10
 _MOST_DESCRIPTORS = 2048
 _LINES_A_MINUTE = 20
@@ -70,7 +73,5 @@ def ration_log() -> None:
 def _descriptors() -> int:
     if sys.platform == "win32":
         return _MOST_DESCRIPTORS
-    import resource
-
     limit = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
     return limit if 0 < limit < _MOST_DESCRIPTORS else _MOST_DESCRIPTORS

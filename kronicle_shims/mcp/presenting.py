@@ -5,7 +5,7 @@ import logging
 from typing import Any
 
 import anyio.from_thread
-import mcp.types as types
+from mcp import types
 from pydantic import ValidationError
 
 from kronicle_shims.errors import KronicleError, StoreBusy

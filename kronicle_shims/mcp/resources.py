@@ -4,7 +4,7 @@ import json
 import re
 from urllib.parse import unquote
 
-import mcp.types as types
+from mcp import types
 
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.mcp.access import Access, check_slug

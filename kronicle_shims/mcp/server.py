@@ -9,16 +9,19 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import anyio
-import mcp.types as types
+from mcp import types
 from mcp.server import Server, ServerRequestContext
 from mcp.shared.exceptions import MCPError
 
 from kronicle_shims import __version__
 from kronicle_shims.errors import KronicleError, StoreMissing
 from kronicle_shims.front import calls
+from kronicle_shims.front.identity import Caller
+from kronicle_shims.gate import clearance
 from kronicle_shims.gate.context import Context
 from kronicle_shims.mcp import presenting, resources, schemas, tokens
 from kronicle_shims.mcp.access import Access
+from kronicle_shims.mcp.clearances import Renewals
 from kronicle_shims.mcp.pool import Pool
 from kronicle_shims.mcp.tools import CATALOG, OfferedTool
 from kronicle_shims.memory.session import Session
@@ -40,6 +43,7 @@ T = TypeVar("T")
 @dataclass
 class Service:
     pool: Pool
+    renewals: Renewals
     context: Context
     core: bool
     read_only: bool
@@ -144,7 +148,15 @@ class Service:
             context, tool = self.context.anew(actor), calls.MCP
         context.reader(tool)  # A bad name makes no store.
         with self.pool.lend(create=create) as workspace:
-            yield Session.of(context, workspace, tool)
+            workspace.local.changed_actors.clear()
+            session = Session.of(context, workspace, tool)
+            yield session
+            if session.actor in workspace.local.changed_actors and not workspace.store_url:
+                self.renewals.ask(session.actor, lambda: self._renew(context, session.caller))
+
+    def _renew(self, context: Context, caller: Caller) -> None:
+        with self.pool.lend(create=False) as workspace:
+            clearance.renew(workspace, context.question(caller))
 
 
 @functools.cache

@@ -1,12 +1,12 @@
 """What is pending, with the blocks and events that it concerns, which the gate itself does not need."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from kronicle_shims import times
-from kronicle_shims.front import jsonlite
 from kronicle_shims.front.secrets.masking import mask
 from kronicle_shims.gate import freezes, upkeep
 from kronicle_shims.gate.change import MOST_LISTED, Change, What, distinct
@@ -199,7 +199,7 @@ def by_source(workspace: Workspace) -> dict[str, list[NoteRef]]:
     for document, note in authority.notes_in(
         workspace.stores if workspace.is_connected else [workspace.local]
     ):
-        for entry in jsonlite.loads(note.derived_from):
+        for entry in json.loads(note.derived_from):
             named: NoteRef = {"doc_slug": document.slug, "block_id": note.block_id}
             found.setdefault(entry["block_id"], []).append(named)
     return found

@@ -8,6 +8,7 @@ from kronicle_shims.cli.output import warn
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.gate.context import Context
 from kronicle_shims.mcp import tokens
+from kronicle_shims.mcp.clearances import Renewals
 from kronicle_shims.mcp.pool import Pool
 
 DEFAULT_HOST, DEFAULT_PORT = "127.0.0.1", 8765
@@ -62,8 +63,8 @@ def command(
     from kronicle_shims.mcp import http, server, stdio  # The SDK is an extra, and `--help` loads this module.
 
     pool = Pool(lambda create: context.anew().open(create=create))
-    service = server.Service(pool, context, core, read_only)
-    with pool.running():
+    service = server.Service(pool, Renewals(), context, core, read_only)
+    with pool.running(), service.renewals.running():
         if not over_http:
             stdio.serve(service.server())
             return

@@ -8,9 +8,12 @@ import click
 from kronicle_shims import files
 from kronicle_shims.cli.context import with_context
 from kronicle_shims.cli.options import json_option
-from kronicle_shims.cli.output import emit_json, say
+from kronicle_shims.cli.output import emit_json, say, warn
+from kronicle_shims.cli.progress import progress_bar
 from kronicle_shims.gate.context import Context
+from kronicle_shims.health.damaged_store import open_to_examine
 from kronicle_shims.ledger import disk
+from kronicle_shims.ledger.integrity import anchors
 from kronicle_shims.memory.session import Session
 from kronicle_shims.memory.verify import Checked, verify_all
 
@@ -31,9 +34,7 @@ def command(
     if bool(receipts) == (remote is not None or offline):
         raise click.UsageError("Give a RECEIPT, or else --remote.")
     if not receipts:
-        from kronicle_shims.cli.anchoring import verify_remote  # Only this form needs git and the proofs.
-
-        return verify_remote(context, remote, offline, as_json)
+        return _verify_remote(context, remote, offline, as_json)
     given = [receipt for argument in receipts for receipt in _receipts_in(_text_of(context, argument))]
     with context.open() as workspace:
         result = verify_all(Session.of(context, workspace), given, is_batch=len(given) > 1)
@@ -76,3 +77,20 @@ def _described(result: Checked) -> str:
     details += [f"{stale['source_doc_slug']} has changed" for stale in result.get("stale_derived", ())]
     line = f"{result['status']} {result['block_id'] or ''} ({'; '.join(filter(None, details))})"
     return " ".join(line.split())
+
+
+def _verify_remote(context: Context, remote: str | None, offline: bool, as_json: bool) -> int:
+    """Returns the exit code. A remote with no anchor of this ledger proves nothing, so that fails too."""
+    workspace, _ = open_to_examine(context)
+    with workspace, progress_bar("Verifying") as progress:
+        status = anchors.verify(workspace, remote, context.cwd, offline=offline, progress=progress)
+    outcome = status.outcome
+    is_match = outcome.result == anchors.MATCH
+    if as_json:
+        emit_json({"ok": is_match, **status.as_json()})
+    elif is_match:
+        say(outcome.detail + (" The remote was not asked." if offline else ""))
+    if is_match:
+        return 0
+    warn(outcome.detail)
+    return 2 if outcome.result == anchors.UNVERIFIED else 1

@@ -1,11 +1,11 @@
 """How far a block can be relied on, and why."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal, NotRequired
 
 from kronicle_shims.errors import StoreDamaged
-from kronicle_shims.front import jsonlite
 from kronicle_shims.ledger import blocks, documents, lineage
 from kronicle_shims.ledger.blocks import BlockRow
 from kronicle_shims.ledger.documents import Document
@@ -75,7 +75,8 @@ class Inquiry:
         # A file's change that could not be chained is judged as if it had been: block by block.
         if drifted and live.document.path:
             origin = drift.origin_of(self.workspace, live.document)
-            drifted = None if origin and origin.file and live.block.content in origin.file.texts else drifted
+            if origin and _against_file(live, origin).authority == "can_act":
+                drifted = None
         return Grounds(drifted, stale_sources(self.workspace, live))
 
 
@@ -145,7 +146,7 @@ def _against_file(proven: Proven, origin: SourceFile) -> Label:
 
 
 def _has_unknown_source(workspace: Workspace, proven: Proven) -> bool:
-    named = jsonlite.loads(proven.row.derived_from) if proven.row.derived_from else ()
+    named = json.loads(proven.row.derived_from) if proven.row.derived_from else ()
     return any(lineage.locate(workspace, entry["block_id"]) is None for entry in named)
 
 

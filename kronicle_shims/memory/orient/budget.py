@@ -1,9 +1,8 @@
 """Fitting a briefing into a number of tokens."""
 
+import json
 from collections.abc import Callable, Sequence
 from typing import TypeVar
-
-from kronicle_shims.front import jsonlite
 
 CHARACTERS_PER_TOKEN = 4
 Item = TypeVar("Item")
@@ -46,4 +45,4 @@ class Budget:
 
 
 def size(value: object) -> int:
-    return len(jsonlite.dumps(value)) + 1
+    return len(json.dumps(value, separators=(",", ":"))) + 1

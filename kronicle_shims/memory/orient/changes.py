@@ -71,7 +71,8 @@ def gather(period: Period, store: Store, scope: Scope, after: int, head: Head) -
             continue
         if _applies(event, document, scope):
             period.here.append(Happening(store, event, document))
-            created += [event] * (event.event_type == "block.created")
+            if event.event_type == "block.created":
+                created.append(event)
         else:
             period.hidden_events += 1
             period.hidden_retractions += event.event_type in ENDINGS

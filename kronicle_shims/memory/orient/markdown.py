@@ -101,7 +101,7 @@ def _retraction(each: Retraction) -> str:
 
 def _note(note: CarriedNote) -> str:
     stale = (f"{each['term']} was retracted at seq {each['seq']}" for each in note["stale_terms"])
-    text = note["text"].strip() + " [cut]" * note["truncated"]
+    text = note["text"].strip() + (" [cut]" if note["truncated"] else "")
     return "\n".join([f"- {note['doc_slug']}", *(quoted(line, "  ") for line in (text, *stale))])
 
 

@@ -1,13 +1,16 @@
 """What was replaced or removed in a period, with edits of format alone kept apart."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from kronicle_shims.front.secrets.masking import mask
+from kronicle_shims.gate.change import Change, Origin, What
 from kronicle_shims.gate.instructions import is_instruction_file
 from kronicle_shims.gate.scope import Scope
 from kronicle_shims.ledger import lineage
 from kronicle_shims.ledger.blocks import BlockRow
 from kronicle_shims.ledger.documents import Document
+from kronicle_shims.ledger.events import Event
 from kronicle_shims.ledger.lineage import ChangedSource
 from kronicle_shims.ledger.retracted import WITHHELD
 from kronicle_shims.memory.answers import excerpt
@@ -19,7 +22,7 @@ from kronicle_shims.memory.orient.fields import FormatEdit, Retraction
 from kronicle_shims.store.workspace import Workspace
 from kronicle_shims.text.align import UNCHANGED, align
 from kronicle_shims.text.blocks import source
-from kronicle_shims.text.diff import likely_typo, word_diff
+from kronicle_shims.text.diff import word_diff
 
 
 @dataclass
@@ -59,64 +62,67 @@ def retraction(
 ) -> Retraction:
     event, document = happening.event, happening.document
     payload = event.payload
-    is_removal = event.event_type != "block.superseded"
-    kind = {"block.superseded": "supersession", "block.tombstoned": "tombstone"}.get(
-        event.event_type, "retraction"
-    )
-    slug, reason = (
-        document.slug if document else payload["doc_slug"],
-        excerpt(payload.get("reason") or "", 300),
-    )
+    is_instruction = bool(document and is_instruction_file(document.path, document))
     old, new = map(screen.shown, blocks_of(happening, period))
     placed = old or new
-    found: Retraction = {
-        "seq": event.seq,
-        "event_type": event.event_type,
-        "kind": "instruction" if document and is_instruction_file(document.path, document) else kind,
-        "severity": "informational" if format_only else "safety" if is_removal else "behavioral",
-        "block_id": payload.get("block_id"),
-        "doc_slug": slug,
-        "successor_block_id": payload.get("successor_block_id"),
-        "reason": reason,
-        "reason_line": f"{slug}: {reason}",
-        "heading_path": [excerpt(heading) for heading in placed.block.path] if placed else [],
-        "old_text": excerpt(old.block.content) if old else None,
-        "new_text": excerpt(new.block.content) if new else None,
-        "diff": _diff(old, new),
-    }
+    change = Change(
+        Origin("", document.slug if document else payload["doc_slug"], is_instruction=is_instruction),
+        What.CHANGED if event.event_type == "block.superseded" else What.REMOVED,
+        placed.block.path if placed else (),
+        old.block.content if old else None,
+        new.block.content if new else None,
+    )
+    found = _as_retraction(event, change, payload.get("block_id"), excerpt(payload.get("reason") or "", 300))
+    found["successor_block_id"], found["diff"] = payload.get("successor_block_id"), _diff(old, new)
+    if event.event_type == "document.missing" and not is_instruction:
+        found["kind"] = "retraction"
     if old and new and old.block.path != new.block.path:
         found["new_heading_path"] = [excerpt(heading) for heading in new.block.path]
-    if old and new and likely_typo(old.block.content, new.block.content):
-        found["hint"] = "likely_typo"
     if format_only:
-        found["format_only"] = True
+        found["severity"], found["format_only"] = "informational", True
     return found
 
 
 def of_note(screen: Screen, outdated: Outdated) -> Retraction:
     """The block is the note's, and the texts are its source's, as in what is pending."""
-    event, changed, slug = outdated.cause.event, outdated.changed, outdated.document.slug
+    changed, note = outdated.changed, outdated.note
     source = screen.source(authority.described(changed))
+    is_withheld = source["old_text"] == WITHHELD
+    old_text = WITHHELD if is_withheld else changed.source.content
+    change = Change(
+        Origin("", outdated.document.slug), What.DERIVED, note.block.path, old_text, changed.new_text
+    )
     reason = f"its source, {changed.document.slug}, has changed"
-    is_removal = changed.new_text is None
-    return {
+    found = _as_retraction(outdated.cause.event, change, note.block_id, reason)
+    found["derived_from_change"] = source
+    if changed.new_text is None:
+        found["severity"] = "safety"
+    elif not is_withheld:
+        found["diff"] = change.diff(400)
+    return found
+
+
+def _as_retraction(event: Event, change: Change, block_id: str | None, reason: str) -> Retraction:
+    """In the gate's words for that change, with its texts cut short."""
+    shown: dict[str, Any] = change.as_json()
+    found: Retraction = {
         "seq": event.seq,
         "event_type": event.event_type,
-        "kind": "derived",
-        "severity": "safety" if is_removal else "behavioral",
-        "block_id": outdated.note.block_id,
-        "doc_slug": slug,
+        "kind": shown["kind"],
+        "severity": shown["severity"],
+        "block_id": block_id,
+        "doc_slug": change.origin.slug,
         "successor_block_id": None,
         "reason": reason,
-        "reason_line": f"{slug}: {reason}",
-        "heading_path": [excerpt(heading) for heading in outdated.note.block.path],
-        "old_text": source["old_text"],
-        "new_text": source["new_text"],
-        "diff": None
-        if is_removal or source["old_text"] == WITHHELD
-        else word_diff(mask(changed.source.content), mask(changed.new_text or ""), 400),
-        "derived_from_change": source,
+        "reason_line": f"{change.origin.slug}: {reason}",
+        "heading_path": [excerpt(heading) for heading in change.heading_path],
+        "old_text": change.old_text and excerpt(change.old_text),
+        "new_text": change.new_text and excerpt(change.new_text),
+        "diff": None,
     }
+    if "hint" in shown:
+        found["hint"] = shown["hint"]
+    return found
 
 
 def format_edit(period: Period, screen: Screen, happening: Happening) -> FormatEdit:

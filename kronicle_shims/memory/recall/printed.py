@@ -8,7 +8,7 @@ from kronicle_shims.text.display import escape_controls
 
 def recall_text(result: Recalled) -> str:
     absence = result["absence"]
-    pieces = [result["notice"]] * bool(result["hits"]) + [_hit(hit) for hit in result["hits"]]
+    pieces = [result["notice"], *map(_hit, result["hits"])] if result["hits"] else []
     pieces += [
         f"Withheld: block {each['block_id']} of {each['doc_slug']} differs from the chain ({each['problem']})."
         for each in result["withheld"]
@@ -37,7 +37,7 @@ def _hit(hit: Hit) -> str:
         if fact
         else place(hit.get("path", hit["doc_slug"]), hit["heading_path"])
     )
-    labels = f"{hit['authority']}: {hit['authority_reason']}{', already read' * hit['already_read']}"
+    labels = f"{hit['authority']}: {hit['authority_reason']}{', already read' if hit['already_read'] else ''}"
     lines = [f"{name} ({labels})", quoted(hit["content"])]
     if fact:
         lines.append(f"source: {fact['source']}")

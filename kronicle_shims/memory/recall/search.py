@@ -1,5 +1,6 @@
 """Finding the blocks that match a query."""
 
+import json
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing
@@ -8,7 +9,6 @@ from os.path import lexists
 from typing import Literal
 
 from kronicle_shims.errors import KronicleError
-from kronicle_shims.front import jsonlite
 from kronicle_shims.gate.scope import Scope
 from kronicle_shims.memory.recall import search_index
 from kronicle_shims.memory.recall.words import Query, phrase
@@ -98,10 +98,10 @@ def _find(index: search_index.Index, search: Search) -> Found:
             found.hidden = index.connection.execute(counted, parameters).fetchone()[0]
         if search.skipped_doc_ids:
             where += " AND d.doc_id NOT IN (SELECT value FROM json_each(?))"
-            parameters.append(jsonlite.dumps(list(search.skipped_doc_ids)))
+            parameters.append(json.dumps(list(search.skipped_doc_ids)))
         rows = index.connection.execute(
             f"SELECT d.store, e.block_id, rank {where} AND d.project IN ({here}) AND {_RANKED} "
-            f"ORDER BY {'e.live DESC, ' * search.include_ended}rank LIMIT {search.limit}",
+            f"ORDER BY {'e.live DESC, ' if search.include_ended else ''}rank LIMIT {search.limit}",
             parameters,
         ).fetchall()
         if rows:

@@ -4,6 +4,7 @@ Recalls go to a small log beside the store, so that recalling what one has read 
 Each line is a time and the hits of one recall. A line with no hits marks a write.
 """
 
+import json
 import os
 from collections.abc import Sequence
 from contextlib import suppress
@@ -12,7 +13,6 @@ from typing import Any
 
 from kronicle_shims import files, times
 from kronicle_shims.errors import KronicleError
-from kronicle_shims.front import jsonlite
 from kronicle_shims.hashing import seal
 from kronicle_shims.ledger import lineage
 from kronicle_shims.ledger.blocks import BlockRow
@@ -87,7 +87,7 @@ def inherited(session: Session, note: BlockRow) -> list[Entry]:
         each.source.block_id: each.current for each in lineage.changed_sources(session.workspace, note)
     }
     entries = []
-    for entry in jsonlite.loads(note.derived_from or "[]"):
+    for entry in json.loads(note.derived_from or "[]"):
         if entry["block_id"] not in changed:
             entries.append(entry)
         elif current := changed[entry["block_id"]]:
@@ -130,9 +130,7 @@ def recent(session: Session) -> Recent:
 
 
 def _start(path: str) -> None:
-    folder = os.path.dirname(path)
-    os.makedirs(folder, 0o700, exist_ok=True)
-    files.hand_to_folder_owner(folder)
+    files.make_folder(os.path.dirname(path))
     files.write_atomic(path, "".join(_last_lines(path)).encode(), sync=False)
 
 

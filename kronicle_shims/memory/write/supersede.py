@@ -1,10 +1,10 @@
 """Writing to one block of a stored document. A write to a block that is no longer current is refused."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from kronicle_shims.errors import KronicleError, Refused
-from kronicle_shims.front import jsonlite
 from kronicle_shims.ledger import blocks, disk, documents, events, knowledge, stored_documents, versions
 from kronicle_shims.ledger.documents import Document
 from kronicle_shims.ledger.versions import Version
@@ -129,7 +129,7 @@ def revise(
         version.edits = spliced.edits
         # A renamed section's blocks get new ids, and must not lose their sources by that.
         moved = (rows[edit.old] for edit in spliced.edits if edit.change == "moved" and edit.old is not None)
-        entries += [entry for row in moved for entry in jsonlite.loads(row.derived_from or "[]")]
+        entries += [entry for row in moved for entry in json.loads(row.derived_from or "[]")]
     version.derived_from = _distinct(entries)
     revised = versions.commit(store, document, version, session.actor)
     knowledge.record(store, session.actor, [knowledge.Shown(revised, edited_from=layout.text)], via="write")
