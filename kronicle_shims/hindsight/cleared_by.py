@@ -1,4 +1,4 @@
-"""What ended a refusal: a read, an ack, a revert or an untrack. For what ends a freeze, see `frozen`."""
+"""What ended a refusal: a read, an ack, a revert or an untrack. For what ends a freeze, see `frozen_by`."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,8 +11,7 @@ from kronicle_shims.gate.readers import GONE, UPSTREAM_SUFFIX, Reader
 from kronicle_shims.gate.scope import Scope
 from kronicle_shims.hindsight import recompute, revisions
 from kronicle_shims.hindsight.recompute import Replayed
-from kronicle_shims.hindsight.revisions import shown
-from kronicle_shims.ledger import decisions, documents, events, reads
+from kronicle_shims.ledger import decisions, documents, history, reads
 from kronicle_shims.ledger.actors import Actor
 from kronicle_shims.ledger.decisions import Decision
 from kronicle_shims.ledger.events import Event
@@ -21,6 +20,7 @@ from kronicle_shims.ledger.reads import Read
 from kronicle_shims.ledger.tracked_files import DISK
 from kronicle_shims.store.base import Store
 from kronicle_shims.text import moments
+from kronicle_shims.text.display import safe
 
 ACKNOWLEDGED = "gate.acknowledged"
 _WORDS = {
@@ -51,9 +51,9 @@ class Clearing:
     def as_json(self) -> dict[str, object]:
         return {
             "how": self.how,
-            "by": shown(self.by) or None,
+            "by": safe(self.by) or None,
             "at": self.at,
-            "detail": shown(self.detail) or None,
+            "detail": safe(self.detail) or None,
         }
 
 
@@ -95,8 +95,10 @@ def of_entry(store: Store, entry: Read) -> Clearing:
     if entry.via != reads.RETIRED:
         return Clearing("read", entry.actor_id, at, entry.via)
     # A read that passes to another file, as when its worktree is gone, is logged just after its end.
-    heirs = reads.history(store, "read_id = ? AND via <> ?", (entry.read_id + 1, reads.RETIRED))
-    return Clearing("read", entry.actor_id, at, heirs[0].via if heirs else "told that it is gone")
+    heir = history.read_by_id(store, entry.read_id + 1)
+    return Clearing(
+        "read", entry.actor_id, at, heir.via if heir and heir.via != reads.RETIRED else "told that it is gone"
+    )
 
 
 def _precedes(version: Event, entry: Read | None) -> bool:
@@ -109,7 +111,7 @@ def _precedes(version: Event, entry: Read | None) -> bool:
 def _by_reading(item: Replayed, decision: Decision) -> Read | None:
     store, read = item.reliance.store, item.reliance.read
     # A caller without identity clears, for itself, the reads of those that it could be.
-    readers = [read.actor_id] + [decision.actor_id] * decision.actor_id.startswith(USER)
+    readers = [read.actor_id, decision.actor_id] if decision.actor_id.startswith(USER) else [read.actor_id]
     for entry in _reads_after(store, read.doc_id, readers, read.read_id):
         if entry.via == reads.RETIRED or entry.settled == GONE:
             if entry.facet == read.facet or entry.actor_id != read.actor_id:
@@ -123,10 +125,7 @@ def _by_reading(item: Replayed, decision: Decision) -> Read | None:
 
 
 def _reads_after(store: Store, doc_id: str, readers: Sequence[str], read_id: int) -> list[Read]:
-    where = (
-        f"doc_id = ? AND read_id > ? AND via NOT IN (?, ?) AND actor_id IN ({', '.join('?' * len(readers))})"
-    )
-    return reads.history(store, where, (doc_id, read_id, reads.SCOPE, REPAIR, *readers))
+    return history.reads_after(store, doc_id, readers, read_id, not_via=(reads.SCOPE, REPAIR))
 
 
 def _by_version(item: Replayed, decision: Decision) -> Event | None:
@@ -134,7 +133,7 @@ def _by_version(item: Replayed, decision: Decision) -> Event | None:
     after = max(
         read.seq, item.version.seq if item.version and store.shared else recompute.head_at(store, decision)
     )
-    for version in events.select(store, "version_of = ? AND seq > ?", (read.doc_id, after)):
+    for version in history.versions(store, read.doc_id, after):
         if not recompute.behind(item.reliance, version, version.occurred_at):
             return version
     return None
@@ -155,11 +154,10 @@ def _by_present_file(item: Replayed, decision: Decision, key: bytes) -> Clearing
 
 def _override_of(store: Store, entry: Read) -> Event | None:
     """An ack is chained just after the reads that it moves, and an untrack just before."""
-    kinds = revisions.is_one_of((ACKNOWLEDGED, revisions.UNTRACKED))
     near = (times.iso(entry.clock - 5 * times.SECOND), times.iso(entry.clock + times.MINUTE))
     document = documents.by_id(store, entry.doc_id)
     slug = document.slug.removesuffix(UPSTREAM_SUFFIX) if document else ""
-    for event in list(events.select(store, f"{kinds} AND occurred_at BETWEEN ? AND ?", near)):
+    for event in reversed(list(history.events_between(store, *near, (ACKNOWLEDGED, revisions.UNTRACKED)))):
         payload, lag = event.payload, moments.parse_moment(event.occurred_at) - entry.clock
         if event.event_type == revisions.UNTRACKED:
             if entry.via == reads.RETIRED and lag <= 0 and payload["doc_id"] == entry.doc_id:

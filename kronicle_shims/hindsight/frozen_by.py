@@ -10,10 +10,10 @@ from kronicle_shims.gate.command import Command
 from kronicle_shims.gate.decide import Outcome, Reason
 from kronicle_shims.gate.freezes import Freeze
 from kronicle_shims.gate.scope import Scope
-from kronicle_shims.hindsight import recompute, revisions
+from kronicle_shims.hindsight import recompute
 from kronicle_shims.hindsight.cleared_by import Clearing
-from kronicle_shims.hindsight.snapshot import Archive
-from kronicle_shims.ledger import events
+from kronicle_shims.hindsight.snapshot import Snapshot
+from kronicle_shims.ledger import events, history
 from kronicle_shims.ledger.decisions import Decision
 from kronicle_shims.ledger.events import Event
 from kronicle_shims.ledger.reads import Read
@@ -22,59 +22,55 @@ from kronicle_shims.text import moments
 
 
 def causes(
-    archive: Archive, decision: Decision, relied: Sequence[Read], later: Sequence[Decision]
+    snapshot: Snapshot, decision: Decision, relied: Sequence[Read], later: Sequence[Decision]
 ) -> Iterator[tuple[Freeze, Clearing | None]]:
     """`later` are the same actor's later decisions, oldest first."""
     scope = Scope(decision.target or decision.cwd)
-    standing = [
+    in_force = [
         (freeze, end)
-        for store in archive.stores
-        for freeze, end in _standing(store, decision)
+        for store in snapshot.stores
+        for freeze, end in _in_force_then(store, decision)
         if scope.covers(freeze.project)
     ]
     command = Command.of(_words(decision.command), decision.cwd, os.environ)
     binding = [
         (freeze, end)
-        for freeze, end in standing
+        for freeze, end in in_force
         if command.is_named_by(freeze.commands) and (scope.projects or _binds_reader(freeze, relied))
     ]
-    approval = _next_approval(archive, decision, later)
+    approval = _next_approval(snapshot, decision, later)
     # One of them did stop it, though its alias or its folder may be gone by now.
-    for freeze, end in binding or standing:
+    for freeze, end in binding or in_force:
         yield freeze, min(filter(None, (approval, end)), key=lambda found: found.at or "", default=None)
 
 
-def approval_of(archive: Archive, decision: Decision) -> Clearing | None:
+def approval_of(snapshot: Snapshot, decision: Decision) -> Clearing | None:
     """The last one that the actor had used by then."""
-    sql = (
-        "SELECT max(seq) FROM events WHERE event_type = ? AND actor_id = ? "
-        "AND (seq <= ? OR occurred_at BETWEEN ? AND ?)"
-    )
     # A check chains its own use after it has read the head.
     during = (times.iso(max(0, moments.parse_moment(decision.at) - times.MINUTE)), decision.at)
-    for store in reversed(archive.stores):
+    for store in reversed(snapshot.stores):
         head = recompute.head_at(store, decision)
-        if seq := store.query(sql, (approvals.USED, decision.actor_id, head, *during))[0][0]:
-            grant = use = events.get(store, seq)
-            while grant.event_type == approvals.USED and grant.payload.get("ends", [seq])[0] < grant.seq:
+        if use := history.last_by(store, decision.actor_id, approvals.USED, head, during):
+            grant = use
+            while grant.event_type == approvals.USED and grant.payload.get("ends", [use.seq])[0] < grant.seq:
                 grant = events.get(store, grant.payload["ends"][0])
             reason = str(grant.payload.get("reason") or "")
             return Clearing("approval", grant.actor_id, use.occurred_at, reason)
     return None
 
 
-def _next_approval(archive: Archive, refusal: Decision, later: Sequence[Decision]) -> Clearing | None:
+def _next_approval(snapshot: Snapshot, refusal: Decision, later: Sequence[Decision]) -> Clearing | None:
     """In warn mode, an approved command with something pending is logged as a warning."""
     for other in later:
         is_retry = (other.command, other.target) == (refusal.command, refusal.target)
         if is_retry and (other.reason == Reason.APPROVED or other.decision == Outcome.WARN):
-            approval = approval_of(archive, other)
-            return approval if approval != approval_of(archive, refusal) else None
+            approval = approval_of(snapshot, other)
+            return approval if approval != approval_of(snapshot, refusal) else None
     return None
 
 
-def _standing(store: Store, decision: Decision) -> Iterator[tuple[Freeze, Clearing | None]]:
-    chained = list(events.select(store, revisions.is_one_of((freezes.FROZE, freezes.THAWED))))
+def _in_force_then(store: Store, decision: Decision) -> Iterator[tuple[Freeze, Clearing | None]]:
+    chained = history.of_types(store, (freezes.FROZE, freezes.THAWED))
     head = recompute.head_at(store, decision)
     before = [event for event in chained if event.seq <= head]
     ended = {seq for event in before for seq in event.payload.get("ends", ())}

@@ -6,19 +6,21 @@ from dataclasses import dataclass
 
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.hindsight import revisions
-from kronicle_shims.hindsight.revisions import Revision, shown
-from kronicle_shims.ledger import blocks, documents, events, lookup, sources
+from kronicle_shims.hindsight.revisions import Revision
+from kronicle_shims.ledger import blocks, documents, lookup, sources
 from kronicle_shims.ledger.disk import Unreadable
 from kronicle_shims.ledger.documents import Document
+from kronicle_shims.ledger.history import versions
 from kronicle_shims.ledger.tracked_files import DISK
 from kronicle_shims.memory import arguments
 from kronicle_shims.memory.facts import remember
 from kronicle_shims.memory.session import Session
 from kronicle_shims.store.base import Store
+from kronicle_shims.text.display import safe
 
 
 @dataclass
-class History:
+class DocumentHistory:
     """Oldest first. `texts` has what a fact said, by seq; a document is too long to repeat."""
 
     document: Document
@@ -29,7 +31,7 @@ class History:
         document = self.document
         return {
             "doc_id": document.doc_id,
-            "doc_slug": shown(document.slug),
+            "doc_slug": safe(document.slug),
             "path": document.path or None,
             "versions": [
                 {**version.as_json(), "text": self.texts.get(version.seq) or None}
@@ -38,18 +40,17 @@ class History:
         }
 
 
-def history(session: Session, name: str) -> History:
+def history(session: Session, name: str) -> DocumentHistory:
     """`name` is a path, a fact's key, a slug, or the id of a document or block. This is not a read."""
     store, document = _find(session, name)
-    found = History(document, [], {})
+    found = DocumentHistory(document, [], {})
     is_fact = "fact" in document.described
     with store.reading():
         states = revisions.state_events(store, document.doc_id)
-        versions = events.select(store, "version_of = ?", (document.doc_id,))
-        for event in heapq.merge(versions, states, key=lambda event: event.seq):
+        for event in heapq.merge(versions(store, document.doc_id), states, key=lambda event: event.seq):
             found.versions.append(revisions.of_event(store, document, event))
             if is_fact:
-                found.texts[event.seq] = shown(event.payload.get("markdown", "")).strip()
+                found.texts[event.seq] = safe(event.payload.get("markdown", "")).strip()
         found.versions += _unchained(store, document, session.workspace.key) if document.on_disk else []
     return found
 

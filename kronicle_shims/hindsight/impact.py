@@ -16,8 +16,7 @@ from kronicle_shims.gate.findings import Pending, Question, Stale
 from kronicle_shims.gate.pending import find, find_locally
 from kronicle_shims.gate.readers import Reader
 from kronicle_shims.gate.scope import Scope, relative
-from kronicle_shims.hindsight import snapshot as archives
-from kronicle_shims.hindsight.revisions import shown
+from kronicle_shims.hindsight.snapshot import take_snapshot
 from kronicle_shims.ledger import actors, documents, lookup, sources
 from kronicle_shims.ledger.disk import Unreadable
 from kronicle_shims.ledger.documents import Document
@@ -26,6 +25,7 @@ from kronicle_shims.ledger.sources import Source
 from kronicle_shims.memory.facts import remember
 from kronicle_shims.memory.session import Session
 from kronicle_shims.store.base import Store
+from kronicle_shims.text.display import safe
 
 # From the gravest. ON_MERGE: it read the same path in another worktree or clone of the project.
 STOPPED, ON_MERGE, WARNED = _EFFECTS = ("stopped", "stopped-once-merged", "warned")
@@ -52,7 +52,7 @@ class Affected:
 
     def as_json(self) -> dict[str, object]:
         return {
-            "actor_id": shown(self.actor_id),
+            "actor_id": safe(self.actor_id),
             "effect": self.effect,
             "pending_count": len(self.changes),
             "pending": [change.as_json() for change in self.changes[:MOST_LISTED]],
@@ -72,7 +72,7 @@ class Impact:
         document = self.proposal.document
         return {
             "path": self.proposal.path or None,
-            "doc_slug": document and shown(document.slug),
+            "doc_slug": document and safe(document.slug),
             "actors": [actor.as_json() for actor in self.affected],
             "unaffected_count": self.unaffected,
             "notices": self.notices,
@@ -84,10 +84,10 @@ def impact(session: Session, name: str, replacement: bytes | None = None) -> Imp
     found = Impact(_proposal(session, name, replacement))
     scope = Scope(os.path.dirname(found.proposal.path) or session.cwd)
     effects: dict[str, list[tuple[str, Sequence[Change]]]] = {}
-    with archives.opened(session) as archive:
-        found.notices = archive.notices
-        proposal, search = found.proposal, find if len(archive.stores) > 1 else find_locally
-        for actor_id in {actor.actor_id for store in archive.stores for actor in actors.live(store)}:
+    with take_snapshot(session) as snapshot:
+        found.notices = snapshot.notices
+        proposal, search = found.proposal, find if len(snapshot.stores) > 1 else find_locally
+        for actor_id in {actor.actor_id for store in snapshot.stores for actor in actors.live(store)}:
             question = Question(Caller([actor_id]), scope)
             with inputs.proposing(proposal.texts):
                 pending = Pending(question, search(session.workspace, question))
@@ -101,7 +101,7 @@ def impact(session: Session, name: str, replacement: bytes | None = None) -> Imp
             found.affected.append(Affected(actor_id, gravest, changes))
     if found.proposal.document is None and not os.path.lexists(found.proposal.path):
         found.notices.append(
-            f"no file, fact or document is named {shown(name)}, so it is taken for a new file."
+            f"no file, fact or document is named {safe(name)}, so it is taken for a new file."
         )
     found.unaffected = len(effects) - len(found.affected)
     return found

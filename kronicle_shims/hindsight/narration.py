@@ -2,7 +2,7 @@
 
 from kronicle_shims import times
 from kronicle_shims.hindsight import recompute, revisions
-from kronicle_shims.hindsight.why import Explanation, Known
+from kronicle_shims.hindsight.why import Explanation, KnownRead
 from kronicle_shims.ledger.decisions import Decision
 from kronicle_shims.ledger.events import Event
 
@@ -16,7 +16,7 @@ _OUTCOMES = {
 }
 
 
-def reading(known: Known, decision: Decision) -> str:
+def reading(known: KnownRead, decision: Decision) -> str:
     read, own = known.replayed.reliance.read, known.own
     whose = "" if read.actor_id == decision.actor_id else f" (the read of {read.actor_id})"
     if own is None:
@@ -27,7 +27,7 @@ def reading(known: Known, decision: Decision) -> str:
     )
 
 
-def since(known: Known, decision: Decision) -> str:
+def since(known: KnownRead, decision: Decision) -> str:
     """What had become of the document by the time of the decision."""
     item = known.replayed
     steps = [_step(event, decision) for event in item.since[-_MOST_STEPS:]]

@@ -7,7 +7,7 @@ from kronicle_shims.gate.change import Change
 from kronicle_shims.gate.readers import GONE, UPSTREAM_SUFFIX, Reader
 from kronicle_shims.hindsight import revisions
 from kronicle_shims.hindsight.snapshot import FleetDecision
-from kronicle_shims.ledger import documents, events, reads
+from kronicle_shims.ledger import documents, events, history, reads
 from kronicle_shims.ledger.actors import Actor
 from kronicle_shims.ledger.decisions import NO_FILE, NOT_COMPARED, SAME, Decision
 from kronicle_shims.ledger.documents import Document
@@ -40,17 +40,17 @@ class Replayed:
 
 def replay(store: Store, decision: Decision, read_id: int, now: str) -> Replayed | None:
     """None if the read is no longer in the log. `now` is what the decision logged for it."""
-    logged = reads.history(store, "read_id = ?", (read_id,))
+    logged = history.read_by_id(store, read_id)
     if not logged:
         return None
-    found = Replayed(reliance_of(store, logged[0]))
+    found = Replayed(reliance_of(store, logged))
     if now == NO_FILE:
         _replay_gone(found, decision)
     elif now == NOT_COMPARED:
         found.outcome, found.problem = UNKNOWN, "it had other bytes, and the check was cut short"
     elif now == SAME:
         _replay_same(found, decision)
-    elif version := _version_with(found.reliance, now, decision):
+    elif version := history.version_with(store, logged.doc_id, now, head_at(store, decision)):
         _replay_version(found, version, decision.at)
     else:
         found.outcome, found.problem = UNKNOWN, "the text that it was compared with was never chained"
@@ -73,11 +73,6 @@ def behind(reliance: Reliance, version: Event, at: str) -> list[Change]:
     return list(changed.against(reader, reliance, reliance.read.path, text, document.is_markdown).changes)
 
 
-def newest_read(store: Store, actor_id: str, doc_id: str, condition: str, *parameters: object) -> Read | None:
-    newest = f"SELECT max(read_id) FROM read_log WHERE actor_id = ? AND doc_id = ? AND {condition}"
-    return next(iter(reads.history(store, f"read_id = ({newest})", (actor_id, doc_id, *parameters))), None)
-
-
 def is_part(read: Read, document: Document) -> bool:
     """A recall is recorded as a read of some blocks, but a fact has only one."""
     return bool(read.view) and "fact" not in document.described
@@ -87,21 +82,13 @@ def head_at(store: Store, decision: Decision) -> int:
     """Where the chain stood. A decision logs that for its own machine's store; for another, times must do."""
     if decision.head_seq and not (store.shared or isinstance(decision, FleetDecision)):
         return decision.head_seq
-    sql = "SELECT seq FROM events WHERE occurred_at <= ? ORDER BY seq DESC LIMIT 1"
-    return int((store.one(sql, (decision.at,)) or (0,))[0])
-
-
-def last_read_id(moment: int) -> int:
-    """The highest id that a read of that millisecond can have."""
-    return moment * 1000 + 999
+    return history.seq_at(store, decision.at)
 
 
 def _replay_gone(found: Replayed, decision: Decision) -> None:
     reliance = found.reliance
     read, store = reliance.read, reliance.store
-    last = (
-        revisions.newest_version(store, read.doc_id, "seq <= ?", head_at(store, decision)) or reliance.version
-    )
+    last = history.newest_version(store, read.doc_id, head_at(store, decision)) or reliance.version
     states = revisions.state_events(store, read.doc_id, after=last.seq)
     found.since = [event for event in states if event.event_type != revisions.UNTRACKED][:1]
     reader = _reader_at(reliance, decision.at)
@@ -114,7 +101,7 @@ def _replay_same(found: Replayed, decision: Decision) -> None:
     read, store = reliance.read, reliance.store
     version = reliance.version
     if not read.path and not store.shared:
-        version = revisions.newest_version(store, read.doc_id, "seq <= ?", decision.head_seq) or version
+        version = history.newest_version(store, read.doc_id, decision.head_seq) or version
     if version.payload["markdown_hash"] != reliance.version.payload["markdown_hash"]:
         _replay_version(found, version, decision.at)
     elif read.view and read.settled != GONE:
@@ -126,37 +113,14 @@ def _replay_version(found: Replayed, version: Event, at: str) -> None:
     found.outcome, found.version = HARMLESS, version
     found.changes = behind(found.reliance, version, at)
     if version.payload["doc_id"] == read.doc_id:
-        between = "version_of = ? AND seq > ? AND seq <= ?"
-        found.since = list(events.select(store, between, (read.doc_id, read.seq, version.seq)))
-
-
-def _version_with(reliance: Reliance, text_hash: str, decision: Decision) -> Event | None:
-    """A text can come back, so the version nearest to the decision counts. A check chains it afterwards."""
-    store, doc_id = reliance.store, reliance.read.doc_id
-    head = head_at(store, decision)
-    then = revisions.newest_version(store, doc_id, "seq <= ?", head)
-    if then and then.payload["markdown_hash"] == text_hash:
-        return then
-    pattern = f'%"markdown_hash":"{text_hash}"%'
-    searches = (
-        ("min(seq)", "version_of = ? AND seq > ?", (doc_id, head)),
-        ("max(seq)", "version_of = ?", (doc_id,)),
-        # Another file stood in: a link was pointed elsewhere, or the worktree is gone.
-        ("max(seq)", "version_of IS NOT NULL", ()),
-    )
-    for which, where, parameters in searches:
-        sql = f"SELECT {which} FROM events WHERE {where} AND body LIKE ?"
-        seq = store.query(sql, (*parameters, pattern))[0][0]
-        if seq and (version := events.get(store, seq)).payload["markdown_hash"] == text_hash:
-            return version
-    return None
+        found.since = list(history.versions(store, read.doc_id, read.seq, version.seq))
 
 
 def _reader_at(reliance: Reliance, at: str) -> Reader:
     """The actor, with what it had been shown of this document's upstream by then."""
     store, actor_id = reliance.store, reliance.read.actor_id
     upstream = documents.by_slug(store, reliance.document.slug + UPSTREAM_SUFFIX)
-    by_then = last_read_id(moments.parse_moment(at))
-    read = newest_read(store, actor_id, upstream.doc_id, "read_id <= ?", by_then) if upstream else None
+    by_then = history.last_read_id(moments.parse_moment(at))
+    read = history.newest_read(store, actor_id, upstream.doc_id, by_then) if upstream else None
     held = [reliance_of(store, read)] if read and read.via != reads.RETIRED else []
     return Reader(Actor(actor_id), actor_id, upstream=tuple(held))

@@ -1,19 +1,20 @@
 """What one event did to a document: who, from which source, and the difference."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from kronicle_shims.front.secrets.masking import mask
-from kronicle_shims.gate.causes import changed
+from kronicle_shims.gate.causes import changed, gone
 from kronicle_shims.gate.change import Change, Origin, compare
-from kronicle_shims.ledger import documents, events
+from kronicle_shims.ledger import documents, history
+from kronicle_shims.ledger.decisions import SAME, Decision
 from kronicle_shims.ledger.documents import Document
 from kronicle_shims.ledger.events import Event
 from kronicle_shims.ledger.projection import VERSION_EVENTS
 from kronicle_shims.ledger.tracked_files import DISK
 from kronicle_shims.store.base import Store
 from kronicle_shims.text.blocks import split
-from kronicle_shims.text.display import escape_controls
+from kronicle_shims.text.display import escape_controls, safe
 from kronicle_shims.text.view import whole_view
 
 MISSING, UNTRACKED, RENAMED = "document.missing", "document.untracked", "document.renamed"
@@ -50,12 +51,34 @@ class Revision:
     def as_json(self) -> dict[str, object]:
         return {
             **{name: getattr(self, name) for name in ("what", "seq", "at", "revision")},
-            "author": shown(self.author),
-            "source": shown(self.source) or None,
-            "reason": shown(self.reason) or None,
+            "author": safe(self.author),
+            "source": safe(self.source) or None,
+            "reason": safe(self.reason) or None,
             "change_count": len(self.changes),
             "diff": _joined(self.changes),
         }
+
+
+class FirstSeen:
+    """When a change on disk was first seen. A check decides first and chains afterwards, so its log is earlier."""
+
+    def __init__(self, decisions: Iterable[Decision]) -> None:
+        # By the hash of a text, or the slug of a file that was gone: the time, and the head of the chain then.
+        self._seen: dict[str, list[tuple[str, int]]] = defaultdict(list)
+        for decision in decisions:
+            texts = {now for _, now, shared, *_ in decision.compared if not shared and now != SAME}
+            files = {slug for cause, slug, *_ in decision.blocked_by if cause == gone.NAME}
+            for key in texts | files:
+                self._seen[key].append((decision.at, decision.head_seq))
+
+    def time_of(self, store: Store, event: Event) -> str:
+        if event.actor_id != DISK or store.shared or "doc_id" not in event.payload:
+            return event.occurred_at
+        seen = self._seen.get(event.payload.get("markdown_hash") or event.payload.get("slug"), [])
+        before = seen and history.newest_version(store, event.payload["doc_id"], event.seq - 1)
+        return min(
+            [event.occurred_at, *(at for at, head in seen if before and before.seq <= head < event.seq)]
+        )
 
 
 def of_event(store: Store, document: Document, event: Event) -> Revision:
@@ -65,7 +88,7 @@ def of_event(store: Store, document: Document, event: Event) -> Revision:
     if event.event_type in _STATE_WORDS:
         found.what = _STATE_WORDS[event.event_type]
         return found
-    before = newest_version(store, document.doc_id, "seq < ?", event.seq)
+    before = history.newest_version(store, document.doc_id, event.seq - 1)
     found.changes = difference(document, before.payload["markdown"] if before else "", payload["markdown"])
     found.what = "changed" if found.changes else "restated"
     found.source = _source(event)
@@ -90,15 +113,10 @@ def difference(document: Document, old: str, new: str) -> list[Change]:
     return list(compare(view, new, document.is_markdown).changes(origin))
 
 
-def newest_version(store: Store, doc_id: str, condition: str, *parameters: object) -> Event | None:
-    sql = f"SELECT max(seq) FROM events WHERE version_of = ? AND {condition}"
-    seq = store.query(sql, (doc_id, *parameters))[0][0]
-    return events.get(store, seq) if seq else None
-
-
 def state_events(store: Store, doc_id: str, after: int = 0) -> list[Event]:
-    where = f"seq > ? AND {is_one_of(STATE_EVENTS)}"
-    return [event for event in events.select(store, where, (after,)) if event.payload["doc_id"] == doc_id]
+    return [
+        event for event in history.of_types(store, STATE_EVENTS, after) if event.payload["doc_id"] == doc_id
+    ]
 
 
 def document_of(store: Store, event: Event) -> Document | None:
@@ -106,28 +124,19 @@ def document_of(store: Store, event: Event) -> Document | None:
     return documents.by_id(store, event.payload["doc_id"]) if is_about_one else None
 
 
-def is_one_of(event_types: Iterable[str]) -> str:
-    """An SQL condition, for the code's own constants only."""
-    return f"event_type IN ({', '.join(map(repr, event_types))})"
-
-
 def by(author: str) -> str:
     return "found on disk (author unknown)" if author == DISK else f"by {author}"
 
 
-def shown(text: str) -> str:
-    return escape_controls(mask(text))
-
-
 def _joined(changes: list[Change]) -> str:
     lines = [escape_controls(change.diff(max(300, 4000 // len(changes)))) for change in changes[:_MOST_DIFFS]]
-    return "\n".join(lines + [f"[cut: {len(changes) - _MOST_DIFFS:,} more]"] * (len(changes) > _MOST_DIFFS))
+    if len(changes) > _MOST_DIFFS:
+        lines.append(f"[cut: {len(changes) - _MOST_DIFFS:,} more]")
+    return "\n".join(lines)
 
 
 def _came_between(store: Store, before: Event, event_type: str, version: Event) -> bool:
-    between = events.select(
-        store, "seq > ? AND seq < ? AND event_type = ?", (before.seq, version.seq, event_type)
-    )
+    between = history.of_types(store, [event_type], before.seq, version.seq - 1)
     return version.payload["doc_id"] in [event.payload["doc_id"] for event in between]
 
 
@@ -143,7 +152,6 @@ def _source(event: Event) -> str:
 
 def _block_reason(store: Store, version: Event) -> str:
     """The reason for a revision is chained with the blocks that it ended."""
-    sql = "SELECT min(ended_seq) FROM blocks WHERE doc_id = ? AND ended_seq > ?"
-    seq = store.query(sql, (version.payload["doc_id"], version.seq))[0][0]
-    ending = events.get(store, seq).payload if seq else {}
+    event = history.next_block_ending(store, version.payload["doc_id"], version.seq)
+    ending = event.payload if event else {}
     return str(ending.get("reason") or "") if ending.get("revision") == version.payload["revision"] else ""

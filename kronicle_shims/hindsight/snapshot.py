@@ -2,13 +2,12 @@
 
 import contextlib
 import heapq
-import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from kronicle_shims.errors import StoreBusy
 from kronicle_shims.gate.refusal import shown_path
-from kronicle_shims.ledger import decisions, documents
+from kronicle_shims.ledger import decisions, documents, history
 from kronicle_shims.ledger.decisions import Decision
 from kronicle_shims.ledger.documents import Document
 from kronicle_shims.memory.session import Session
@@ -17,7 +16,7 @@ from kronicle_shims.store.workspace import Workspace
 
 
 @dataclass
-class Archive:
+class Snapshot:
     workspace: Workspace
     cwd: str
     stores: list[Store]
@@ -48,8 +47,8 @@ class Archive:
 
     def _shared_decisions(self) -> Iterator[Decision]:
         shared = self.store(shared=True)
-        for (record,) in shared.stream("SELECT record FROM decisions ORDER BY at DESC") if shared else ():
-            yield FleetDecision(**json.loads(record))
+        for record in history.shared_decisions(shared) if shared else ():
+            yield FleetDecision(**record)
 
 
 class FleetDecision(Decision):
@@ -57,15 +56,15 @@ class FleetDecision(Decision):
 
 
 @contextlib.contextmanager
-def opened(session: Session) -> Iterator[Archive]:
+def take_snapshot(session: Session) -> Iterator[Snapshot]:
     """An outage of the shared store is just when one looks back, so it is only a notice."""
     workspace = session.workspace
-    archive = Archive(workspace, session.cwd, [workspace.local])
+    snapshot = Snapshot(workspace, session.cwd, [workspace.local])
     try:
-        archive.stores = workspace.stores
+        snapshot.stores = workspace.stores
     except StoreBusy as error:
-        archive.notices.append(f"the shared store is left out: {error}")
+        snapshot.notices.append(f"the shared store is left out: {error}")
     with contextlib.ExitStack() as stack:
-        for store in archive.stores:
+        for store in snapshot.stores:
             stack.enter_context(store.reading())
-        yield archive
+        yield snapshot

@@ -10,11 +10,10 @@ from kronicle_shims.front.log import shown_command
 from kronicle_shims.gate import approvals, freezes
 from kronicle_shims.gate.decide import Outcome, Reason
 from kronicle_shims.hindsight import cleared_by, order, recompute, revisions
-from kronicle_shims.hindsight.first_seen import Sightings
-from kronicle_shims.hindsight.revisions import Revision, shown
-from kronicle_shims.hindsight.snapshot import Archive, FleetDecision
+from kronicle_shims.hindsight.revisions import FirstSeen, Revision
+from kronicle_shims.hindsight.snapshot import FleetDecision, Snapshot
 from kronicle_shims.hindsight.why import decision_json
-from kronicle_shims.ledger import actors, events, reads
+from kronicle_shims.ledger import events, history, reads
 from kronicle_shims.ledger.decisions import Decision
 from kronicle_shims.ledger.documents import UPSTREAM, Document
 from kronicle_shims.ledger.events import Event
@@ -23,6 +22,7 @@ from kronicle_shims.ledger.reads import Read
 from kronicle_shims.memory.facts import held_back
 from kronicle_shims.store.base import Store
 from kronicle_shims.text import moments
+from kronicle_shims.text.display import safe
 
 CHANGE, CONTROL, READ, DECISION = _KINDS = ("change", "control", "read", "decision")
 RAN_UNCHECKED = "ran unchecked"
@@ -46,7 +46,6 @@ _CONTROL_WORDS = {
     held_back.DROPPED: "dropped fact",
 }
 _DECISION_WORDS: dict[str, str] = {Outcome.DENY: "refused", Outcome.WARN: "warned", Outcome.ALLOW: "allowed"}
-_PAGE = 500
 _NEVER = 900 * 365 * times.DAY  # Not "now", since a fleet's clocks differ. Windows formats no date past 3000.
 
 
@@ -72,7 +71,7 @@ class Window:
 
 
 @dataclass
-class Entry:
+class TimelineEntry:
     """`what` is a word or two, `subject` what it was done to, and `detail` the rest of the line."""
 
     at: str
@@ -88,7 +87,7 @@ class Entry:
     made_for: Sequence[str] = ()
     read: Read | None = None
     shared: bool = False
-    sighted: bool = False  # A check saw this change before it was chained.
+    seen_early: bool = False  # A check saw this change before it was chained.
 
     def place(self) -> order.Place:
         moment = self.read.clock if self.read else moments.parse_moment(self.at)
@@ -109,7 +108,7 @@ class Entry:
             place.at[chain] = self.seq
             if self.document:
                 place.at[self.document.doc_id] = self.seq
-            if not self.sighted:
+            if not self.seen_early:
                 place.at[f"{chain} unseen"] = self.seq
         return place
 
@@ -117,10 +116,10 @@ class Entry:
         return {
             **(self.revision.as_json() if self.revision else {}),
             **(decision_json(self.decision) if self.decision else {}),
-            **{name: shown(getattr(self, name)) for name in ("at", "kind", "what", "subject", "detail")},
-            "actor_id": shown(self.actor),
+            **{name: safe(getattr(self, name)) for name in ("at", "kind", "what", "subject", "detail")},
+            "actor_id": safe(self.actor),
             "seq": self.seq,
-            "doc_slug": self.document and shown(self.document.slug),
+            "doc_slug": self.document and safe(self.document.slug),
             "path": (self.document and self.document.path) or None,
         }
 
@@ -129,43 +128,45 @@ class Entry:
 class Timeline:
     """Oldest first. `more` says that earlier entries were left out."""
 
-    entries: list[Entry]
+    entries: list[TimelineEntry]
     more: bool
 
 
-def timeline(archive: Archive, window: Window, sightings: Sightings, limit: int | None) -> Timeline:
-    sources = [decided(archive, window)]
-    for store in archive.stores:
-        sources += [_chained(archive, store, window, sightings), _read(archive, store, window)]
+def timeline(snapshot: Snapshot, window: Window, first_seen: FirstSeen, limit: int | None) -> Timeline:
+    sources = [decided(snapshot, window)]
+    for store in snapshot.stores:
+        sources += [_chained(snapshot, store, window, first_seen), _read(snapshot, store, window)]
     return _newest(sources, limit)
 
 
-def overrides(archive: Archive, window: Window, limit: int) -> Timeline:
+def overrides(snapshot: Snapshot, window: Window, limit: int) -> Timeline:
     """With an actor, those made by it or for it, and untracks, which concern every reader."""
     anyone = Window(window.since, window.until)
-    sources = [_chained(archive, store, anyone, Sightings(()), _OVERRIDES) for store in archive.stores]
+    sources = [_chained(snapshot, store, anyone, FirstSeen(()), _OVERRIDES) for store in snapshot.stores]
 
-    def concerns(entry: Entry) -> bool:
+    def concerns(entry: TimelineEntry) -> bool:
         return entry.kind == CHANGE or window.actor in (None, entry.actor, *entry.made_for)
 
     return _newest([filter(concerns, source) for source in sources], limit)
 
 
-def _newest(sources: Sequence[Iterator[Entry]], limit: int | None) -> Timeline:
+def _newest(sources: Sequence[Iterator[TimelineEntry]], limit: int | None) -> Timeline:
     newest = [list(itertools.islice(source, None if limit is None else limit + 1)) for source in sources]
     entries = list(order.merged([[(entry.place(), entry) for entry in reversed(log)] for log in newest]))
     cut = 0 if limit is None else max(0, len(entries) - limit)
     return Timeline(entries[cut:], cut > 0)
 
 
-def decided(archive: Archive, window: Window) -> Iterator[Entry]:
+def decided(snapshot: Snapshot, window: Window) -> Iterator[TimelineEntry]:
     """A script that could not start kronicle logs no actor, so its run may be anyone's."""
-    for decision in archive.decisions():
+    for decision in snapshot.decisions():
         if (window.actor in (None, decision.actor_id) or not decision.actor_id) and window.holds(decision.at):
             what, command = outcome(decision), decision.command or "(any command)"
-            notes = (decision.reason, archive.place(decision.target or decision.cwd), f"id {decision.id}")
+            notes = (decision.reason, snapshot.place(decision.target or decision.cwd), f"id {decision.id}")
             detail = ", ".join(filter(None, notes))
-            yield Entry(decision.at, DECISION, decision.actor_id, what, command, detail, decision=decision)
+            yield TimelineEntry(
+                decision.at, DECISION, decision.actor_id, what, command, detail, decision=decision
+            )
 
 
 def outcome(decision: Decision) -> str:
@@ -179,44 +180,42 @@ def _moment(text: str | None, default: int) -> int:
 
 
 def _chained(
-    archive: Archive, store: Store, window: Window, sightings: Sightings, types: Sequence[str] = ()
-) -> Iterator[Entry]:
-    where = revisions.is_one_of(types) if types else "substr(event_type, 1, 6) <> 'block.'"
-    where += " AND occurred_at BETWEEN ? AND ?" + " AND actor_id = ?" * bool(window.actor)
+    snapshot: Snapshot, store: Store, window: Window, first_seen: FirstSeen, types: Sequence[str] = ()
+) -> Iterator[TimelineEntry]:
     # A change is chained a moment after the decision that saw it.
     span = (times.iso(window.since), times.iso(window.until + times.MINUTE))
-    sql = f"SELECT seq FROM events WHERE {where} ORDER BY seq DESC"
-    for (seq,) in store.stream(sql, (*span, *filter(None, [window.actor]))):
-        event = events.get(store, seq)
-        at, document = sightings.time_of(store, event), revisions.document_of(store, event)
+    for event in history.events_between(store, *span, types, window.actor):
+        at, document = first_seen.time_of(store, event), revisions.document_of(store, event)
         if not window.holds(at):
             continue
         if document is None:
             what = _CONTROL_WORDS.get(event.event_type, event.event_type)
-            subject, detail = _control(archive, store, event)
+            subject, detail = _control(snapshot, store, event)
             made_for = _listed(event, "actors") or [str(event.payload.get("actor") or "")]
-            entry = Entry(at, CONTROL, event.actor_id, what, subject, detail, made_for=made_for)
+            entry = TimelineEntry(at, CONTROL, event.actor_id, what, subject, detail, made_for=made_for)
         elif document.state != UPSTREAM:
             revision = revisions.of_event(store, document, event)
-            label, detail = archive.label(document), revision.describe()
-            entry = Entry(at, CHANGE, event.actor_id, revision.what, label, detail, document, revision)
+            label, detail = snapshot.label(document), revision.describe()
+            entry = TimelineEntry(
+                at, CHANGE, event.actor_id, revision.what, label, detail, document, revision
+            )
         else:
             continue
-        entry.seq, entry.shared, entry.sighted = seq, store.shared, at != event.occurred_at
+        entry.seq, entry.shared, entry.seen_early = event.seq, store.shared, at != event.occurred_at
         yield entry
 
 
-def _control(archive: Archive, store: Store, event: Event) -> tuple[str, str]:
+def _control(snapshot: Snapshot, store: Store, event: Event) -> tuple[str, str]:
     """Nothing is taken from a payload that is not the gate's: a held fact's text must reach no agent."""
     payload, kind = event.payload, event.event_type
     if kind == cleared_by.ACKNOWLEDGED:
-        names = ", ".join(archive.label_of_slug(store, slug) for slug in _listed(event, "documents"))
+        names = ", ".join(snapshot.label_of_slug(store, slug) for slug in _listed(event, "documents"))
         subject = f"{names} for {', '.join(_listed(event, 'actors'))}" if names else "nothing was pending"
     elif kind in (approvals.GRANTED, approvals.USED):
         subject = f"{shown_command(payload['argv'])} for {payload['actor']}"
     elif kind == freezes.FROZE:
         freeze = freezes.Freeze.of(event)
-        where = archive.place(freeze.project.root) if freeze.project else "everywhere"
+        where = snapshot.place(freeze.project.root) if freeze.project else "everywhere"
         words = (
             ", ".join(freeze.commands) or "all commands",
             where,
@@ -239,30 +238,24 @@ def _listed(event: Event, name: str) -> list[str]:
     return list(map(str, found)) if isinstance(found, list) else []
 
 
-def _read(archive: Archive, store: Store, window: Window) -> Iterator[Entry]:
-    where = f"read_id BETWEEN ? AND ? AND (read_id <= ? OR {actors.HAS_CLOCK_NOTE}) AND via NOT IN (?, ?)"
-    if window.actor:
-        where += " AND actor_id = ?"
-    page = f"read_id IN (SELECT read_id FROM read_log WHERE {where} ORDER BY read_id DESC LIMIT {_PAGE})"
-    rest = (recompute.last_read_id(window.until), reads.UNCHANGED, reads.SCOPE, *filter(None, [window.actor]))
-    last = recompute.last_read_id(_NEVER)
-    while found := reads.history(store, page, (window.since * 1000, last, *rest)):
-        for read in reversed(found):
-            if window.holds(times.iso(read.at)) and not (read.via == reads.RETIRED and read.facet):
-                yield _read_entry(archive, store, read)
-        last = found[0].read_id - 1
+def _read(snapshot: Snapshot, store: Store, window: Window) -> Iterator[TimelineEntry]:
+    silent = (reads.UNCHANGED, reads.SCOPE)
+    for read in history.reads_between(store, window.since, window.until, silent, window.actor):
+        if window.holds(times.iso(read.at)) and not (read.via == reads.RETIRED and read.facet):
+            yield _read_entry(snapshot, store, read)
 
 
-def _read_entry(archive: Archive, store: Store, read: Read) -> Entry:
+def _read_entry(snapshot: Snapshot, store: Store, read: Read) -> TimelineEntry:
     reliance = recompute.reliance_of(store, read)
     document, number = reliance.document, f"revision {reliance.version.payload['revision']}"
+    part = "part of " if recompute.is_part(read, document) else ""
     what, detail = {
         reads.ACK: ("was excused", f"from reading {number}"),
         REPAIR: ("must read again", "a repair could not tell what it had read"),
         reads.RETIRED: ("let go of", "no longer relies on it"),
-    }.get(read.via, ("read", f"{'part of ' * recompute.is_part(read, document)}{number}, via {read.via}"))
-    label = archive.label(document)
-    return Entry(
+    }.get(read.via, ("read", f"{part}{number}, via {read.via}"))
+    label = snapshot.label(document)
+    return TimelineEntry(
         times.iso(read.at),
         READ,
         read.actor_id,

@@ -12,18 +12,16 @@ from kronicle_shims.gate.causes.upstream import find as upstream
 from kronicle_shims.gate.change import MOST_LISTED, Change, distinct
 from kronicle_shims.gate.decide import Outcome, Reason
 from kronicle_shims.gate.refusal import shown_path
-from kronicle_shims.hindsight import cleared_by as clearing
-from kronicle_shims.hindsight import frozen_by, recompute
-from kronicle_shims.hindsight import snapshot as archives
+from kronicle_shims.hindsight import cleared_by, frozen_by, recompute
 from kronicle_shims.hindsight.cleared_by import Clearing
 from kronicle_shims.hindsight.recompute import Replayed
-from kronicle_shims.hindsight.revisions import shown
-from kronicle_shims.hindsight.snapshot import Archive, FleetDecision
-from kronicle_shims.ledger import actors, reads
+from kronicle_shims.hindsight.snapshot import FleetDecision, Snapshot, take_snapshot
+from kronicle_shims.ledger import actors, history, reads
 from kronicle_shims.ledger.decisions import Decision
 from kronicle_shims.ledger.reads import Read
 from kronicle_shims.memory.session import Session
 from kronicle_shims.text import moments
+from kronicle_shims.text.display import safe
 
 _NOT_FROM_VERSIONS: dict[str, str] = {
     Reason.FROZEN: "a freeze decided it, whatever had been read",
@@ -41,7 +39,7 @@ _OTHER_CAUSES = {
 
 
 @dataclass
-class Known:
+class KnownRead:
     """One read that the verdict rested on. If an ack or a harmless edit had moved it, `own` is the real one."""
 
     label: str
@@ -54,12 +52,12 @@ class Known:
         item, own = self.replayed, self.own
         read, version = item.reliance.read, item.reliance.version
         return {
-            "actor_id": shown(read.actor_id),
-            "doc_slug": shown(item.reliance.document.slug),
+            "actor_id": safe(read.actor_id),
+            "doc_slug": safe(item.reliance.document.slug),
             "path": read.path or None,
             "revision": version.payload["revision"],
             "seq": version.seq,
-            "author": shown(version.actor_id),
+            "author": safe(version.actor_id),
             "partial": recompute.is_part(read, item.reliance.document),
             "read_revision": self.own_revision,
             "read_at": own and times.iso(own.at),
@@ -69,7 +67,7 @@ class Known:
             "compared_seq": item.version and item.version.seq,
             "changed_by": [
                 {
-                    "author": shown(e.actor_id),
+                    "author": safe(e.actor_id),
                     "at": e.occurred_at,
                     "seq": e.seq,
                     "revision": e.payload.get("revision"),
@@ -90,7 +88,7 @@ class Obstacle:
         return f"{self.what}: {self.cleared_by.describe() if self.cleared_by else 'not cleared since'}"
 
     def as_json(self) -> dict[str, object]:
-        return {"what": shown(self.what), "cleared_by": self.cleared_by and self.cleared_by.as_json()}
+        return {"what": safe(self.what), "cleared_by": self.cleared_by and self.cleared_by.as_json()}
 
 
 @dataclass
@@ -101,7 +99,7 @@ class Explanation:
     """
 
     decision: Decision
-    known: list[Known] = field(default_factory=list)
+    known: list[KnownRead] = field(default_factory=list)
     obstacles: list[Obstacle] = field(default_factory=list)
     limits: list[str] = field(default_factory=list)
     recomputed: str | None = None
@@ -120,7 +118,7 @@ class Explanation:
             **decision_json(self.decision),
             "recomputed": self.recomputed,
             "matches": self.matches,
-            "limits": [shown(limit) for limit in self.limits],
+            "limits": [safe(limit) for limit in self.limits],
             "reads": [known.as_json() for known in self.known],
             "pending": [change.as_json() for change in self.changes[:MOST_LISTED]],
             "obstacles": [obstacle.as_json() for obstacle in self.obstacles],
@@ -130,29 +128,29 @@ class Explanation:
 
 def why(session: Session, decision_id: str | None = None) -> Explanation:
     """`decision_id` may be the start of one. Without it, the last decision."""
-    with archives.opened(session) as archive:
-        decision = _find(archive, decision_id)
-        later, earlier = _around(archive, decision)
-        found = explain(archive, decision, later)
+    with take_snapshot(session) as snapshot:
+        decision = _find(snapshot, decision_id)
+        later, earlier = _around(snapshot, decision)
+        found = explain(snapshot, decision, later)
         if earlier and not was_stopped(decision):
-            found.earlier = explain(archive, earlier[0], [*earlier[1:], decision, *later])
-        found.limits += archive.notices
+            found.earlier = explain(snapshot, earlier[0], [*earlier[1:], decision, *later])
+        found.limits += snapshot.notices
         return found
 
 
-def explain(archive: Archive, decision: Decision, later: Sequence[Decision]) -> Explanation:
+def explain(snapshot: Snapshot, decision: Decision, later: Sequence[Decision]) -> Explanation:
     """`later` are the same actor's later decisions, oldest first."""
     found = Explanation(decision)
-    _replay_reads(archive, found)
+    _replay_reads(snapshot, found)
     for known in found.known:
         item = known.replayed
         if item.outcome == recompute.PENDING or (
             item.outcome == recompute.UNKNOWN and _was_logged(item, decision)
         ):
-            cleared = clearing.of_read(item, decision, later, archive.workspace.key)
+            cleared = cleared_by.of_read(item, decision, later, snapshot.workspace.key)
             found.obstacles.append(Obstacle(known.label, cleared))
-    _add_other_causes(archive, found)
-    found.obstacles += _freezes(archive, found, later)
+    _add_other_causes(snapshot, found)
+    found.obstacles += _freezes(snapshot, found, later)
     if isinstance(decision, FleetDecision):
         found.limits.append("it was made on another machine, whose tracked files are not shared")
     blocked = any(known.replayed.outcome == recompute.PENDING for known in found.known)
@@ -171,12 +169,12 @@ def was_stopped(decision: Decision) -> bool:
 
 def decision_json(decision: Decision) -> dict[str, object]:
     names = ("id", "at", "actor_id", "layer", "command", "cwd", "target", "decision", "reason", "mode")
-    return {name: shown(getattr(decision, name)) for name in names}
+    return {name: safe(getattr(decision, name)) for name in names}
 
 
-def _find(archive: Archive, wanted: str | None) -> Decision:
+def _find(snapshot: Snapshot, wanted: str | None) -> Decision:
     alike = []
-    for decision in archive.decisions():
+    for decision in snapshot.decisions():
         if wanted in (None, decision.id):
             return decision
         if wanted and decision.id.startswith(wanted):
@@ -194,9 +192,9 @@ def _find(archive: Archive, wanted: str | None) -> Decision:
     raise KronicleError(problem, code="unknown_decision")
 
 
-def _around(archive: Archive, decision: Decision) -> tuple[list[Decision], list[Decision]]:
+def _around(snapshot: Snapshot, decision: Decision) -> tuple[list[Decision], list[Decision]]:
     """The actor's later decisions, and its earlier ones from the last refusal of the same work. Oldest first."""
-    stream = (other for other in archive.decisions() if other.actor_id == decision.actor_id)
+    stream = (other for other in snapshot.decisions() if other.actor_id == decision.actor_id)
     later = list(takewhile(lambda other: other.id != decision.id, stream))[::-1]
     oldest = times.iso(max(0, moments.parse_moment(decision.at) - actors.LIVE_FOR))
     earlier = []
@@ -207,12 +205,12 @@ def _around(archive: Archive, decision: Decision) -> tuple[list[Decision], list[
     return later, []
 
 
-def _replay_reads(archive: Archive, found: Explanation) -> None:
+def _replay_reads(snapshot: Snapshot, found: Explanation) -> None:
     for read_id, now, shared, *_ in found.decision.compared:
-        store = archive.store(bool(shared))
+        store = snapshot.store(bool(shared))
         item = recompute.replay(store, found.decision, read_id, now) if store else None
         if item:
-            found.known.append(known := _known(archive, item))
+            found.known.append(known := _known(snapshot, item))
             limit = item.problem and f"{known.label}: {item.problem}"
         else:
             limit = (
@@ -223,19 +221,18 @@ def _replay_reads(archive: Archive, found: Explanation) -> None:
     found.known.sort(key=lambda known: (known.replayed.outcome == recompute.UNCHANGED, known.label))
 
 
-def _known(archive: Archive, item: Replayed) -> Known:
+def _known(snapshot: Snapshot, item: Replayed) -> KnownRead:
     store, read = item.reliance.store, item.reliance.read
-    label = shown_path(read.path, archive.cwd) or item.reliance.document.slug
+    label = shown_path(read.path, snapshot.cwd) or item.reliance.document.slug
     if read.via not in recompute.NOT_READING:
-        return Known(label, item, read, item.reliance.version.payload["revision"], None)
+        return KnownRead(label, item, read, item.reliance.version.payload["revision"], None)
     whose = (store, read.actor_id, read.doc_id)
-    own = recompute.newest_read(
-        *whose, "read_id < ? AND via NOT IN (?, ?, ?, ?)", read.read_id, *recompute.NOT_READING
-    )
-    span = (own.read_id if own else 0, read.read_id)
-    ack = recompute.newest_read(*whose, "read_id BETWEEN ? AND ? AND via = ?", *span, reads.ACK)
+    own = history.newest_read(*whose, read.read_id - 1, not_via=recompute.NOT_READING)
+    ack = history.newest_read(*whose, read.read_id, via=reads.ACK)
+    if ack and own and ack.read_id < own.read_id:
+        ack = None
     revision = recompute.reliance_of(store, own).version.payload["revision"] if own else None
-    return Known(label, item, own, revision, clearing.of_entry(store, ack) if ack else None)
+    return KnownRead(label, item, own, revision, cleared_by.of_entry(store, ack) if ack else None)
 
 
 def _was_logged(item: Replayed, decision: Decision) -> bool:
@@ -244,21 +241,21 @@ def _was_logged(item: Replayed, decision: Decision) -> bool:
     return decision.reason == Reason.PENDING and (item.reliance.document.slug in named or not named)
 
 
-def _add_other_causes(archive: Archive, found: Explanation) -> None:
+def _add_other_causes(snapshot: Snapshot, found: Explanation) -> None:
     for cause, slug, shared, *_ in found.decision.blocked_by:
         if cause in _OTHER_CAUSES:
-            store = archive.store(bool(shared))
-            label = archive.label_of_slug(store, slug)
-            cleared = clearing.of_other_cause(store, found.decision, cause, slug) if store else None
+            store = snapshot.store(bool(shared))
+            label = snapshot.label_of_slug(store, slug)
+            cleared = cleared_by.of_other_cause(store, found.decision, cause, slug) if store else None
             found.obstacles.append(Obstacle(label, cleared))
             found.limits.append(f"{label} {_OTHER_CAUSES[cause]}, which the versions do not record")
 
 
-def _freezes(archive: Archive, found: Explanation, later: Sequence[Decision]) -> Iterator[Obstacle]:
+def _freezes(snapshot: Snapshot, found: Explanation, later: Sequence[Decision]) -> Iterator[Obstacle]:
     decision = found.decision
     if decision.reason == Reason.FROZEN:
         relied = [known.replayed.reliance.read for known in found.known]
-        for freeze, cleared in frozen_by.causes(archive, decision, relied, later):
+        for freeze, cleared in frozen_by.causes(snapshot, decision, relied, later):
             yield Obstacle(freeze.describe(), cleared)
-    elif decision.reason == Reason.APPROVED and (approval := frozen_by.approval_of(archive, decision)):
+    elif decision.reason == Reason.APPROVED and (approval := frozen_by.approval_of(snapshot, decision)):
         yield Obstacle("a freeze", approval)

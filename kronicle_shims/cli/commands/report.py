@@ -8,8 +8,8 @@ from kronicle_shims.cli.hindsight import at_option, looking, since_option, whose
 from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import emit_json, say, warn
 from kronicle_shims.gate.context import Context
-from kronicle_shims.hindsight import snapshot as archives
 from kronicle_shims.hindsight.report import contents, page
+from kronicle_shims.hindsight.snapshot import take_snapshot
 from kronicle_shims.hindsight.timeline import Window
 from kronicle_shims.ledger.transfer import destination
 from kronicle_shims.text.display import count
@@ -29,8 +29,8 @@ def command(
     window, to_stdout = Window.parse(since, at, actor), out in ("-", "/dev/stdout")
     if to_stdout and as_json:
         raise click.UsageError("--json and the page cannot share stdout.")
-    with looking(context) as session, archives.opened(session) as archive:
-        found = contents.gather(archive, window)
+    with looking(context) as session, take_snapshot(session) as snapshot:
+        found = contents.gather(snapshot, window)
     path, html = context.path(out), page.render(found, context.cwd)
     # A slip such as `--out runbook.md` must not cost the runbook.
     start = b"" if out.lower().endswith((".html", ".htm")) else html[: html.index(b"</title>")]

@@ -17,10 +17,10 @@ from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import emit_json, say, warn
 from kronicle_shims.gate.context import Context
 from kronicle_shims.hindsight import documents_then, timeline
-from kronicle_shims.hindsight import snapshot as archives
-from kronicle_shims.hindsight.documents_then import Stood
-from kronicle_shims.hindsight.first_seen import Sightings
-from kronicle_shims.hindsight.timeline import Entry, Window
+from kronicle_shims.hindsight.documents_then import DocumentThen
+from kronicle_shims.hindsight.revisions import FirstSeen
+from kronicle_shims.hindsight.snapshot import take_snapshot
+from kronicle_shims.hindsight.timeline import TimelineEntry, Window
 from kronicle_shims.text.display import count
 
 _COLOURS = {"refused": "red", "warned": "yellow", timeline.RAN_UNCHECKED: "yellow", "allowed": "green"}
@@ -46,27 +46,27 @@ def command(
 ) -> None:
     """Show changes, reads and decisions in order; with --at, the documents then."""
     window = Window.parse(since, at, actor)
-    with looking(context) as session, archives.opened(session) as archive:
-        sightings = Sightings(archive.decisions())
-        found = timeline.timeline(archive, window, sightings, min(limit, sys.maxsize) or None)
-        stood = documents_then.documents_at(archive, window.until, actor, sightings) if at else []
-    for notice in archive.notices:
+    with looking(context) as session, take_snapshot(session) as snapshot:
+        first_seen = FirstSeen(snapshot.decisions())
+        found = timeline.timeline(snapshot, window, first_seen, min(limit, sys.maxsize) or None)
+        documents = documents_then.documents_at(snapshot, window.until, actor, first_seen) if at else []
+    for notice in snapshot.notices:
         warn(notice)
     if as_json:
         listed = {"entries": [entry.as_json() for entry in found.entries], "more": found.more}
-        then = {"at": times.iso(window.until), "documents": [item.as_json() for item in stood]}
+        then = {"at": times.iso(window.until), "documents": [item.as_json() for item in documents]}
         emit_json({**listed, **(then if at else {})})
         return
     if found.more:
         say("[cut: there are earlier entries; `--limit 0` shows all]")
     _show_entries(found.entries, context.cwd)
     if at:
-        say(f"\n{count(len(stood), 'document')} as of {times.iso(window.until)}.")
-    for item in stood:
-        _show_document(archive.label(item.document), item, actor)
+        say(f"\n{count(len(documents), 'document')} as of {times.iso(window.until)}.")
+    for item in documents:
+        _show_document(snapshot.label(item.document), item, actor)
 
 
-def _show_entries(entries: list[Entry], cwd: str) -> None:
+def _show_entries(entries: list[TimelineEntry], cwd: str) -> None:
     if not entries:
         say("Nothing was recorded in that time.")
     width = min(_WIDEST_ACTOR, max((len(entry.actor) for entry in entries), default=0))
@@ -78,7 +78,7 @@ def _show_entries(entries: list[Entry], cwd: str) -> None:
             say_diffs(entry.revision.changes, cwd)
 
 
-def _show_document(label: str, item: Stood, actor: str | None) -> None:
+def _show_document(label: str, item: DocumentThen, actor: str | None) -> None:
     notes = [f"revision {item.version.payload['revision']}"]
     if actor:
         notes.append(f"{actor} had read revision {item.read_revision}")

@@ -7,9 +7,8 @@ from itertools import islice
 
 from kronicle_shims.front.secrets.masking import mask
 from kronicle_shims.gate.change import Change
-from kronicle_shims.hindsight.revisions import shown
 from kronicle_shims.text.diff import CUT, shorten
-from kronicle_shims.text.display import escape_controls
+from kronicle_shims.text.display import escape_controls, safe
 from kronicle_shims.text.words import differences
 
 _CONTEXT = 120
@@ -27,7 +26,7 @@ Content = Html | str | None | Iterable["Content"]
 
 def tag(name: str, css: str = "", *content: Content, **attributes: str) -> Html:
     named = {"class": css, **attributes}
-    written = "".join(f' {key}="{html.escape(shown(value))}"' for key, value in named.items() if value)
+    written = "".join(f' {key}="{html.escape(safe(value))}"' for key, value in named.items() if value)
     return Html(f"<{name}{written}>{render(content)}</{name}>")
 
 
@@ -35,7 +34,7 @@ def render(content: Content) -> str:
     if isinstance(content, Html):
         return content.source
     if isinstance(content, str):
-        return html.escape(shown(content))
+        return html.escape(safe(content))
     return "".join(map(render, content or ()))
 
 

@@ -7,21 +7,21 @@ from kronicle_shims.gate.change import Change
 from kronicle_shims.gate.refusal import label
 from kronicle_shims.hindsight import narration, timeline
 from kronicle_shims.hindsight.report import markup
-from kronicle_shims.hindsight.report.contents import Report
+from kronicle_shims.hindsight.report.contents import ReportContents
 from kronicle_shims.hindsight.report.markup import Content, Html, tag
-from kronicle_shims.hindsight.revisions import shown
-from kronicle_shims.hindsight.timeline import Entry, Timeline
+from kronicle_shims.hindsight.timeline import Timeline, TimelineEntry
 from kronicle_shims.hindsight.why import Explanation
 from kronicle_shims.ledger.tracked_files import DISK
 from kronicle_shims.shims.template import fill
 from kronicle_shims.text.diff import shorten
+from kronicle_shims.text.display import safe
 
 _MOST_CHANGES = 20
 _MOST_READS = 10
 _TONES = {"refused": "bad", "warned": "warn", timeline.RAN_UNCHECKED: "warn", "allowed": "good"}
 
 
-def render(report: Report, cwd: str) -> bytes:
+def render(report: ReportContents, cwd: str) -> bytes:
     counts = report.counts
     body = [
         _header(report, cwd),
@@ -43,7 +43,7 @@ def render(report: Report, cwd: str) -> bytes:
     return fill("report.html", {"BODY": markup.render(body)}).encode(errors="backslashreplace")
 
 
-def _header(report: Report, cwd: str) -> Html:
+def _header(report: ReportContents, cwd: str) -> Html:
     window, counts, now = report.window, report.counts, times.now()
     start = _moment(times.iso(window.since)) if window.since else "the first record"
     span = f"From {start} to {_moment(times.iso(min(window.until, now)))}. Times are UTC, and paths start in {cwd}."
@@ -60,7 +60,7 @@ def _header(report: Report, cwd: str) -> Html:
             tone if number else "",
             tag("b", "", f"{number:,}"),
             name,
-            "s" * (number != 1),
+            "" if number == 1 else "s",
             href=f"#{anchor}",
         )
         for anchor, name, number, tone in figures
@@ -81,7 +81,7 @@ def _section(anchor: str, title: str, content: Sequence[Html], is_cut: bool) -> 
     return tag("section", "", tag("h2", "", title), cut if is_cut else None, body, id=anchor)
 
 
-def _lanes(report: Report) -> list[Html]:
+def _lanes(report: ReportContents) -> list[Html]:
     entries = report.timeline.entries
     # What was found on disk comes first: it is what the others react to.
     lanes = sorted(dict.fromkeys(entry.actor for entry in entries), key=lambda actor: actor != DISK)
@@ -105,8 +105,8 @@ def _rows(found: Timeline, lanes: list[str], explained: set[str]) -> Iterator[Ht
         yield tag("tr", "", time, gaps[0], tag("td", "", _card(entry, explained)), gaps[1])
 
 
-def _card(entry: Entry, explained: set[str]) -> Html:
-    words: Content = [tag("b", "", entry.what), " ", tag("code", "", shorten(shown(entry.subject), 200))]
+def _card(entry: TimelineEntry, explained: set[str]) -> Html:
+    words: Content = [tag("b", "", entry.what), " ", tag("code", "", shorten(safe(entry.subject), 200))]
     if entry.decision and entry.decision.id in explained:
         words = tag("a", "", words, href=f"#decision-{entry.decision.id}")
     changes = entry.revision.changes if entry.revision and not entry.revision.is_first else []
@@ -173,7 +173,7 @@ def _change(change: Change, cwd: str) -> Html:
     return tag("figure", "", tag("figcaption", "", f"{place} ({change.what})"), markup.diff(change))
 
 
-def _table(entries: list[Entry]) -> list[Html]:
+def _table(entries: list[TimelineEntry]) -> list[Html]:
     head = tag("tr", "", (tag("th", "", name) for name in ("Time", "Who", "What", "", "Why")))
     rows = (
         tag(
