@@ -57,7 +57,7 @@ def history(session: Session, name: str) -> DocumentHistory:
 
 def _find(session: Session, name: str) -> tuple[Store, Document]:
     arguments.sized("name", name, 4096)
-    found = _named(session, name) if name.isprintable() else None
+    found = named(session, name)
     if found is None:
         raise KronicleError(
             f"the ledger has no fact, document or tracked file named {name[:200]}. "
@@ -67,7 +67,9 @@ def _find(session: Session, name: str) -> tuple[Store, Document]:
     return found
 
 
-def _named(session: Session, name: str) -> tuple[Store, Document] | None:
+def named(session: Session, name: str) -> tuple[Store, Document] | None:
+    if not name.isprintable():
+        return None
     workspace = session.workspace
     real = os.path.realpath(os.path.join(session.cwd, name))
     file = documents.by_path(workspace.local, real) or documents.by_slug(workspace.local, name)

@@ -16,15 +16,14 @@ from kronicle_shims.gate.findings import Pending, Question, Stale
 from kronicle_shims.gate.pending import find, find_locally
 from kronicle_shims.gate.readers import Reader
 from kronicle_shims.gate.scope import Scope, relative
+from kronicle_shims.hindsight.history import named
 from kronicle_shims.hindsight.snapshot import take_snapshot
-from kronicle_shims.ledger import actors, documents, lookup, sources
+from kronicle_shims.ledger import actors, documents, sources
 from kronicle_shims.ledger.disk import Unreadable
 from kronicle_shims.ledger.documents import Document
 from kronicle_shims.ledger.reads import Reliance
 from kronicle_shims.ledger.sources import Source
-from kronicle_shims.memory.facts import remember
 from kronicle_shims.memory.session import Session
-from kronicle_shims.store.base import Store
 from kronicle_shims.text.display import safe
 
 # From the gravest. ON_MERGE: it read the same path in another worktree or clone of the project.
@@ -33,12 +32,10 @@ STOPPED, ON_MERGE, WARNED = _EFFECTS = ("stopped", "stopped-once-merged", "warne
 
 @dataclass
 class Proposal:
-    """A document as it would be. A stored one has no `path`. `problem` says why a file would have no text."""
+    """A document as it would be. A stored one has no `path`. `problem` says why a file would have no `source`."""
 
     path: str
     document: Document | None
-    store: Store
-    text: str = ""
     problem: str = ""
     source: Source | None = None
     texts: dict[str, bytes] = field(default_factory=dict)  # For `inputs.proposing`.
@@ -109,26 +106,23 @@ def impact(session: Session, name: str, replacement: bytes | None = None) -> Imp
 
 def _proposal(session: Session, name: str, replacement: bytes | None) -> Proposal:
     workspace, path = session.workspace, os.path.join(session.cwd, name)
-    is_file = os.path.lexists(path) or not name.isprintable()
-    is_file = is_file or documents.by_path(workspace.local, os.path.realpath(path)) is not None
-    named = None if is_file else remember.find(session, name) or lookup.find_slug(workspace, name)
-    if named and not named[1].path:
-        store, document = named
+    found = None if os.path.lexists(path) else named(session, name)
+    document = found[1] if found else None
+    if document and not document.path:
         if replacement is None:
-            return Proposal("", document, store, documents.text_at(store, document.seq))
+            return Proposal("", document)
         text = redact(sources.as_text("the new text", replacement), workspace.key)
-        return Proposal("", document, store, text, texts={document.doc_id: text.encode()})
-    real = os.path.realpath(named[1].path if named else path)
+        return Proposal("", document, texts={document.doc_id: text.encode()})
+    real = os.path.realpath(document.path if document else path)
     if os.path.isdir(real) or not real.isprintable():
         raise KronicleError(f"{name} is not a document. Name one file, fact or slug.", code="invalid_source")
-    proposal = Proposal(real, documents.by_path(workspace.local, real), workspace.local)
+    proposal = Proposal(real, documents.by_path(workspace.local, real))
     if replacement is not None:
         sources.as_text("the new text", replacement)
         proposal.texts = {real: replacement}
     try:
         key = workspace.key
         proposal.source = sources.load(real, key) if replacement is None else Source(real, replacement, key)
-        proposal.text = proposal.source.text
     except Unreadable as error:
         if proposal.document is None:
             raise
@@ -183,6 +177,8 @@ def _is_in_other_checkout(proposal: Proposal, reliance: Reliance, scope: Scope) 
 def _once_merged(proposal: Proposal, reader: Reader, reliance: Reliance) -> Sequence[Change]:
     path = reliance.read.path
     if proposal.source:
-        return changed.against(reader, reliance, path, proposal.text, proposal.source.is_markdown).changes
+        return changed.against(
+            reader, reliance, path, proposal.source.text, proposal.source.is_markdown
+        ).changes
     is_known = reliance.read.settled == readers.GONE
     return () if is_known else gone.because(reader, reliance, path, proposal.problem).changes

@@ -121,6 +121,19 @@ def test_a_new_instruction_file_stops_the_sessions_that_would_load_it(project):
     assert actor["actor_id"].startswith("claude:") and impact(project, "notes.md", "Hi.\n")["actors"] == []
 
 
+@pytest.mark.parametrize(("front_matter", "stops"), [("", True), ("---\npaths:\n  - src/**\n---\n", False)])
+def test_a_new_rule_file_stops_a_session_unless_it_names_paths(project, front_matter, stops):
+    project.kronicle("shim", "install", "--commands", "git").ok()
+    claude = Claude(project)
+    claude.start()
+    name, text = ".claude/rules/push.md", front_matter + "Never push.\n"
+    foretold = effects(impact(project, name, text))
+    assert foretold == ({"claude:s1": "stopped"} if stops else {})
+    project.write(name, text)
+    assert effects(impact(project, name)) == foretold
+    assert claude.is_refused() == stops
+
+
 @pytest.mark.parametrize(
     "words", [("nothing.md",), (".",), ("runbook.md", "--with", "nothing"), ("runbook.md", "--with", "bin")]
 )
