@@ -42,6 +42,11 @@ def open_if_any(request: Request, *, create: bool) -> Workspace | None:
         return None
 
 
+def open_despite_rollback(request: Request) -> Workspace:
+    """Read-only, for examining a store that has lost its newest writes."""
+    return Workspace(request.store_folder(), request.store_url(), read_only=True, trust_rollback=True)
+
+
 def open_workspace(
     data_dir: str, store_url: str, installed: Settings, *, create: bool = False, read_only: bool = False
 ) -> Workspace:

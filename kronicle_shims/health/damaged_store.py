@@ -1,7 +1,7 @@
 """Opening a store that the gate refuses to trust, in order to look at it."""
 
 from kronicle_shims.errors import StoreDamaged
-from kronicle_shims.gate.context import Context
+from kronicle_shims.gate.context import Context, open_despite_rollback
 from kronicle_shims.ledger.integrity import verify_store
 from kronicle_shims.ledger.integrity.progress import Progress
 from kronicle_shims.ledger.integrity.verify_store import Verification
@@ -13,7 +13,7 @@ def open_to_examine(context: Context) -> tuple[Workspace, list[str]]:
     try:
         return context.open(read_only=True), []
     except StoreDamaged:
-        workspace = Workspace(context.data_dir, context.store_url, read_only=True, trust_rollback=True)
+        workspace = open_despite_rollback(context.request)
     return workspace, [verify_store.rollback_problem(workspace.local)]
 
 
