@@ -79,6 +79,8 @@ def test_a_store_that_stays_locked_times_out_aloud(sandbox, project, install, po
     install("--on-timeout", policy)
     with connect(sandbox) as holder:
         holder.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; UPDATE head SET seq = seq;")
+        assert project.run("terraform apply").ok().stderr == ""  # A clearance needs no lock.
+        shutil.rmtree(sandbox.data / "clearances")
         result = project.run("terraform apply", KRONICLE_SHIM_TIMEOUT="0.5")
     assert result.exit_code == exit_code
     assert "TIMED OUT" in result.stderr
@@ -123,7 +125,9 @@ def break_module(sandbox, module, code):
 
 
 @pytest.mark.parametrize("fault", ["lambda *_: 1 / 0", "lambda *_: time.sleep(60)"])
-@pytest.mark.parametrize(("module", "name"), [("gate.stale", "word_diff"), ("gate.examine", "differing")])
+@pytest.mark.parametrize(
+    ("module", "name"), [("gate.change", "word_diff"), ("gate.causes.changed", "compare")]
+)
 def test_a_slow_or_failing_diff_never_becomes_a_pass(sandbox, project, install, module, name, fault):
     install()
     project.edit("runbook.md", "prod-a", "prod-b")

@@ -221,9 +221,9 @@ def test_no_text_is_an_error(start, words):
 def test_a_push_is_classified_without_heavy_imports():
     code = (
         f"import sys; sys.path.append({str(Path(__file__).parents[3])!r})\n"
-        "from kronicle_shims.gate.rules.classify import classify\n"
-        "assert classify(['git', 'push'], '/', {}).world\n"
-        "import kronicle_shims.gate.rules.shellwords; print(*sys.modules)"
+        "from kronicle_shims.front.rules.classify import classify\n"
+        "assert classify(['git', 'push'], '/', {}, (), lambda *_: None).world\n"
+        "import kronicle_shims.front.shell.commands; print(*sys.modules)"
     )
     loaded = subprocess.check_output([sys.executable, "-I", "-S", "-c", code], text=True).split()
     assert {"re", "json", "typing", "subprocess", "collections", "shlex"}.isdisjoint(loaded)
