@@ -1,19 +1,18 @@
 """Every version of one fact, stored document or tracked file."""
 
 import heapq
-import os
 from dataclasses import dataclass
 
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.hindsight import revisions
 from kronicle_shims.hindsight.revisions import Revision
-from kronicle_shims.ledger import blocks, documents, lookup, sources
+from kronicle_shims.ledger import documents, sources
 from kronicle_shims.ledger.disk import Unreadable
 from kronicle_shims.ledger.documents import Document
 from kronicle_shims.ledger.history import versions
 from kronicle_shims.ledger.tracked_files import DISK
 from kronicle_shims.memory import arguments
-from kronicle_shims.memory.facts import remember
+from kronicle_shims.memory.names import named
 from kronicle_shims.memory.session import Session
 from kronicle_shims.store.base import Store
 from kronicle_shims.text.display import safe
@@ -65,23 +64,6 @@ def _find(session: Session, name: str) -> tuple[Store, Document]:
             code="unknown_document",
         )
     return found
-
-
-def named(session: Session, name: str) -> tuple[Store, Document] | None:
-    if not name.isprintable():
-        return None
-    workspace = session.workspace
-    real = os.path.realpath(os.path.join(session.cwd, name))
-    file = documents.by_path(workspace.local, real) or documents.by_slug(workspace.local, name)
-    if file and file.path:
-        return workspace.local, file
-    if found := remember.find(session, name) or lookup.find_slug(workspace, name):
-        return found
-    for store in workspace.stores:
-        block = blocks.by_id(store, name)
-        if document := documents.by_id(store, block.doc_id if block else name):
-            return store, document
-    return None
 
 
 def _unchained(store: Store, document: Document, key: bytes) -> list[Revision]:

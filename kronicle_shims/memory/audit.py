@@ -1,21 +1,20 @@
 """Grading what an agent believes about blocks, documents and the chain's head. This is not a read."""
 
-import os
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any, Literal, NotRequired
 
 from kronicle_shims import times
 from kronicle_shims.hashing import content_hash
-from kronicle_shims.ledger import documents, events, lookup
+from kronicle_shims.ledger import documents, events, lookup, positions, proof
 from kronicle_shims.ledger.documents import Document
+from kronicle_shims.ledger.proof import Proven
 from kronicle_shims.memory import answers, arguments, project_documents
 from kronicle_shims.memory.answers import ChainHead, TypedDict, excerpt
-from kronicle_shims.memory.blocks import proof
 from kronicle_shims.memory.blocks.authority import Inquiry
 from kronicle_shims.memory.blocks.drift import SourceDrift
-from kronicle_shims.memory.blocks.proof import Proven
-from kronicle_shims.memory.facts import remember, stored_facts
+from kronicle_shims.memory.facts import stored_facts
+from kronicle_shims.memory.names import named
 from kronicle_shims.memory.session import Session
 from kronicle_shims.store.base import Store
 from kronicle_shims.text.decode import normalise
@@ -88,7 +87,7 @@ def _grade(session: Session, inquiry: Inquiry, claim: Claim) -> Graded:
         graded["kind"], graded["reconcile"] = "block", "Its row differs from the chain, and was withheld."
         if isinstance(block, Proven):
             _grade_block(inquiry, block, said, graded)
-    elif found := _document(session, symbol):
+    elif found := lookup.find_slug(session.workspace, symbol) or named(session, symbol):
         _grade_document(inquiry, *found, said, graded)
     return graded
 
@@ -97,12 +96,7 @@ def _grade_head(store: Store, said: str, graded: Graded) -> None:
     head = events.head(store)
     seq = _number(said)
     if seq is None and said.isalnum():
-        row = (
-            (0,)
-            if said == events.GENESIS
-            else store.one("SELECT seq FROM events WHERE this_hash = ?", (said,))
-        )
-        seq = row[0] if row else None
+        seq = positions.seq_of(store, said)
     graded["kind"] = "chain"
     _conclude(graded, _by_age(seq, head.seq), head.as_json(), "a briefing")
 
@@ -146,20 +140,11 @@ def _revision_of(store: Store, document: Document, said: str) -> int | None:
     if document.markdown_hash in hashes:
         return document.revision
     with store.reading():
-        versions = events.select(store, "version_of = ?", (document.doc_id,))
+        versions = positions.versions_of(store, document.doc_id)
         matching = [
             event.payload["revision"] for event in versions if event.payload["markdown_hash"] in hashes
         ]
     return max(matching, default=None if "fact" in document.described else _number(said) or None)
-
-
-def _document(session: Session, symbol: str) -> tuple[Store, Document] | None:
-    if not symbol.isprintable():
-        return None
-    local = session.workspace.local
-    file = documents.by_path(local, os.path.realpath(os.path.join(session.cwd, symbol)))
-    found = lookup.find_slug(session.workspace, symbol) or remember.find(session, symbol)
-    return found or ((local, file) if file else None)
 
 
 def _hashes(said: str) -> set[str]:

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from kronicle_shims import times
 from kronicle_shims.front.secrets.masking import mask
 from kronicle_shims.gate import freezes, upkeep
 from kronicle_shims.gate.change import MOST_LISTED, Change, What, distinct
@@ -14,13 +13,13 @@ from kronicle_shims.gate.findings import Pending, Question, Stale
 from kronicle_shims.gate.pending import collect
 from kronicle_shims.gate.scope import Scope
 from kronicle_shims.hashing import content_hash
-from kronicle_shims.ledger import blocks, events, lineage
+from kronicle_shims.ledger import blocks, catalog, events, lineage, positions, proof
 from kronicle_shims.ledger.blocks import BlockRow
 from kronicle_shims.ledger.reads import Reliance
 from kronicle_shims.ledger.retracted import WITHHELD
 from kronicle_shims.memory import answers
 from kronicle_shims.memory.answers import ChainHead, TypedDict
-from kronicle_shims.memory.blocks import authority, proof
+from kronicle_shims.memory.blocks import authority
 from kronicle_shims.memory.session import Session
 from kronicle_shims.store.workspace import Workspace
 from kronicle_shims.text.blocks import source
@@ -106,8 +105,7 @@ class _History:
     def head_seq(self) -> int:
         """Where the chain stood at the read."""
         store, read = self.reliance.store, self.reliance.read
-        newest = "SELECT seq FROM events WHERE seq > ? AND occurred_at <= ? ORDER BY seq DESC LIMIT 1"
-        return int((store.one(newest, (read.seq, times.iso(read.at))) or (read.seq,))[0])
+        return positions.seq_by(store, read.at, read.seq)
 
     def _read(self, change: Change) -> BlockRow | None:
         revision, path = (
@@ -125,16 +123,12 @@ class _History:
         return max(here, key=lambda row: row.seq, default=None)
 
     def _missing_at(self) -> int | None:
-        doc_id = self.reliance.document.doc_id
-        newest = (
-            "SELECT max(seq) FROM events WHERE seq > ? AND event_type = 'document.missing' AND body LIKE ?"
-        )
-        seq: int | None = self.reliance.store.query(newest, (self.reliance.read.seq, f"%{doc_id}%"))[0][0]
-        return seq
+        reliance = self.reliance
+        return positions.last_missing(reliance.store, reliance.document.doc_id, reliance.read.seq)
 
     @cached_property
     def _rows(self) -> list[BlockRow]:
-        return blocks.select(self.reliance.store, "doc_id = ?", (self.reliance.document.doc_id,))
+        return catalog.blocks_ever(self.reliance.store, self.reliance.document.doc_id)
 
     @cached_property
     def _by_text(self) -> dict[str | None, list[BlockRow]]:

@@ -8,7 +8,7 @@ from kronicle_shims.errors import KronicleError
 from kronicle_shims.gate.scope import Scope, relative
 from kronicle_shims.git import projects
 from kronicle_shims.hashing import content_hash, fingerprint
-from kronicle_shims.ledger import disk, documents, tracked_files
+from kronicle_shims.ledger import catalog, disk, documents, tracked_files
 from kronicle_shims.ledger.disk import Unreadable
 from kronicle_shims.ledger.documents import Document
 from kronicle_shims.ledger.sources import Source
@@ -23,6 +23,9 @@ _MOST_FILES_KEPT = 5000
 class File:
     source: Source
     text_hash: str
+
+    def is_text_of(self, document: Document) -> bool:
+        return self.text_hash == document.markdown_hash
 
     @cached_property
     def texts(self) -> set[str]:
@@ -45,16 +48,8 @@ def load(path: str, key: bytes) -> File:
     return file
 
 
-def applying(store: Store, scope: Scope, where: str, parameters: Iterable[object] = ()) -> list[Document]:
-    """Those of the scope's projects, and the global ones, that meet an SQL condition."""
-    condition, named = documents.of_projects(scope.projects, store)
-    in_scope = f"({condition} OR root = '')" if scope.projects else "1 = 1"
-    # The condition comes first: it is the one whose index is worth using.
-    return documents.select(store, f"({where}) AND {in_scope}", [*parameters, *named])
-
-
 def tracked(workspace: Workspace, scope: Scope) -> list[Document]:
-    return [document for document in applying(workspace.local, scope, "path > ''") if document.on_disk]
+    return catalog.tracked(workspace.local, scope.projects)
 
 
 def refresh(workspace: Workspace, found: Iterable[Document]) -> list[str]:
@@ -101,4 +96,4 @@ def _is_chained(document: Document, key: bytes) -> bool:
         file = load(document.path, key)
     except Unreadable:
         return document.state == documents.MISSING
-    return document.state == documents.TRACKED and file.text_hash == document.markdown_hash
+    return document.state == documents.TRACKED and file.is_text_of(document)

@@ -4,7 +4,7 @@ from kronicle_shims.errors import KronicleError
 from kronicle_shims.front.secrets.masking import mask
 from kronicle_shims.gate import clear
 from kronicle_shims.gate.scope import Scope
-from kronicle_shims.ledger import documents, events, lookup
+from kronicle_shims.ledger import catalog, documents, lookup, positions
 from kronicle_shims.ledger.documents import Document
 from kronicle_shims.ledger.lookup import Opened
 from kronicle_shims.memory import arguments, project_documents
@@ -51,11 +51,10 @@ class DocumentText(TypedDict):
 
 def present_documents(session: Session, scope: Scope) -> list[tuple[Store, Document]]:
     """Those that apply and can be read, newest first."""
-    states = (documents.STORED, documents.TRACKED)
     found = [
         (store, document)
         for store in session.workspace.stores
-        for document in project_documents.applying(store, scope, "state IN (?, ?)", states)
+        for document in catalog.readable(store, scope.projects)
         if not stored_facts.is_forgotten(document)
     ]
     return sorted(found, key=lambda pair: (pair[1].updated_at, pair[1].seq), reverse=True)
@@ -79,10 +78,7 @@ def blocks_page(session: Session, slug: str, revision: int, offset: int) -> Bloc
     arguments.within("offset", offset, 0, 100_000_000)
     store, document = _by_slug(session, slug)
     document = project_documents.refreshed(session.workspace, store, document)
-    versions = store.query(
-        "SELECT seq FROM events WHERE version_of = ? ORDER BY seq DESC", (document.doc_id,)
-    )
-    newest_first = (events.get(store, seq) for (seq,) in versions)
+    newest_first = positions.versions_of(store, document.doc_id)
     version = next((each for each in newest_first if each.payload["revision"] <= revision), None)
     if version is None or revision > document.revision:
         raise KronicleError(f"{slug} has no revision {revision}. Its newest is {document.revision}.")

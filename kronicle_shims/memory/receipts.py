@@ -13,8 +13,8 @@ from kronicle_shims.hashing import fingerprint
 from kronicle_shims.ledger import keys
 from kronicle_shims.ledger.events import Head
 from kronicle_shims.ledger.keys import Signer
+from kronicle_shims.ledger.proof import Proven
 from kronicle_shims.memory.answers import TypedDict
-from kronicle_shims.memory.blocks.proof import Proven
 from kronicle_shims.store.workspace import Workspace
 
 _ID = re.compile(

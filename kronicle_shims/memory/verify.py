@@ -6,13 +6,12 @@ from typing import Any, Literal, NotRequired, cast
 
 from kronicle_shims import times
 from kronicle_shims.errors import StoreDamaged
-from kronicle_shims.ledger import events
+from kronicle_shims.ledger import events, positions, proof
+from kronicle_shims.ledger.proof import Proven, Unproven
 from kronicle_shims.memory import answers, arguments
 from kronicle_shims.memory.answers import ChainHead, TypedDict, excerpt
-from kronicle_shims.memory.blocks import proof
 from kronicle_shims.memory.blocks.authority import Inquiry, StaleSource
 from kronicle_shims.memory.blocks.drift import SourceDrift
-from kronicle_shims.memory.blocks.proof import Proven, Unproven
 from kronicle_shims.memory.blocks.retracted import Screen
 from kronicle_shims.memory.receipts import Attested, open_id, open_receipt
 from kronicle_shims.memory.session import Session
@@ -102,10 +101,10 @@ def _judge(inquiry: Inquiry, attested: Attested) -> Checked:
 def _mismatch(found: Proven, attested: Attested) -> str:
     if attested.content_hash not in (None, found.row.content_hash):
         return "content_hash_mismatch"
-    then = found.store.one("SELECT this_hash FROM events WHERE seq = ?", (attested.chain_seq,))
+    then = positions.hash_at(found.store, attested.chain_seq) if attested.chain_seq else None
     if then is None:
         return "chain_seq_unknown"
-    return "" if then[0].startswith(attested.head_hash) else "chain_head_mismatch"
+    return "" if then.startswith(attested.head_hash) else "chain_head_mismatch"
 
 
 def _standing(inquiry: Inquiry, live: Proven) -> Checked:

@@ -6,15 +6,15 @@ from dataclasses import dataclass, field
 from typing import Literal, NotRequired
 
 from kronicle_shims.errors import StoreDamaged
-from kronicle_shims.ledger import blocks, documents, lineage
+from kronicle_shims.ledger import blocks, catalog, documents, lineage, proof
 from kronicle_shims.ledger.blocks import BlockRow
 from kronicle_shims.ledger.documents import Document
 from kronicle_shims.ledger.lineage import ChangedSource
+from kronicle_shims.ledger.proof import Proven, Unproven
 from kronicle_shims.memory import project_documents
 from kronicle_shims.memory.answers import TypedDict, excerpt
-from kronicle_shims.memory.blocks import drift, proof
+from kronicle_shims.memory.blocks import drift
 from kronicle_shims.memory.blocks.drift import SourceDrift, SourceFile
-from kronicle_shims.memory.blocks.proof import Proven, Unproven
 from kronicle_shims.store.base import Store
 from kronicle_shims.store.workspace import Workspace
 
@@ -136,11 +136,11 @@ def _against_file(proven: Proven, origin: SourceFile) -> Label:
     if file is None:
         gone = Label("never_act", "source_missing", "document")
         return gone if origin.is_gone else Label("inspect_only", "source_unavailable")
-    if file.text_hash == proven.document.markdown_hash or content in file.texts:
+    if file.is_text_of(proven.document) or content in file.texts:
         return Label("can_act", "block_matches_source", "block")
     words = content.split()
     is_rewrapped = proven.block.kind == "paragraph" and any(text.split() == words for text in file.texts)
-    if is_rewrapped or file.text_hash == origin.hash_then:
+    if is_rewrapped or origin.is_unchanged:
         return Label("inspect_only", "document_source_only", "document")
     return Label("never_act", "not_in_source", "block")
 
@@ -171,5 +171,5 @@ def described(changed: ChangedSource) -> StaleSource:
 
 def notes_in(stores: list[Store]) -> Iterator[tuple[Document, BlockRow]]:
     for store in stores:
-        for document in documents.select(store, "has_lineage = 1"):
+        for document in catalog.with_sources(store):
             yield from ((document, row) for row in blocks.live(store, document.doc_id) if row.derived_from)

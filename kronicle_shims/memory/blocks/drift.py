@@ -56,6 +56,10 @@ class SourceFile:
     is_gone: bool = False
     problem: str = ""
 
+    @property
+    def is_unchanged(self) -> bool:
+        return self.file is not None and self.file.text_hash == self.hash_then
+
 
 def origin_of(workspace: Workspace, document: Document) -> SourceFile | None:
     source = document.described.get("source") or {}
@@ -107,7 +111,7 @@ def has_drifted(drift: SourceDrift) -> bool:
 def _state(origin: SourceFile, blob: str | None) -> State:
     if origin.file is None:
         return "missing" if origin.is_gone else "unavailable"
-    if origin.file.text_hash == origin.hash_then or (blob and blob == origin.binding["blob_sha"]):
+    if origin.is_unchanged or (blob and blob == origin.binding["blob_sha"]):
         return "current"
     return "changed"
 

@@ -4,11 +4,10 @@ from typing import Literal, NotRequired
 from urllib.parse import quote
 
 from kronicle_shims.front.secrets.masking import mask
-from kronicle_shims.ledger import blocks
+from kronicle_shims.ledger import catalog, layouts, positions
 from kronicle_shims.ledger.blocks import BlockRow
 from kronicle_shims.ledger.events import Event
 from kronicle_shims.memory.answers import TypedDict
-from kronicle_shims.memory.blocks import layouts
 from kronicle_shims.store.base import Store
 
 
@@ -26,9 +25,8 @@ def of_version(store: Store, version: Event) -> list[ListedBlock]:
     """Its live blocks in order, then those that it removed. A replacement names the block that it replaced."""
     doc_id, revision = version.payload["doc_id"], version.payload["revision"]
     with store.reading():
-        rows = {row.block_id: row for row in blocks.select(store, "doc_id = ?", (doc_id,))}
-        following = "SELECT min(seq) FROM events WHERE version_of = ? AND seq > ?"
-        until = store.query(following, (doc_id, version.seq))[0][0] or float("inf")
+        rows = {row.block_id: row for row in catalog.blocks_ever(store, doc_id)}
+        until = positions.next_version(store, doc_id, version.seq) or float("inf")
         live = layouts.live_ids(store, version)
     if not rows.keys() >= set(live):
         raise store.damaged(f"a block of {version.payload['slug']} is missing")

@@ -1,9 +1,9 @@
 """Keeps retracted text out of the answers to an actor that had not read it."""
 
+from kronicle_shims.ledger import proof
+from kronicle_shims.ledger.proof import Proven
 from kronicle_shims.ledger.retracted import WITHHELD, Reader
-from kronicle_shims.memory.blocks import proof
 from kronicle_shims.memory.blocks.authority import StaleSource
-from kronicle_shims.memory.blocks.proof import Proven
 from kronicle_shims.memory.session import Session
 
 

@@ -8,11 +8,10 @@ from kronicle_shims.errors import KronicleError, Refused
 from kronicle_shims.front.secrets.masking import mask
 from kronicle_shims.git import projects
 from kronicle_shims.git.projects import Project
-from kronicle_shims.ledger import blocks, documents, events, knowledge
+from kronicle_shims.ledger import blocks, catalog, documents, events, knowledge, proof
 from kronicle_shims.ledger.documents import Document
 from kronicle_shims.memory import answers, arguments
 from kronicle_shims.memory.answers import ChainHead, excerpt
-from kronicle_shims.memory.blocks import proof
 from kronicle_shims.memory.facts import held_back, injection, stored_facts
 from kronicle_shims.memory.facts.held_back import Held
 from kronicle_shims.memory.facts.stored_facts import Fact, Statement
@@ -138,7 +137,7 @@ def find(session: Session, key_or_id: str) -> tuple[Store, Document] | None:
     if not name.isprintable():
         return None
     block = blocks.by_id(store, name)
-    named = documents.select(store, "doc_id = ? OR slug = ?", (block.doc_id if block else name, name))
+    named = catalog.by_id_or_slug(store, block.doc_id if block else name, name)
     document = next((each for each in named if "fact" in each.described), None) or _by_key(
         session, store, name
     )
@@ -147,7 +146,7 @@ def find(session: Session, key_or_id: str) -> tuple[Store, Document] | None:
 
 def _by_key(session: Session, store: Store, name: str) -> Document | None:
     """The innermost project's wins, then the global one. Outside any project, the only one there is."""
-    found = stored_facts.keyed(store, stored_facts.as_key(name))
+    found = catalog.facts_with_key(store, stored_facts.as_key(name))
     near = [
         each
         for home in (*session.scope.projects, None)

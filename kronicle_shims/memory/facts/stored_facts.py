@@ -4,22 +4,18 @@ import re
 from dataclasses import dataclass
 
 from kronicle_shims.front.secrets.masking import mask
-from kronicle_shims.gate.scope import Scope
 from kronicle_shims.git import projects
 from kronicle_shims.git.projects import Project
 from kronicle_shims.hashing import content_hash, sha256
-from kronicle_shims.ledger import blocks, documents, versions
+from kronicle_shims.ledger import blocks, catalog, documents, versions
 from kronicle_shims.ledger.documents import Document
 from kronicle_shims.ledger.versions import Version
-from kronicle_shims.memory import project_documents
 from kronicle_shims.memory.answers import TypedDict
 from kronicle_shims.store.base import Store
 from kronicle_shims.text.align import Edit
 from kronicle_shims.text.blocks import Block, split
 
-PREFIX = "facts/"
 KINDS = ("fact", "decision", "procedure", "preference")
-_IS_FACT = f"slug LIKE '{PREFIX}%'"
 _MADE_UP_KEY = re.compile(r"f[0-9a-f]{12}")
 _EMPTY = content_hash("")
 
@@ -75,40 +71,19 @@ def gist(text: str) -> str:
     return " ".join(text.casefold().split())
 
 
-def applying(store: Store, scope: Scope) -> list[Document]:
-    """Forgotten ones too."""
-    return [
-        document
-        for document in project_documents.applying(store, scope, _IS_FACT)
-        if "fact" in document.described
-    ]
-
-
-def keyed(store: Store, key: str) -> list[Document]:
-    """In every project."""
-    ending = f"/{key}"
-    found = documents.select(store, f"{_IS_FACT} AND substr(slug, length(slug) - {len(key)}) = ?", (ending,))
-    return [document for document in found if document.described.get("fact", {}).get("key") == key]
-
-
 def is_at_home(document: Document, project: Project | None) -> bool:
     return project.is_same(document.git_dir, document.origin) if project else not document.root
 
 
 def with_key(store: Store, key: str, project: Project | None) -> Document | None:
-    found = [document for document in keyed(store, key) if is_at_home(document, project)]
+    found = [document for document in catalog.facts_with_key(store, key) if is_at_home(document, project)]
     return max(found, key=lambda document: document.seq, default=None)
 
 
 def that_said(store: Store, text: str, project: Project | None) -> list[tuple[Document, str]]:
     """The project's and the global facts that have or had this value, each with that block's status."""
-    every = (
-        f"SELECT b.doc_id, b.content, b.status FROM documents d JOIN blocks b USING (doc_id) WHERE {_IS_FACT}"
-    )
     wanted = gist(text)
-    same = [
-        (doc_id, status) for doc_id, content, status in store.query(every) if gist(str(content)) == wanted
-    ]
+    same = [(doc_id, status) for doc_id, value, status in catalog.fact_values(store) if gist(value) == wanted]
     return [
         (document, status)
         for doc_id, status in same
@@ -139,5 +114,5 @@ def commit(store: Store, previous: Document | None, statement: Statement, actor:
 
 def slug_of(key: str, project: Project | None) -> str:
     if project is None:
-        return f"{PREFIX}global/{key}"
-    return f"{PREFIX}{projects.folder_key(project.origin or project.root)}/{key}"
+        return f"{catalog.FACT_PREFIX}global/{key}"
+    return f"{catalog.FACT_PREFIX}{projects.folder_key(project.origin or project.root)}/{key}"

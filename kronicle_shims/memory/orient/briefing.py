@@ -11,13 +11,13 @@ from kronicle_shims.gate import freezes
 from kronicle_shims.gate.findings import Pending
 from kronicle_shims.gate.scope import Scope
 from kronicle_shims.hashing import new_uuid
-from kronicle_shims.ledger import documents, events
+from kronicle_shims.ledger import catalog, documents, events, proof
 from kronicle_shims.ledger.documents import Document
 from kronicle_shims.ledger.events import Head
 from kronicle_shims.ledger.integrity import anchors
 from kronicle_shims.memory import answers, arguments, cursors, project_documents, read
 from kronicle_shims.memory.answers import DATA_NOTICE, excerpt
-from kronicle_shims.memory.blocks import drift, proof
+from kronicle_shims.memory.blocks import drift
 from kronicle_shims.memory.blocks.drift import SourceDrift
 from kronicle_shims.memory.blocks.retracted import Screen
 from kronicle_shims.memory.cursors import Start
@@ -201,7 +201,7 @@ def _drifts(session: Session, survey: _Survey, budget: Budget) -> list[SourceDri
     workspace = session.workspace
     stored = (document for _, document in survey.present if document.state == documents.STORED)
     origins = [(document, origin) for document in stored if (origin := drift.origin_of(workspace, document))]
-    origins.sort(key=lambda pair: bool(pair[1].file and pair[1].file.text_hash == pair[1].hash_then))
+    origins.sort(key=lambda pair: pair[1].is_unchanged)
     budget.omit("source_drift", len(origins) - _MOST_BOUND)
     found = filter(None, (drift.of(workspace, document) for document, _ in origins[:_MOST_BOUND]))
     return sorted(found, key=lambda each: not drift.has_drifted(each))
@@ -233,19 +233,13 @@ def _delta(survey: _Survey, budget: Budget) -> Delta:
 
 
 def _add_digest(session: Session, survey: _Survey, briefing: Briefing, budget: Budget) -> None:
-    live = {
-        (store, doc_id): count
-        for store in session.workspace.stores
-        for doc_id, count in store.query(
-            "SELECT doc_id, count(*) FROM blocks WHERE status = 'live' GROUP BY doc_id"
-        )
-    }
+    live = {store: catalog.live_block_counts(store) for store in session.workspace.stores}
     recent = [document for _, document in survey.present[:10]]
     briefing["digest"] = {
         "genesis_hash": events.GENESIS,
         "documents": len(survey.present),
-        "live_blocks": sum(live.get((store, document.doc_id), 0) for store, document in survey.present),
-        "checkpoints": session.workspace.library.query("SELECT count(*) FROM checkpoints")[0][0],
+        "live_blocks": sum(live[store].get(document.doc_id, 0) for store, document in survey.present),
+        "checkpoints": catalog.checkpoint_count(session.workspace.library),
         "recent_documents": budget.take("recent_documents", recent, _recent),
     }
 

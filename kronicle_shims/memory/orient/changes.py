@@ -6,12 +6,11 @@ from typing import Any
 
 from kronicle_shims.gate.freezes import project_of
 from kronicle_shims.gate.scope import Scope
-from kronicle_shims.ledger import documents
+from kronicle_shims.ledger import documents, proof
 from kronicle_shims.ledger.documents import Document
 from kronicle_shims.ledger.events import Event, Head
 from kronicle_shims.ledger.integrity import verify_links
 from kronicle_shims.memory.answers import excerpt
-from kronicle_shims.memory.blocks import proof
 from kronicle_shims.memory.blocks.retracted import Screen
 from kronicle_shims.memory.orient.fields import Integrity
 from kronicle_shims.store.base import Store

@@ -7,15 +7,15 @@ from kronicle_shims.front.secrets.masking import mask
 from kronicle_shims.gate.change import Change, Origin, What
 from kronicle_shims.gate.instructions import is_instruction_file
 from kronicle_shims.gate.scope import Scope
-from kronicle_shims.ledger import lineage
+from kronicle_shims.ledger import positions, proof
 from kronicle_shims.ledger.blocks import BlockRow
 from kronicle_shims.ledger.documents import Document
 from kronicle_shims.ledger.events import Event
 from kronicle_shims.ledger.lineage import ChangedSource
+from kronicle_shims.ledger.proof import Proven
 from kronicle_shims.ledger.retracted import WITHHELD
 from kronicle_shims.memory.answers import excerpt
-from kronicle_shims.memory.blocks import authority, layouts, proof
-from kronicle_shims.memory.blocks.proof import Proven
+from kronicle_shims.memory.blocks import authority
 from kronicle_shims.memory.blocks.retracted import Screen
 from kronicle_shims.memory.orient.changes import ENDINGS, Happening, Period
 from kronicle_shims.memory.orient.fields import FormatEdit, Retraction
@@ -173,7 +173,7 @@ def _revision(happening: Happening) -> tuple[object, object]:
 
 def _has_other_text(put: Happening) -> bool:
     payload = put.event.payload
-    before = layouts.version_before(put.store, payload["doc_id"], put.event.seq)
+    before = positions.version_before(put.store, payload["doc_id"], put.event.seq)
     return before is not None and before.payload["markdown_hash"] != payload["markdown_hash"]
 
 
@@ -197,8 +197,6 @@ def _subject(happening: Happening) -> str:
 
 def _successors(workspace: Workspace, source: BlockRow) -> list[str]:
     """The ids that a change to this source can come under: it may have been re-wrapped, or changed twice."""
-    ids, row = [source.doc_id, source.block_id], source
-    while row.successor and row.successor not in ids and (found := lineage.locate(workspace, row.successor)):
-        row = found[1]
-        ids.append(row.block_id)
-    return ids
+    found = proof.locate(workspace, source.block_id)
+    line = proof.succession(found) if isinstance(found, Proven) else []
+    return [source.doc_id, *(each.row.block_id for each in line)]

@@ -9,10 +9,10 @@ from kronicle_shims.ledger import documents, events, knowledge, reads
 from kronicle_shims.ledger.disk import Unreadable
 from kronicle_shims.ledger.documents import Document
 from kronicle_shims.ledger.knowledge import Shown
+from kronicle_shims.ledger.proof import Proven
 from kronicle_shims.ledger.reads import ACK, Read
 from kronicle_shims.ledger.sources import Source
 from kronicle_shims.memory import project_documents
-from kronicle_shims.memory.blocks.proof import Proven
 from kronicle_shims.memory.session import Session
 from kronicle_shims.store.base import Store
 from kronicle_shims.text import viewcode
@@ -92,4 +92,4 @@ def _source(session: Session, document: Document) -> Source | None:
         file = project_documents.load(document.path, session.workspace.key) if document.on_disk else None
     except Unreadable:
         return None
-    return file.source if file and file.text_hash == document.markdown_hash else None
+    return file.source if file and file.is_text_of(document) else None

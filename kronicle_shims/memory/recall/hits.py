@@ -5,14 +5,15 @@ from functools import lru_cache
 from typing import NotRequired
 
 from kronicle_shims.front.secrets.masking import mask
+from kronicle_shims.ledger import positions
 from kronicle_shims.ledger.events import Head
 from kronicle_shims.ledger.keys import Signer
+from kronicle_shims.ledger.proof import Proven
 from kronicle_shims.memory import receipts
 from kronicle_shims.memory.answers import TypedDict
-from kronicle_shims.memory.blocks import authority, drift, layouts
+from kronicle_shims.memory.blocks import authority, drift
 from kronicle_shims.memory.blocks.authority import Authority, StaleSource
 from kronicle_shims.memory.blocks.drift import SourceFile
-from kronicle_shims.memory.blocks.proof import Proven
 from kronicle_shims.memory.blocks.retracted import Screen
 from kronicle_shims.memory.facts import stored_facts
 from kronicle_shims.memory.facts.stored_facts import Fact
@@ -129,7 +130,7 @@ def _fact_then(proven: Proven) -> Fact:
     """A value that was replaced is cited with the source that it had."""
     fact = proven.document.described["fact"]
     if not proven.is_live and (
-        put := layouts.version_before(proven.store, proven.row.doc_id, proven.row.seq)
+        put := positions.version_before(proven.store, proven.row.doc_id, proven.row.seq)
     ):
         fact = put.payload.get("fact", fact)
     return stored_facts.shown(fact)

@@ -7,13 +7,13 @@ from kronicle_shims import times
 from kronicle_shims.errors import KronicleError, StoreBusy
 from kronicle_shims.front.secrets.masking import mask
 from kronicle_shims.hashing import sha256
-from kronicle_shims.ledger import events, keys
+from kronicle_shims.ledger import events, keys, proof
 from kronicle_shims.ledger.events import Head
+from kronicle_shims.ledger.proof import Proven, Unproven
 from kronicle_shims.memory import answers, arguments, cursors, project_documents
 from kronicle_shims.memory.answers import DATA_NOTICE, ChainHead, TypedDict
-from kronicle_shims.memory.blocks import authority, proof
+from kronicle_shims.memory.blocks import authority
 from kronicle_shims.memory.blocks.authority import Authority
-from kronicle_shims.memory.blocks.proof import Proven, Unproven
 from kronicle_shims.memory.blocks.retracted import Screen
 from kronicle_shims.memory.recall import already_read, search, words
 from kronicle_shims.memory.recall.already_read import Seen

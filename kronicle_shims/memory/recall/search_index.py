@@ -15,7 +15,7 @@ from typing import Any
 from kronicle_shims import files
 from kronicle_shims.errors import StoreDamaged
 from kronicle_shims.gate import cache
-from kronicle_shims.ledger import documents, events
+from kronicle_shims.ledger import documents, events, positions
 from kronicle_shims.ledger.documents import Document
 from kronicle_shims.ledger.events import Event, Head
 from kronicle_shims.memory.recall.words import spaced
@@ -277,7 +277,7 @@ def follows_from(store: Store, mark: Mark, head: Head) -> bool:
         return False
     if mark.seq in (0, head.seq):
         return mark.seq == 0 or mark.hash == head.hash
-    return store.one("SELECT this_hash FROM events WHERE seq = ?", (mark.seq,)) == (mark.hash,)
+    return positions.hash_at(store, mark.seq) == mark.hash
 
 
 def catch_up(index: sqlite3.Connection, store: Store) -> None:
@@ -286,9 +286,7 @@ def catch_up(index: sqlite3.Connection, store: Store) -> None:
     filler, flaw, expected = _Filler(index, name_of(store)), mark.flaw, mark.seq + 1
     with store.reading():
         head = events.head(store)
-        newer = f"SELECT {events.EVENT_COLUMNS} FROM events e WHERE seq > ? ORDER BY seq"
-        for row in store.stream(newer, (mark.seq,)):
-            event = Event(*row)
+        for event in positions.unchecked_after(store, mark.seq):
             # An altered event is indexed all the same, so that its block is reported as withheld.
             if not filler.add(event) or event.seq != expected or event.computed_hash() != event.this_hash:
                 flaw = flaw or expected

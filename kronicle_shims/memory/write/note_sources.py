@@ -14,12 +14,11 @@ from typing import Any
 from kronicle_shims import files, times
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.hashing import seal
-from kronicle_shims.ledger import lineage
+from kronicle_shims.ledger import lineage, proof
 from kronicle_shims.ledger.blocks import BlockRow
+from kronicle_shims.ledger.proof import Proven
 from kronicle_shims.memory import arguments
 from kronicle_shims.memory.answers import TypedDict
-from kronicle_shims.memory.blocks import proof
-from kronicle_shims.memory.blocks.proof import Proven
 from kronicle_shims.memory.recall import words
 from kronicle_shims.memory.session import Session
 

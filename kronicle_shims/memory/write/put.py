@@ -8,14 +8,13 @@ from kronicle_shims.errors import KronicleError
 from kronicle_shims.front.secrets import masking
 from kronicle_shims.git import projects
 from kronicle_shims.hashing import content_hash
-from kronicle_shims.ledger import binding, documents, events, stored_documents
+from kronicle_shims.ledger import binding, catalog, documents, events, stored_documents
 from kronicle_shims.ledger.documents import Document
 from kronicle_shims.memory import answers, arguments, cursors, project_documents
 from kronicle_shims.memory.answers import ChainHead, TypedDict
 from kronicle_shims.memory.blocks import listing
 from kronicle_shims.memory.blocks.listing import ListedBlock
 from kronicle_shims.memory.cursors import Advisory
-from kronicle_shims.memory.facts import stored_facts
 from kronicle_shims.memory.session import Session
 from kronicle_shims.memory.write import note_sources
 from kronicle_shims.memory.write.note_sources import Lineage, SourceRef
@@ -122,10 +121,10 @@ def put_document(
 def put(
     session: Session, request: stored_documents.Put, derived_from: Sequence[SourceRef] | None = None
 ) -> stored_documents.Stored:
-    """`storing.put`, with the text's sources worked out, and with facts kept out of its reach."""
-    if request.slug.startswith(stored_facts.PREFIX):
+    """`stored_documents.put`, with the text's sources worked out, and with facts kept out of its reach."""
+    if request.slug.startswith(catalog.FACT_PREFIX):
         raise KronicleError(
-            f"slugs that start with {stored_facts.PREFIX} are those of facts. Use `remember`, or another slug.",
+            f"slugs that start with {catalog.FACT_PREFIX} are those of facts. Use `remember`, or another slug.",
             code="invalid_slug",
         )
     store = session.workspace.library

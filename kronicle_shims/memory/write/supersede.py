@@ -5,12 +5,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from kronicle_shims.errors import KronicleError, Refused
-from kronicle_shims.ledger import blocks, disk, documents, events, knowledge, stored_documents, versions
+from kronicle_shims.ledger import (
+    blocks,
+    disk,
+    documents,
+    events,
+    knowledge,
+    proof,
+    stored_documents,
+    versions,
+)
 from kronicle_shims.ledger.documents import Document
+from kronicle_shims.ledger.proof import Proven
 from kronicle_shims.ledger.versions import Version
 from kronicle_shims.memory import answers, arguments, cursors
-from kronicle_shims.memory.blocks import proof
-from kronicle_shims.memory.blocks.proof import Proven
 from kronicle_shims.memory.facts import injection
 from kronicle_shims.memory.session import Session
 from kronicle_shims.memory.write import note_sources, put

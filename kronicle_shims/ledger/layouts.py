@@ -76,11 +76,6 @@ def of(store: Store, document: Document) -> Layout:
     return layout
 
 
-def version_before(store: Store, doc_id: str, seq: int) -> Event | None:
-    newest = store.query("SELECT max(seq) FROM events WHERE version_of = ? AND seq < ?", (doc_id, seq))[0][0]
-    return events.get(store, newest) if newest else None
-
-
 def live_ids(store: Store, version: Event) -> list[str]:
     """A `document.revised` from kronicle-lite lists no blocks: they follow from the put before it."""
     if "block_ids" in version.payload:

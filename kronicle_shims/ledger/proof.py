@@ -1,18 +1,17 @@
 """Checking rows of the blocks table against the chain. Nothing is served from a row that was not checked."""
 
+import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
 from kronicle_shims.errors import StoreDamaged
-from kronicle_shims.front import jsonlite
 from kronicle_shims.hashing import content_hash
-from kronicle_shims.ledger import blocks, documents, events
+from kronicle_shims.ledger import blocks, documents, events, layouts
 from kronicle_shims.ledger.blocks import BlockRow
 from kronicle_shims.ledger.documents import Document
 from kronicle_shims.ledger.events import Event
-from kronicle_shims.memory.blocks import layouts
-from kronicle_shims.memory.blocks.layouts import Layout
+from kronicle_shims.ledger.layouts import Layout
 from kronicle_shims.store.base import Store
 from kronicle_shims.store.workspace import Workspace
 from kronicle_shims.text.blocks import Block
@@ -119,14 +118,14 @@ def _creation_problem(row: BlockRow, event: Event) -> str:
     if event.computed_hash() != event.this_hash:
         return _EVENT_ALTERED
     payload = event.payload
-    lineage = jsonlite.loads(row.derived_from) if row.derived_from else []
+    lineage = json.loads(row.derived_from) if row.derived_from else []
     if event.event_type != "block.created" or lineage != (payload.get("derived_from") or []):
         return ROW_DIFFERS
     return "" if all(payload[name] == getattr(row, name) for name in blocks.AS_CREATED) else ROW_DIFFERS
 
 
 def _is_placed(row: BlockRow, created: Event, layout: Layout) -> bool:
-    return jsonlite.loads(row.heading_path) in (
+    return json.loads(row.heading_path) in (
         layout.paths.get(row.block_id, created.payload["heading_path"]),
         created.payload["heading_path"],
     )
