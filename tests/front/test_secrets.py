@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from kronicle_shims.front.secrets.masking import Finding, mask, mask_argv, redact, scan
+from kronicle_shims.front.secrets.masking import Secret, mask, mask_argv, redact, scan
 from kronicle_shims.text.blocks import split
 from kronicle_shims.text.diff import word_diff
 from kronicle_shims.text.paging import next_page
@@ -64,7 +64,7 @@ def test_a_secret_is_taken_out_and_changing_it_is_a_change(form, value):
 
 @pytest.mark.parametrize("detector", SHAPES)
 def test_a_finding_names_detector_and_line(detector):
-    assert scan("Use\n" + SHAPES[detector].replace("@@", TOKEN)) == [Finding(detector, 2)]
+    assert scan("Use\n" + SHAPES[detector].replace("@@", TOKEN)) == [Secret(detector, 2)]
 
 
 @pytest.mark.parametrize("escape", ["\x1b[2J", "\x1b[1;31m", "\x1b[m", "\\n", "%3D"])
@@ -74,7 +74,7 @@ def test_a_token_right_after_an_escape_is_found(escape):
 
 def test_an_aws_key_is_found_by_its_exact_length():
     key = "AKIA" + "Q7" * 8
-    assert scan(f"{key}\n{key}X\nX{key}") == [Finding("aws_access_key", 1)]
+    assert scan(f"{key}\n{key}X\nX{key}") == [Secret("aws_access_key", 1)]
 
 
 @pytest.mark.parametrize("form", PLAIN_FORMS)

@@ -18,7 +18,7 @@ _TAG_LENGTH = 12
 _MASKED_ARGUMENT = "[REDACTED:argument]"
 
 
-class Finding:
+class Secret:
     """Which detector fired, and on which line (from 1). Never the secret."""
 
     __slots__ = ("detector", "line")
@@ -28,21 +28,21 @@ class Finding:
         self.line = line
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Finding) and (self.detector, self.line) == (other.detector, other.line)
+        return isinstance(other, Secret) and (self.detector, self.line) == (other.detector, other.line)
 
     def __hash__(self) -> int:
         return hash((self.detector, self.line))
 
     def __repr__(self) -> str:
-        return f"Finding({self.detector!r}, {self.line})"
+        return f"Secret({self.detector!r}, {self.line})"
 
 
-def scan(text: str) -> list[Finding]:
+def scan(text: str) -> list[Secret]:
     findings, line, counted = [], 1, 0
     for detector, start, _ in _spans(text):
         line += text.count("\n", counted, start)
         counted = start
-        findings.append(Finding(detector, line))
+        findings.append(Secret(detector, line))
     return findings
 
 
