@@ -68,7 +68,7 @@ def arguments(calls):
 
 def test_every_module_imports_on_windows(windows):
     windows.exe(windows.bin / "imports.exe", IMPORT_EVERYTHING)
-    assert "kronicle_shims.gate.invocation" in windows.run("imports").ok().stdout.split()
+    assert "kronicle_shims.gate.process" in windows.run("imports").ok().stdout.split()
 
 
 def test_a_stale_command_is_refused_until_the_advice_is_followed(windows, calls):

@@ -13,7 +13,7 @@ LEFT_OUT = "left for `make test-all`"
 _SLOW = {
     *("claude", "codex", "copilot", "gemini"),
     *("etcd", "kube-apiserver", "verdaccio", "terraform", "tofu"),
-    *("wineserver", "pwsh", "chromium"),
+    *("wineserver", "pwsh", "chromium", "node", "pre-commit"),
 }
 quick = False
 
