@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
     from typing import NoReturn
 
+    from kronicle_shims.front.hook import Agent, HookProcess
     from kronicle_shims.front.request import Request
 
 
@@ -72,9 +73,39 @@ def _pulse(words: list[str]) -> None:
 
 
 def _hook(host: str, shim_dir: str | None) -> None:
-    from kronicle_shims.hosts import hook
+    from kronicle_shims.front import hook
 
-    hook.main(host, shim_dir)
+    hook.run(host, shim_dir, _follow_line, _hook_in_full)
+
+
+def _follow_line(agent: "Agent", epoch: str) -> bool:
+    from kronicle_shims.front.shell import line
+
+    return line.follow(agent, epoch, _git_alias, _all_pass)
+
+
+def _all_pass(requests: "list[Request]") -> bool:
+    """They are logged only if all pass, since the full check would log them again."""
+    from kronicle_shims.front import check
+
+    entries = [entry for request in requests if (entry := check.passing(request, _git_alias)) is not None]
+    if len(entries) < len(requests):
+        return False
+    for request, entry in zip(requests, entries, strict=True):
+        check.record(request, entry)
+    return True
+
+
+def _hook_in_full(process: "HookProcess") -> None:
+    """Only a session's start needs the host's settings, and the rules for what it loads."""
+    from kronicle_shims.front.payload import START
+    from kronicle_shims.hosts import hook, respond
+
+    if process.envelope and process.envelope.kind == START:
+        from kronicle_shims.hosts import start
+
+        hook.finish(process, start.StartResponder)
+    hook.finish(process, respond.Responder)
 
 
 def _check_in_full(request: "Request", success: int, *, as_json: bool = False) -> "NoReturn":

@@ -4,27 +4,15 @@ from __future__ import annotations
 
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.front import calls
+from kronicle_shims.front.hosts import HOSTS, facts
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
 
 USER = "user:"
-SESSION_VARIABLES = {
-    "claude": ("CLAUDE_CODE_SESSION_ID",),
-    "codex": ("CODEX_SESSION_ID", "CODEX_THREAD_ID"),
-    "cursor": ("CURSOR_CONVERSATION_ID",),
-    "gemini": ("GEMINI_SESSION_ID",),
-    "copilot": ("COPILOT_AGENT_SESSION_ID",),
-}
-# CLAUDECODE is no marker: people's IDE terminals have it.
-MARKERS = {
-    "claude": ("CLAUDE_CODE_CHILD_SESSION",),
-    "codex": ("CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_DISABLED"),
-    "cursor": ("CURSOR_AGENT",),
-    "gemini": ("GEMINI_CLI",),
-    "copilot": ("COPILOT_CLI",),
-}
+SESSION_VARIABLES = {host: tuple(facts(host)["session_variables"]) for host in HOSTS}
+MARKERS = {host: tuple(facts(host)["markers"]) for host in HOSTS}
 
 
 class Caller:
@@ -103,9 +91,11 @@ def _seen_by_hooks(
         found = [call for call in calls.of_actors(data_dir) if call.is_running and tool in call.tools]
         found = calls.of_nearest_host(found)
         return [max(found, key=lambda call: call.started).actor] if found else []
-    thread = f"codex:{env.get('CODEX_THREAD_ID')}"
-    if "codex" in sessions and calls.latest(data_dir, thread):
-        sessions = {**sessions, "codex": thread}
+    for host in sessions:
+        if (variable := facts(host).get("sub_agent_variable")) and calls.latest(
+            data_dir, f"{host}:{env.get(variable)}"
+        ):
+            sessions = {**sessions, host: f"{host}:{env[variable]}"}
     unnamed = [host for host in marked if host not in sessions]
     unnamed += [
         host for host in sessions if _may_differ(host, env) and not calls.latest(data_dir, sessions[host])
@@ -123,7 +113,7 @@ def _seen_by_hooks(
 
 def _may_differ(host: str, env: Mapping[str, str]) -> bool:
     """Whether the host might give its shell another id than its hooks, as an older Codex does a sub-agent's."""
-    return host in ("cursor", "copilot") or (host == "codex" and not env.get("CODEX_SESSION_ID"))
+    return bool(facts(host).get("shell_id_may_differ")) or not env.get(SESSION_VARIABLES[host][0])
 
 
 def valid_actor(name: str) -> str:

@@ -1,11 +1,27 @@
-"""Reads a hook's JSON. Hosts change their payloads, so a field of the wrong type counts as absent."""
+"""A hook's JSON, and its envelope. Hosts change their payloads, so a field of the wrong type counts as absent."""
 
 from __future__ import annotations
 
 import os
 
-from kronicle_shims.front import jsonlite
+from kronicle_shims.front import hosts, jsonlite
+from kronicle_shims.front.rules.target import native
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any
+
+START, END, BEFORE_TOOL, AFTER_TOOL, LOADED = "start", "end", "before-tool", "after-tool", "loaded"
+# A host's `fields` replace these.
+_USUAL_FIELDS = {
+    "event": ["hook_event_name"],
+    "session": ["session_id"],
+    "tool": ["tool_name"],
+    "input": ["tool_input"],
+    "file": ["file_path"],
+    **{name: [] for name in ("agent", "parent", "roots", "shell_folder", "patch")},
+}
 # Where one host or another keeps the text in a tool's result.
 _TEXT_FIELDS = (
     *("stdout", "output", "llmContent", "textResultForLlm", "text_result_for_llm"),
@@ -37,6 +53,10 @@ class Payload:
     def has_only(self, *keys: str) -> bool:
         return all(key in keys for key in self._fields)
 
+    def holds(self, key: str, text: str) -> bool:
+        """At any depth."""
+        return text in repr(self._fields.get(key))
+
     def number(self, key: str) -> int | None:
         value = self._fields.get(key)
         return value if type(value) is int else None
@@ -63,6 +83,104 @@ class Payload:
             except ValueError:
                 pass
         return Payload(value)
+
+
+class Envelope:
+    """Who did what and where, in the same words for every host. `name` is the host's own for the event."""
+
+    def __init__(self, host: str, name: str, spec: dict[str, Any], payload: Payload) -> None:
+        self.host, self.name, self.payload = host, name, payload
+        self.facts = facts = hosts.facts(host)
+        self._fields = fields = _USUAL_FIELDS | facts["fields"]
+        self.kind: str = spec["kind"]
+        self.can_inform: bool = spec.get("informs", False)
+        self.nothing: str = facts.get("nothing", "")  # What the host expects when there is nothing to say.
+
+        session, agent = payload.text(*fields["session"]), payload.text(*fields["agent"])
+        if agent and facts.get("agent_id_is_local"):
+            agent = session and f"{session}/{agent}"
+        self.session = agent or session
+        parent = payload.text(*fields["parent"]) or session
+        self.parent = "" if parent == self.session else parent  # The session that started a sub-agent.
+
+        # An event that stands for one tool has that tool's input at its top.
+        self.tool = _folded(facts, spec.get("tool") or payload.text(*fields["tool"]))
+        self.given = payload if "tool" in spec else payload.child(*fields["input"])
+        self.calls_mcp = _meets(facts["mcp"], payload, self.tool)
+        shell = facts["shells"].get(self.tool)
+        self.is_shell = shell is not None
+        self.in_powershell = shell == "powershell" or (shell == "system" and os.name == "nt")
+        self.command = self.given.text("command") if shell else ""
+
+        root, *others = [root for key in fields["roots"] for root in payload.texts(key)] or [""]
+        cwd, step = payload.text("cwd"), self.given.text(*fields["shell_folder"]) if shell else ""
+        # Without one: the project that the host names to its hooks, or else the folder that it ran them in.
+        self.cwd = os.path.abspath(native(cwd or root or os.environ.get(f"{host.upper()}_PROJECT_DIR", "")))
+        self.cwd, self.has_cwd = self.path(step), bool(cwd or step)
+        self.other_roots = list(map(self.path, others))  # Further projects that are open in the same window.
+        named = self.given.text(*fields["file"])
+        self.file = named and self.path(named)
+
+    @property
+    def patch(self) -> str:
+        """Given to `apply_patch`, which is a tool or a command in the shell."""
+        if not (self._fields["patch"] and (self.tool == "apply_patch" or "apply_patch" in self.command)):
+            return ""
+        return self.given.text(*self._fields["patch"]) or self.payload.text(*self._fields["input"])
+
+    def patched(self) -> list[tuple[str, str, str]]:
+        """The action, the file and the lines of each part of the patch."""
+        parts = []
+        for section in self.patch.replace("\n*** End of File", "").split("\n*** ")[1:]:
+            header, _, lines = section.partition("\n")
+            action, is_file, name = header.partition(" File: ")
+            if is_file:
+                parts.append((action, self.path(name.strip()), lines))
+        return parts
+
+    def files(self) -> list[str]:
+        """Those that the tool names, whatever it did with them."""
+        return ([self.file] if self.file else []) + [path for _, path, _ in self.patched()]
+
+    def has_other_files(self) -> bool:
+        """Whether the payload may tell of files besides those."""
+        return any(_meets(sign, self.payload, self.tool) for sign in self.facts.get("other_files", ()))
+
+    def mentions(self, words: Sequence[str]) -> bool:
+        line = self.command.lower()
+        return any(word.lower() in line for word in words)
+
+    def path(self, name: str) -> str:
+        return os.path.normpath(os.path.join(self.cwd, native(name)))
+
+
+def envelope_of(host: str, payload: Payload) -> Envelope | None:
+    """None for an event that means nothing here. Some hosts also run the hooks in another's settings."""
+    host = next((sign["host"] for sign in hosts.facts(host).get("guests", ()) if _meets(sign, payload)), host)
+    facts = hosts.facts(host)
+    fields = _USUAL_FIELDS | facts["fields"]
+    told = (sign["event"] for sign in facts.get("unnamed_events", ()) if _meets(sign, payload))
+    name = payload.text(*fields["event"]) or next(told, "")
+    spec = facts["events"].get(_folded(facts, name))
+    if spec is None or (spec.get("of_sub_agent") and not payload.text(*fields["agent"])):
+        return None
+    return Envelope(host, name, spec, payload)
+
+
+def _folded(facts: dict[str, Any], name: str) -> str:
+    return name.lower() if facts.get("ignores_case") else name
+
+
+def _meets(sign: dict[str, Any], payload: Payload, tool: str = "") -> bool:
+    """Each of these tests that the sign has must hold."""
+    return (
+        ("has" not in sign or sign["has"] in payload)
+        and ("lacks" not in sign or sign["lacks"] not in payload)
+        and ("only" not in sign or payload.has_only(*sign["only"]))
+        and ("holds" not in sign or payload.holds(*sign["holds"]))
+        and ("variable" not in sign or bool(os.environ.get(sign["variable"])))
+        and tool.startswith(sign.get("tool", ""))
+    )
 
 
 def _first_text(values: list[object]) -> str | None:

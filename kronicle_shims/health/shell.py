@@ -5,13 +5,13 @@ import shutil
 
 from kronicle_shims import times
 from kronicle_shims.front import calls, identity, locations
+from kronicle_shims.front.hosts import HOSTS
 from kronicle_shims.front.identity import Caller
 from kronicle_shims.gate import readers
 from kronicle_shims.gate.context import Context
 from kronicle_shims.health.finding import Finding, Severity
-from kronicle_shims.hosts.events import HOSTS
 from kronicle_shims.hosts.loading.folders import project_root
-from kronicle_shims.hosts.setup.outdated import hook_files, outdated, switched_off
+from kronicle_shims.hosts.settings.outdated import hook_files, outdated, switched_off
 from kronicle_shims.shims import env, githook, hookplace, layout
 from kronicle_shims.store.workspace import Workspace
 

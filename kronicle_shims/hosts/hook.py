@@ -1,107 +1,88 @@
-"""A hook as a process. Whatever happens, it exits 0, in time, having printed one JSON object or nothing."""
+"""The rest of a hook's process. Whatever happens, it exits 0, in time, having printed one JSON object or nothing."""
 
-from __future__ import annotations
-
-import _thread
+import json
 import os
+import sys
+import threading
 import time
+from collections.abc import Callable
+from typing import NoReturn
 
+from kronicle_shims import times
 from kronicle_shims.errors import KronicleError
-from kronicle_shims.front import jsonlite
-from kronicle_shims.front.payload import Payload, read_payload
-from kronicle_shims.hosts.agent import hook_timeout
-from kronicle_shims.hosts.events import HOSTS
+from kronicle_shims.front.hook import Agent, HookProcess
+from kronicle_shims.front.payload import Envelope
+from kronicle_shims.front.request import HOST, Request
+from kronicle_shims.front.secrets.masking import mask
+from kronicle_shims.front.settings import Settings
+from kronicle_shims.gate.decide import Outcome, Reason
+from kronicle_shims.hosts import registry
+from kronicle_shims.hosts.respond import Answer, Responder
+from kronicle_shims.ledger import decisions
+from kronicle_shims.text.display import escape_controls
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import NoReturn
-
-    from kronicle_shims.hosts.events import Adapter, Event
-    from kronicle_shims.hosts.respond import Answer
-
-_LONGEST = 25.0  # Seconds. Setup has the hosts wait 30.
+_LAST_CHANCE = 0.05  # Seconds. If the time went on starting up, a check must still begin, to be cut short.
 
 
-def main(host: str, shim_dir: str | None) -> NoReturn:
-    _Process(host, shim_dir).run()
+def finish(process: HookProcess, responder_type: type[Responder]) -> NoReturn:
+    turn = threading.Lock()  # Whoever takes it speaks. It is never given back.
+    event, responder = process.envelope, None
 
-
-def adapter_for(host: str, payload: Payload) -> Adapter:
-    """Cursor and Copilot also run the hooks in Claude's settings."""
-    if host not in HOSTS:
-        raise ValueError(f"`{host}` is not one of {', '.join(HOSTS)}")
-    if host == "claude" and "conversation_id" in payload:
-        host = "cursor"
-    elif host == "claude" and ("sessionId" in payload or ("timestamp" in payload and _in_copilot(payload))):
-        host = "copilot"
-    adapter: Adapter = __import__(f"kronicle_shims.hosts.adapters.{host}", fromlist=["parse"])
-    return adapter
-
-
-def _in_copilot(payload: Payload) -> bool:
-    return "transcript_path" not in payload or bool(os.environ.get("COPILOT_CLI"))
-
-
-class _Process:
-    def __init__(self, host: str, shim_dir: str | None) -> None:
-        self.host, self.shim_dir = host, shim_dir
-        self.turn = _thread.allocate_lock()  # Whoever takes it speaks. It is never given back.
-        self.give_up: Callable[[], None] | None = None  # Set once there is an event to answer.
-
-    def run(self) -> NoReturn:
-        _thread.start_new_thread(self._exit_after, (self._watch,))
-        self._exit_after(self._handle)
-
-    def _exit_after(self, work: Callable[[], None]) -> NoReturn:
+    def exit_after(work: Callable[[], Answer]) -> NoReturn:
         try:
-            work()
-        except BaseException as error:
-            self.turn.acquire()
-            self._log_fault(error)
-        finally:
-            os._exit(0)
-
-    def _watch(self) -> None:
-        seconds = min(hook_timeout(), _LONGEST)
-        time.sleep(seconds)
-        if self.give_up:
-            self.give_up()
-        raise KronicleError(
-            f"no answer in {seconds:g} s (KRONICLE_SHIM_TIMEOUT): the payload was not yet read."
-        )
-
-    def _handle(self) -> None:
-        payload = read_payload(0)
-        adapter = adapter_for(self.host, payload)
-        event = adapter.parse(payload)
-        if event is None:
-            return
-        from kronicle_shims.hosts.respond import Responder  # An event that means nothing never pays for this.
-
-        responder = Responder(event, self.shim_dir)
-        self.give_up = lambda: self._finish(adapter, event, responder.out_of_time())
-        self._finish(adapter, event, responder.respond())
-
-    def _finish(self, adapter: Adapter, event: Event, answer: Answer) -> NoReturn:
-        self.turn.acquire()
-        try:
-            if answer.refusal:
-                _print(adapter.deny(answer.refusal))
-            elif answer.context and event.can_inform:
-                _print(adapter.inform(event, answer.context))
-            elif event.host == "cursor":  # It expects JSON from every hook.
-                _print({})
+            try:
+                answer = work()
+            except Exception as error:
+                answer = Answer(fault=error)
+            turn.acquire()
+            if event:
+                print(_worded(event, answer), end="", flush=True)
             if answer.fault:
-                self._log_fault(answer.fault)
+                _log_fault(process.host, process.shim_dir, answer.fault)
         finally:
             os._exit(0)
 
-    def _log_fault(self, error: BaseException) -> None:
-        from kronicle_shims.hosts.faults import log_fault
+    def respond() -> Answer:
+        nonlocal responder
+        if event is None:
+            raise process.fault or late(": the payload was not yet read.")
+        responder = responder_type(Agent(event, process.shim_dir), process.timeout)
+        return responder.respond()
 
-        log_fault(self.host, self.shim_dir, error)
+    def give_up() -> Answer:
+        time.sleep(max(process.deadline - time.monotonic(), _LAST_CHANCE))
+        error = late(". See `kronicle doctor`.")
+        return responder.out_of_time(error) if responder else Answer(fault=error)
+
+    def late(why: str) -> KronicleError:
+        return KronicleError(f"no answer in {process.timeout:g} s (KRONICLE_SHIM_TIMEOUT){why}")
+
+    threading.Thread(target=exit_after, args=(give_up,)).start()
+    exit_after(respond)
 
 
-def _print(answer: dict[str, object]) -> None:
-    print(jsonlite.dumps(answer), flush=True)
+def _worded(event: Envelope, answer: Answer) -> str:
+    if answer.refusal:
+        return json.dumps(registry.payloads(event.host).deny(answer.refusal), separators=(",", ":")) + "\n"
+    if answer.context and event.can_inform:
+        told = registry.payloads(event.host).inform(event.name, answer.context)
+        return json.dumps(told, separators=(",", ":")) + "\n"
+    return event.nothing
+
+
+def _log_fault(host: str, shim_dir: str | None, error: BaseException) -> None:
+    """On stderr, and in `kronicle shim log`. The payload is never logged."""
+    cause = str(error) if isinstance(error, KronicleError) else f"{type(error).__name__}: {error}"
+    line = escape_controls(mask(f"hook {host} failed: {cause}"))[:500].replace("\n", " ")
+    print(f"kronicle: {line}", file=sys.stderr, flush=True)
+    request = Request([], HOST, None if shim_dir else Settings())
+    request.shim_dir = shim_dir or ""
+    entry = decisions.Decision(
+        id=os.urandom(5).hex(),
+        at=times.iso(times.now()),
+        layer=HOST,
+        command=line,
+        decision=Outcome.ALLOW,
+        reason=Reason.NOT_CHECKED,
+    )
+    decisions.record(request.store_folder(), entry)

@@ -3,9 +3,9 @@
 import os
 
 from kronicle_shims.errors import KronicleError
+from kronicle_shims.front.hosts import HOSTS
 from kronicle_shims.front.payload import Payload, parse_payload
 from kronicle_shims.gate.instructions import is_instruction_file
-from kronicle_shims.hosts.events import HOSTS
 from kronicle_shims.hosts.loading.folders import project_root
 from kronicle_shims.hosts.loading.launch import launch_of
 from kronicle_shims.ledger import documents, sources, tracked_files

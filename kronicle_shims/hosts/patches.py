@@ -1,19 +1,19 @@
-"""The edits in an `apply_patch` call."""
+"""The edits in an `apply_patch` call. Whether they were applied, the disk tells."""
 
-from __future__ import annotations
+from kronicle_shims.front.payload import Envelope
+from kronicle_shims.hosts.activity import Activity, Edited, Replacement
 
-from kronicle_shims.hosts.events import Edited, Event, Replacement
 
-
-def add_patch(event: Event, patch: str) -> None:
-    for section in patch.replace("\n*** End of File", "").split("\n*** ")[1:]:
-        header, *lines = section.split("\n")
-        action, _, name = header.partition(" File: ")
-        path = event.path(name.strip())
-        if action in ("Add", "Update"):
-            event.edited.append(Edited(path, _replacements(lines)))
-        elif action == "Delete":
-            event.deleted.append(path)
+def patched(event: Envelope) -> Activity:
+    parts = event.patched()
+    return Activity(
+        edited=[
+            Edited(path, _replacements(lines.split("\n") if lines else []))
+            for action, path, lines in parts
+            if action in ("Add", "Update")
+        ],
+        deleted=[path for action, path, _ in parts if action == "Delete"],
+    )
 
 
 def _replacements(lines: list[str]) -> list[Replacement]:

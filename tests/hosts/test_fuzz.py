@@ -8,9 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kronicle_shims.errors import KronicleError
-from kronicle_shims.front.payload import parse_payload
-from kronicle_shims.hosts.hook import adapter_for
+from kronicle_shims.front.hook import Agent
+from kronicle_shims.front.payload import START, envelope_of, parse_payload
 from kronicle_shims.hosts.respond import Responder
+from kronicle_shims.hosts.start import StartResponder
 from tests.support.host_payloads import AGENTS
 from tests.support.programs import stress_count
 
@@ -42,7 +43,7 @@ def test_any_text_is_a_payload_or_a_value_error(text):
         payload = parse_payload(text)
     except ValueError:
         return
-    assert adapter_for("claude", payload).parse(payload) is None
+    assert envelope_of("claude", payload) is None
 
 
 def spoiled(value, chance):
@@ -83,9 +84,10 @@ def test_no_spoiled_payload_crashes_an_adapter_or_damages_the_store(guarded, mon
         host, fields = chance.choice(payloads)
         text = json.dumps({key: spoiled(value, chance) for key, value in fields.items()})
         payload = parse_payload(text)
-        event = adapter_for(host, payload).parse(payload)
+        event = envelope_of(host, payload)
+        responder = StartResponder if event and event.kind == START else Responder
         try:
-            fault = event and Responder(event, None).respond().fault
+            fault = event and responder(Agent(event, None), 10).respond().fault
         except KronicleError:
             continue
         assert fault is None, text

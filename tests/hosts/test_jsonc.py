@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kronicle_shims.hosts.setup import jsonc
+from kronicle_shims.hosts.settings import jsonc
 
 VALUES = st.recursive(
     st.none() | st.booleans() | st.integers() | st.text('a/*",\\{ \né'),

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from kronicle_shims.hosts.setup import hooks
+from kronicle_shims.hosts.settings import hooks
 from tests.support.host_payloads import Claude, Codex, Copilot, Cursor, Gemini
 from tests.support.programs import need
 
@@ -47,7 +47,7 @@ def registered(project, host, event, way):
     item = json.loads((project.sandbox.home / FILES[host]).read_text())["hooks"][event][-1]
     if not way.startswith("pwsh"):
         return hooks.commands_in(item)[0]
-    hook = next(hook for hook in hooks.HOOKS[host] if hook.event == event)
+    hook = next(hook for hook in hooks.settings_of(host).hooks if hook.event == event)
     return item.get("powershell") or hooks.powershell_command(host, hook, str(project.sandbox.shims))
 
 

@@ -8,14 +8,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kronicle_shims.hosts.setup import jsonc, tomledit
-from kronicle_shims.hosts.setup.parts import Entries, Entry
+from kronicle_shims.hosts.settings import jsonc, tomledit
+from kronicle_shims.hosts.settings.parts import Setting, SettingsFile
 
 ENTRIES = [
-    Entry(("box", "roots"), '/da"ta\\é', listed=True),
-    Entry(("policy", "set", "ONE"), "1"),
-    Entry(("policy", "set", "TWO"), "2"),
-    Entry(("servers", "ours"), {"command": "k", "args": ["serve"]}),
+    Setting(("box", "roots"), '/da"ta\\é', listed=True),
+    Setting(("policy", "set", "ONE"), "1"),
+    Setting(("policy", "set", "TWO"), "2"),
+    Setting(("servers", "ours"), {"command": "k", "args": ["serve"]}),
 ]
 SCALARS = st.sampled_from(["read-only", "# [box]", "a\n[policy]\nb = '}'", 1, True, 1.5, ["x", [2]]])
 
@@ -89,7 +89,7 @@ def test_any_layout_is_edited_and_keeps_its_meaning(name, write, editor, data, r
     wanted.setdefault("box", {}).setdefault("roots", []).append(ENTRIES[0].value)
     wanted.setdefault("policy", {}).setdefault("set", {}).update(ONE="1", TWO="2")
     wanted.setdefault("servers", {})["ours"] = ENTRIES[3].value
-    part = Entries(name, ENTRIES)
+    part = SettingsFile(name, ENTRIES)
     longer = part.add(text)
     assert editor.loads(longer) == wanted and part.add(longer) == longer
     undone = part.remove(longer, ["", *part.already_there(text)])
@@ -101,14 +101,14 @@ def test_arrays_of_tables_and_odd_values_are_left_alone():
     text = (
         "when = 1979-05-27 07:32:00\nn = nan\n[[rules]]\nbox = 1\n[rules.policy]\na = ''''x''''\n[[rules]]\n"
     )
-    part = Entries("a.toml", ENTRIES)
+    part = SettingsFile("a.toml", ENTRIES)
     assert tomllib.loads(part.add(text))["rules"] == [{"box": 1, "policy": {"a": "'x'"}}, {}]
     assert part.remove(part.add(text), []) == text
 
 
 @pytest.mark.parametrize("edit", ["insert", "delete"])
 def test_an_edit_that_would_change_another_setting_is_declined(monkeypatch, edit):
-    part, right = Entries("a.toml", ENTRIES), getattr(tomledit, edit)
+    part, right = SettingsFile("a.toml", ENTRIES), getattr(tomledit, edit)
     text = part.add("sandbox = true\n") if edit == "delete" else "sandbox = true\n"
     monkeypatch.setattr(tomledit, edit, lambda *given: right(*given).replace("true", "1"))
     with pytest.raises(ValueError, match="would change other settings"):

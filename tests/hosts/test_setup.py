@@ -3,8 +3,8 @@ import tomllib
 
 import pytest
 
-from kronicle_shims.hosts.events import HOSTS
-from kronicle_shims.hosts.setup import jsonc
+from kronicle_shims.front.hosts import HOSTS
+from kronicle_shims.hosts.settings import jsonc
 
 CLAUDE_SETTINGS = """\
 {

@@ -5,8 +5,8 @@ import re
 
 import pytest
 
+from kronicle_shims.front.hosts import HOSTS
 from kronicle_shims.front.rules.table import known_tools
-from kronicle_shims.hosts.events import HOSTS
 from kronicle_shims.shims import interpreter, sh
 from kronicle_shims.shims.fastpath import fast_path
 from kronicle_shims.shims.spec import Shim

@@ -1,7 +1,11 @@
 import click
 
-from kronicle_shims.hosts import hook
-from kronicle_shims.hosts.events import HOSTS
+from kronicle_shims.front import hook
+from kronicle_shims.front.hosts import HOSTS
+from kronicle_shims.front.payload import START
+from kronicle_shims.hosts.hook import finish
+from kronicle_shims.hosts.respond import Responder
+from kronicle_shims.hosts.start import StartResponder
 
 
 @click.command("hook", epilog="Example: kronicle hook claude < payload.json")
@@ -11,4 +15,8 @@ def command(host: str) -> None:
 
     `kronicle setup` has the host call this. It always exits 0.
     """
-    hook.main(host, shim_dir=None)
+    hook.run(host, None, follow=lambda *_: False, in_full=_in_full)
+
+
+def _in_full(process: hook.HookProcess) -> None:
+    finish(process, StartResponder if process.envelope and process.envelope.kind == START else Responder)

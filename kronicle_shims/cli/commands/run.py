@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from kronicle_shims.hosts.running import run_guarded
+from kronicle_shims.hosts.run import run_guarded
 
 
 @click.command(

@@ -7,10 +7,10 @@ from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import emit_json, say
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.front import locations
-from kronicle_shims.hosts.events import HOSTS
+from kronicle_shims.front.hosts import HOSTS
 from kronicle_shims.hosts.loading.folders import project_root
-from kronicle_shims.hosts.relevance import DEFAULT_FOLDERS, FOLDERS_KEY
-from kronicle_shims.hosts.setup.apply import Report, found_hosts, set_up
+from kronicle_shims.hosts.record.documents import DEFAULT_FOLDERS, FOLDERS_KEY
+from kronicle_shims.hosts.settings.setup import SetupReport, found_hosts, set_up
 
 
 @click.command("setup", epilog="Example: kronicle setup claude codex")
@@ -50,7 +50,7 @@ def command(
         _present(report, remove=remove, dry_run=dry_run)
 
 
-def _present(report: Report, *, remove: bool, dry_run: bool) -> None:
+def _present(report: SetupReport, *, remove: bool, dry_run: bool) -> None:
     if report.shims_installed:
         say(f"{'Would install' if dry_run else 'Installed'} the shims in {report.shim_dir}")
     for host in report.hosts:

@@ -9,8 +9,8 @@ from kronicle_shims.cli.context import with_context
 from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import emit_json, say, warn
 from kronicle_shims.errors import KronicleError, StoreBusy, StoreMissing
+from kronicle_shims.front.hosts import HOSTS
 from kronicle_shims.gate.context import Context
-from kronicle_shims.hosts.events import HOSTS
 from kronicle_shims.hosts.loading.launch import launch_of
 from kronicle_shims.ledger import documents
 from kronicle_shims.ledger.watch import Watcher

@@ -1,1 +1,1 @@
-"""Which instruction files each host loads."""
+"""Finding the instruction files that a host loads. Each host's own rules are in its `loading.py`."""

@@ -1,22 +1,16 @@
 """Where hosts keep their files, and the folders that they search."""
 
-from __future__ import annotations
-
 import os
 
+from kronicle_shims.front.hosts import facts
 from kronicle_shims.gate.scope import inside
 from kronicle_shims.git import projects
 
-_MOVED_BY = {"claude": "CLAUDE_CONFIG_DIR", "codex": "CODEX_HOME", "copilot": "COPILOT_HOME"}
-
 
 def user_folder(host: str) -> str:
-    home = (host == "gemini" and os.environ.get("GEMINI_CLI_HOME")) or os.path.expanduser("~")
-    return os.path.abspath(os.environ.get(_MOVED_BY.get(host, "")) or os.path.join(home, f".{host}"))
-
-
-def claude_state_file() -> str:
-    return os.path.join(os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~"), ".claude.json")
+    home = os.environ.get(facts(host).get("home_variable", "")) or os.path.expanduser("~")
+    moved = os.environ.get(facts(host).get("folder_variable", ""))
+    return os.path.abspath(moved or os.path.join(home, f".{host}"))
 
 
 def project_root(cwd: str) -> str:

@@ -4,7 +4,7 @@ import tomllib
 from typing import Any
 
 from kronicle_shims.hosts.loading.imports import read_text
-from kronicle_shims.hosts.setup import jsonc
+from kronicle_shims.hosts.settings import jsonc
 
 
 def setting(path: str, *keys: str) -> Any:

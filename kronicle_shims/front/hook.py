@@ -1,0 +1,211 @@
+"""A hook's first try. It can only find that there is nothing to do or say, or leave the event to `hosts/hook.py`."""
+
+from __future__ import annotations
+
+import _thread
+import os
+import time
+
+from kronicle_shims import files, times
+from kronicle_shims.errors import KronicleError
+from kronicle_shims.front import calls, clearance, identity, locations
+from kronicle_shims.front.payload import AFTER_TOOL, BEFORE_TOOL, Envelope, envelope_of, read_payload
+from kronicle_shims.front.request import DEFAULT_TIMEOUT, HOST, Request
+from kronicle_shims.front.rules.table import DEFAULT_TOOLS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+    from typing import NoReturn
+
+    from kronicle_shims.front.shell.commands import SimpleCommand
+
+    # Follows a shell line, and says whether that was all that it needed. It is given the clearance's epoch.
+    Follow = Callable[["Agent", str], bool]
+
+# Any other file is a document only once it is tracked.
+DOCUMENT_ENDINGS = (".md", ".markdown", ".mdx", ".mdc", ".mdown", ".mkd", ".cursorrules")
+# Beside the clearances: an epoch, then those other files, each ended by a NUL. Tracking one ends the epoch.
+TRACKED = "tracked"
+PRINTERS = ("cat", "head", "sed")
+_POWERSHELL_PRINTERS = (*PRINTERS, "get-content", "gc", "type")
+_LONGEST = 25.0  # Seconds. Setup has the hosts wait 30.
+_LONGEST_TRY = 1.0  # A disk that hangs must not keep the full check from reporting its time-out.
+
+
+class HookProcess:
+    """What the front hands over. It has neither `envelope` nor `fault` if the payload has not come."""
+
+    def __init__(self, host: str, shim_dir: str | None) -> None:
+        self.host, self.shim_dir = host, shim_dir
+        try:
+            self.timeout = Request([], HOST, None).timeout()
+        except KronicleError:
+            self.timeout = DEFAULT_TIMEOUT
+        self.deadline = time.monotonic() + min(self.timeout, _LONGEST)
+        self.envelope: Envelope | None = None
+        self.fault: Exception | None = None
+
+
+class Agent:
+    """The agent that an event is about, its latest call, and the install and store that its hook answers to."""
+
+    def __init__(self, event: Envelope, shim_dir: str | None) -> None:
+        self.event = event
+        install = Request([], HOST, None)
+        install.shim_dir = self.shim_dir = shim_dir or _usual_shim_dir()
+        self.settings = install.settings
+        locations.adopt_user_folders(self.settings.user_folders)
+        self.data_dir = install.store_folder()
+        # The agent's shell inherits KRONICLE_ACTOR, so that comes first here too.
+        self.named = identity.actor_in(os.environ)
+        session = event.session or identity.session_in(os.environ, event.host)
+        if not (self.named or session):
+            raise KronicleError("the payload has no session id. Upgrade the host, or set KRONICLE_ACTOR.")
+        self.actor = identity.valid_actor(self.named or f"{event.host}:{session}")
+        self.parent = f"{event.host}:{event.parent}" if event.parent and not self.named else ""
+        self.call = calls.latest(self.data_dir, self.actor) or calls.Call(self.actor)
+        self._saved_call = dict(vars(self.call))
+
+    @property
+    def guarded_tools(self) -> list[str]:
+        listed = self.settings.commands or DEFAULT_TOOLS
+        return [*listed, *(phrase.partition(" ")[0] for phrase in self.settings.world)]
+
+    def request(self, command: SimpleCommand | None = None) -> Request:
+        request = Request(command.argv if command else [], HOST, self.settings)
+        request.cwd = command.cwd if command else self.event.cwd
+        request.env = {**os.environ, **(command.env if command else {}), "KRONICLE_ACTOR": self.actor}
+        # Advice names the actor, unless the agent's shell is sure to know it.
+        known = self.event.facts.get("shell_knows_session") and not (self.parent or self.named)
+        request.actor = "" if known and not self.settings.pending_actors else self.actor
+        return request
+
+    def line_may_matter(self) -> bool:
+        """Judged by its letters alone, so that most lines need not be parsed."""
+        words = self.guarded_tools if self.event.kind == BEFORE_TOOL else self._printers
+        return self.will_print_markdown() or self.event.mentions([*words, "kronicle"])
+
+    def will_print_markdown(self) -> bool:
+        event = self.event
+        return event.kind == BEFORE_TOOL and ".md" in event.command and event.mentions(self._printers)
+
+    def start_call(self, tools: list[str]) -> None:
+        if self.event.command or self.event.calls_mcp:
+            self.call.tools = [calls.MCP] if self.event.calls_mcp else tools
+            self.call.cwd, self.call.started = self.event.cwd, times.now()
+
+    def save_call(self) -> None:
+        event, call = self.event, self.call
+        if event.kind == AFTER_TOOL and (event.command or event.calls_mcp):
+            call.started = 0
+        # Hooks run side by side, and one with nothing to add must not write over another's call.
+        if vars(call) != self._saved_call or call.heard < times.now() - times.MINUTE:
+            pid = os.environ.get(calls.HOST_PID, "")
+            call.heard, call.host_pid = times.now(), int(pid) if pid.isdecimal() else os.getppid()
+            calls.save(self.data_dir, call)
+
+    @property
+    def _printers(self) -> Sequence[str]:
+        return _POWERSHELL_PRINTERS if self.event.in_powershell else PRINTERS
+
+
+def run(host: str, shim_dir: str | None, follow: Follow, in_full: Callable[[HookProcess], None]) -> NoReturn:
+    """Whatever happens, the process exits 0."""
+    process = HookProcess(host, shim_dir)
+    turn = _thread.allocate_lock()  # Whoever takes it goes on. It is never given back.
+
+    def hand_over() -> NoReturn:
+        turn.acquire()
+        try:
+            in_full(process)
+        finally:
+            os._exit(0)
+
+    def take_over() -> None:
+        while True:
+            time.sleep(min(process.timeout / 4, _LONGEST_TRY))
+            if process.envelope or time.monotonic() >= process.deadline:
+                hand_over()
+
+    _thread.start_new_thread(take_over, ())
+    try:
+        process.envelope = event = envelope_of(host, read_payload(0))
+    except Exception as error:
+        process.fault = error
+        hand_over()
+    try:
+        is_done = event is None or _is_quiet(Agent(event, shim_dir), follow)
+    except Exception:  # The ordinary program meets it again, and knows what to say.
+        is_done = False
+    if not is_done:
+        hand_over()
+    turn.acquire()
+    try:
+        if event and event.nothing:
+            os.write(1, event.nothing.encode())
+    finally:
+        os._exit(0)
+
+
+def are_no_documents(paths: Sequence[str], data_dir: str, epoch: str) -> bool:
+    """False if one may be. Raises OSError."""
+    if not paths:
+        return True
+    real = [os.path.realpath(path) for path in paths]
+    if any(path.lower().endswith(DOCUMENT_ENDINGS) for path in (*paths, *real)):
+        return False
+    listed = files.read(os.path.join(data_dir, clearance.FOLDER, TRACKED))
+    return listed.startswith(f"{epoch}\0".encode()) and not any(
+        f"\0{path}\0".encode(errors="replace") in listed for path in real
+    )
+
+
+def _is_quiet(agent: Agent, follow: Follow) -> bool:
+    """If so, the call has been noted."""
+    event = agent.event
+    if event.kind not in (BEFORE_TOOL, AFTER_TOOL) or event.has_other_files() or agent.settings.all_readers:
+        return False
+    if event.can_inform and clearance.LOOKS["names"](os.path.dirname(calls.untold_file(agent.data_dir, ""))):
+        return False
+    held = clearance.holding(agent.data_dir, agent.actor, event.cwd)
+    if not (held and held["quiet"]):
+        return False
+    if event.kind == BEFORE_TOOL:
+        agent.start_call([])
+    elif not are_no_documents(event.files(), agent.data_dir, held["epoch"]) or _may_load_on_the_way(event):
+        return False
+    if agent.line_may_matter() and not follow(agent, held["epoch"]):
+        return False
+    if held["pass"]:  # Nothing is pending, so a change that comes back is news again.
+        agent.call.told = []
+    agent.save_call()
+    return True
+
+
+def _may_load_on_the_way(event: Envelope) -> bool:
+    """Whether instruction files lie between the project's top and the file. The top's plain ones came at launch."""
+    patterns = event.facts.get("loads_on_the_way")
+    if not (patterns and event.file):
+        return False
+    folders = _up_to_repository(os.path.dirname(os.path.realpath(event.file)))
+    top = _up_to_repository(os.path.realpath(event.cwd))[-1]
+    return any(
+        os.access(os.path.join(folder, pattern.partition("*")[0]), os.F_OK)
+        for folder in folders
+        for pattern in patterns
+        if folder != top or "*" in pattern
+    )
+
+
+def _up_to_repository(folder: str) -> list[str]:
+    parent = os.path.dirname(folder)
+    is_top = parent == folder or os.access(os.path.join(folder, ".git"), os.F_OK)
+    return [folder] if is_top else [folder, *_up_to_repository(parent)]
+
+
+def _usual_shim_dir() -> str:
+    try:
+        return locations.shim_dir()
+    except KronicleError:  # A broken config must not lose a read. The install's settings name the store.
+        return locations.shim_dir(locations.shims_apart(locations.data_folders()[0]))

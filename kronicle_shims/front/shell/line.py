@@ -1,0 +1,119 @@
+"""A shell tool's line: its commands, which of them the hook checks, and whether the front can answer for it."""
+
+from __future__ import annotations
+
+import os
+
+from kronicle_shims.front.hook import PRINTERS, Agent, are_no_documents
+from kronicle_shims.front.payload import BEFORE_TOOL
+from kronicle_shims.front.rules.classify import classify
+from kronicle_shims.front.rules.table import tool_name
+from kronicle_shims.front.rules.target import native
+from kronicle_shims.front.shell.commands import EXPANDING, SimpleCommand, simple_commands
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from kronicle_shims.front.request import Request
+    from kronicle_shims.front.rules.classify import Aliases
+
+_MOVERS = ("cd", "pushd", "popd", "chdir", "-location", "sl ")
+_ELSEWHERE = "x/" * 16  # Deep, so that a `..` after it does not lead back.
+
+
+def follow(agent: Agent, epoch: str, aliases: Aliases, all_pass: Callable[[list[Request]], bool]) -> bool:
+    """False for "don't know"."""
+    commands = commands_of(agent)
+    if agent.event.kind != BEFORE_TOOL:
+        return _prints_no_document(agent, commands, epoch)
+    if agent.will_print_markdown():
+        return False
+    checked = to_check(agent, commands, aliases)
+    agent.start_call(askers(commands, checked))
+    return not checked or all_pass([agent.request(command) for command in checked])
+
+
+def commands_of(agent: Agent) -> list[SimpleCommand]:
+    event, call = agent.event, agent.call
+
+    def starting_in(folder: str) -> list[SimpleCommand]:
+        return simple_commands(event.command, folder, in_powershell=event.in_powershell)
+
+    # After the tool, such a host reports the folder that the line left its shell in.
+    moved = event.facts.get("cwd_follows_shell") and event.mentions(_MOVERS)
+    if event.kind == BEFORE_TOOL or (event.has_cwd and not moved):
+        return starting_in(event.cwd)
+    if call.is_running:
+        return starting_in(call.cwd)
+    commands = starting_in(event.cwd)
+    if moved and commands and not os.path.isdir(commands[-1].cwd):  # No hook saw where it began.
+        descent = commands[-1].cwd.removeprefix(event.cwd)
+        return starting_in(event.cwd.removesuffix(descent))
+    return commands
+
+
+def to_check(agent: Agent, commands: list[SimpleCommand], aliases: Aliases) -> list[SimpleCommand]:
+    """Those that plainly change the world. Where the line hides the verb or the folder, only the shim can tell.
+
+    If no shim will run, the last folder that is known has to do: the other choice is no check at all.
+    """
+    return [
+        command
+        for command in commands
+        if tool_name(command.argv[0]) in agent.guarded_tools
+        and not _hides_verb(command)
+        and classify(
+            command.argv, command.cwd, {**os.environ, **command.env}, agent.settings.world, aliases
+        ).world
+        and not (hides_folder(agent, command, aliases) and _meets_shim(agent, command))
+    ]
+
+
+def askers(commands: list[SimpleCommand], checked: list[SimpleCommand]) -> list[str]:
+    """The programs that will ask who is calling."""
+    own = [command for command in commands if tool_name(command.argv[0]) == "kronicle"]
+    return [tool_name(command.argv[0]) for command in checked + own]
+
+
+def hides_folder(agent: Agent, command: SimpleCommand, aliases: Aliases) -> bool:
+    """Whether it would act somewhere else if what the line leaves open had another value."""
+    if not (command.unexpanded or command.cwd_is_guess or command.env):
+        return False
+
+    def target(argv: list[str], cwd: str, env: dict[str, str]) -> str:
+        return classify(argv, cwd, {**os.environ, **env}, agent.settings.world, aliases).target
+
+    other = str.maketrans(dict.fromkeys(EXPANDING, _ELSEWHERE))
+    argv = [word.translate(other) for word in command.argv] if command.unexpanded else command.argv
+    cwd = os.path.join(command.cwd, _ELSEWHERE) if command.cwd_is_guess else command.cwd
+    env = {name: value.translate(other) for name, value in command.env.items()}
+    return target(argv, cwd, env) != target(command.argv, command.cwd, command.env)
+
+
+def _hides_verb(command: SimpleCommand) -> bool:
+    verb = "".join(command.argv[1:2])
+    return command.unexpanded and "$" in verb and not verb.startswith("-")
+
+
+def _meets_shim(agent: Agent, command: SimpleCommand) -> bool:
+    event, program = agent.event, command.argv[0]
+    if command.other_path or "PATH" in map(str.upper, command.env) or os.path.dirname(program):
+        return False
+    if not any(os.path.isfile(os.path.join(agent.shim_dir, program + end)) for end in ("", ".cmd")):
+        return False
+    # Setup cannot put the shims on these shells' PATH, so they have the host's, as this process does.
+    inherits = event.in_powershell or event.facts.get("shell_inherits_path")
+    return not inherits or os.path.realpath(agent.shim_dir) in map(os.path.realpath, os.get_exec_path())
+
+
+def _prints_no_document(agent: Agent, commands: list[SimpleCommand], epoch: str) -> bool:
+    """Any word of a command that prints files is taken for a file's name."""
+    paths = []
+    for command in commands:
+        name = tool_name(command.argv[0])
+        if name == "kronicle" or (name in PRINTERS and command.unexpanded):
+            return False
+        if name in PRINTERS:
+            paths += [os.path.normpath(os.path.join(command.cwd, native(word))) for word in command.argv[1:]]
+    return are_no_documents(paths, agent.data_dir, epoch)

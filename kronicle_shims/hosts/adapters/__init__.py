@@ -1,1 +1,0 @@
-"""One module per host, each an `events.Adapter`: payloads in, answers out, no I/O."""

@@ -1,0 +1,1 @@
+"""Claude Code. CLAUDECODE is none of its markers, because people's IDE terminals have it."""

@@ -1,0 +1,69 @@
+"""What setup puts in the settings of Claude Code."""
+
+import os
+
+from kronicle_shims.hosts.claude.loading import state_file
+from kronicle_shims.hosts.settings import hooks
+from kronicle_shims.hosts.settings.hooks import Hook, HostSettings
+from kronicle_shims.hosts.settings.parts import Setting
+from kronicle_shims.hosts.settings.plan import (
+    SetupPlan,
+    SetupTarget,
+    all_switched_off,
+    hook_group,
+    hook_settings,
+    mcp_server,
+    settings_files,
+)
+
+_HOOKS = [
+    Hook("SessionStart", hooks.LAUNCH, tells=True),
+    Hook("SessionEnd", hooks.END),
+    Hook("SubagentStart", hooks.SUB_AGENTS),
+    Hook("SubagentStop", hooks.SUB_AGENTS),
+    Hook("InstructionsLoaded", hooks.LOADED),
+    Hook("PostToolUse", hooks.READS, tells=True),
+    Hook("PostToolUseFailure", hooks.FAILED),
+    Hook(
+        "PreToolUse",
+        hooks.COMMANDS,
+        {
+            "Bash": hooks.COMMANDS,
+            "PowerShell": "commands of the PowerShell tool",
+            "mcp__kronicle__.*": hooks.MCP,
+        },
+        tells=True,
+    ),
+]
+
+
+def plan_for(target: SetupTarget) -> SetupPlan:
+    entries = [
+        Setting(("sandbox", "filesystem", "allowWrite"), target.data_dir, listed=True),
+        Setting(
+            ("sandbox", "filesystem", "denyWrite"),
+            target.shim_dir,
+            listed=True,
+            replaces=lambda path: path == os.path.join(target.data_dir, "shims"),
+        ),
+    ]
+    servers = os.path.join(target.project, ".mcp.json") if target.project else state_file()
+    return SetupPlan(
+        [hook_settings("claude", target, lambda hook: hook_group("claude", hook, target), *entries)],
+        [mcp_server(servers, target)],
+    )
+
+
+def _switched_off(project: str) -> list[str]:
+    paths = settings_files("claude", project, "settings.local.json", "settings.json")
+    return all_switched_off(paths, ("disableAllHooks",), off=True)
+
+
+SETTINGS = HostSettings(
+    ".claude",
+    "settings.json",
+    _HOOKS,
+    has_sh_on_windows=True,
+    script_variable="CLAUDE_ENV_FILE",
+    switched_off=_switched_off,
+)

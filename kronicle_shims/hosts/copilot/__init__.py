@@ -1,0 +1,1 @@
+"""GitHub Copilot CLI. It also runs the hooks in Claude's settings."""

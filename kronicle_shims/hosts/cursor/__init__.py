@@ -1,0 +1,1 @@
+"""Cursor. It also runs the hooks in Claude's settings."""

@@ -1,0 +1,58 @@
+"""What setup puts in the settings of Cursor."""
+
+from kronicle_shims.hosts.settings import hooks
+from kronicle_shims.hosts.settings.hooks import TIMEOUT, Hook, HostSettings, command
+from kronicle_shims.hosts.settings.parts import Setting, SettingsFile
+from kronicle_shims.hosts.settings.plan import (
+    SetupPlan,
+    SetupTarget,
+    editable_shell,
+    exposed_shims,
+    hook_settings,
+    mcp_server,
+    path_step,
+    start_up_line,
+)
+
+_HOOKS = [
+    Hook("sessionStart", hooks.LAUNCH, tells=True),
+    Hook("sessionEnd", hooks.END),
+    Hook("beforeSubmitPrompt", hooks.LOADED),
+    Hook("beforeShellExecution", hooks.COMMANDS),
+    Hook("afterShellExecution", hooks.READS),
+    Hook("beforeReadFile", hooks.READS),
+    Hook("afterFileEdit", hooks.EDITS),
+    Hook("postToolUse", hooks.READS, tells=True),
+]
+
+
+def plan_for(target: SetupTarget) -> SetupPlan:
+    roots = Setting(("additionalReadwritePaths",), target.data_dir, listed=True)
+    plan = SetupPlan(
+        [
+            hook_settings("cursor", target, lambda hook: _item(hook, target), version=1),
+            SettingsFile(target.file("cursor", "sandbox.json"), [roots]),
+        ],
+        [mcp_server(target.file("cursor", "mcp.json"), target, env={"KRONICLE_DATA_DIR": target.data_dir})],
+        exposed_shims(target),
+    )
+    for shell in ("bash", "zsh"):
+        plan.add(
+            start_up_line(f".{shell}rc", "cursor", "CURSOR_AGENT", target),
+            when=editable_shell(target) == shell,
+        )
+    if editable_shell(target) not in ("bash", "zsh"):
+        plan.steps.append(path_step("cursor"))
+    return plan
+
+
+def _item(hook: Hook, target: SetupTarget) -> dict[str, object]:
+    return {"command": command("cursor", hook, target.shim_dir), "timeout": TIMEOUT}
+
+
+SETTINGS = HostSettings(
+    ".cursor",
+    "hooks.json",
+    _HOOKS,
+    old_command_loses="every read and command, as Cursor's payloads do not reach the hooks",
+)

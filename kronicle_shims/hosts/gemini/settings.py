@@ -1,0 +1,71 @@
+"""What setup puts in the settings of Gemini CLI."""
+
+import os
+
+from kronicle_shims.hosts.loading.folders import down_to, user_folder
+from kronicle_shims.hosts.loading.host_settings import names
+from kronicle_shims.hosts.loading.imports import read_text
+from kronicle_shims.hosts.settings import hooks
+from kronicle_shims.hosts.settings.hooks import TIMEOUT, Hook, HostSettings
+from kronicle_shims.hosts.settings.parts import MarkedLine
+from kronicle_shims.hosts.settings.plan import (
+    SetupPlan,
+    SetupTarget,
+    all_switched_off,
+    can_use_bash_env,
+    hook_group,
+    hook_settings,
+    let_sandbox_write,
+    mcp_server,
+    path_step,
+    settings_files,
+)
+
+_HOOKS = [
+    Hook("SessionStart", hooks.LAUNCH, tells=True),
+    Hook("SessionEnd", hooks.END),
+    Hook("AfterTool", hooks.READS, tells=True),
+    Hook("BeforeTool", hooks.COMMANDS, {"run_shell_command": hooks.COMMANDS, "mcp_kronicle_.*": hooks.MCP}),
+]
+
+
+def plan_for(target: SetupTarget) -> SetupPlan:
+    settings, dot_env = target.file("gemini", "settings.json"), target.file("gemini", ".env")
+    plan = SetupPlan(
+        [
+            hook_settings(
+                "gemini",
+                target,
+                lambda hook: hook_group("gemini", hook, target, name="kronicle", timeout=TIMEOUT * 1000),
+            )
+        ],
+        [mcp_server(settings, target)],
+    )
+    let_sandbox_write(plan, target, "gemini", "settings.json", ("tools", "sandboxAllowedPaths"))
+    line = MarkedLine(dot_env, f"BASH_ENV='{target.path_script}'", "gemini")
+    taken = "BASH_ENV" in line.remove(read_text(dot_env), [])
+    usable = can_use_bash_env(target) and not taken and (os.path.exists(dot_env) or not _hidden_env(target))
+    plan.add(line, when=usable)
+    where = "In a project that has its own .env, Gemini ignores the one that setup wrote. " if usable else ""
+    plan.steps.append(where + path_step("gemini"))
+    return plan
+
+
+def _hidden_env(target: SetupTarget) -> bool:
+    """Gemini loads only the first .env that it finds. Would a new one hide another, and the API key in it?"""
+    folders = [os.path.expanduser("~")]
+    if target.project:
+        folders += [user_folder("gemini"), *down_to(target.project)]
+    return any(os.path.exists(os.path.join(folder, ".env")) for folder in folders)
+
+
+def _switched_off(project: str) -> list[str]:
+    paths = settings_files("gemini", project, "settings.json")
+    return all_switched_off(paths, ("hooksConfig", "enabled"), off=False) + [
+        f"`hooksConfig.disabled` in {path} switches kronicle's hooks off."
+        for path in paths
+        if "kronicle" in names(path, "hooksConfig", "disabled")
+    ]
+
+
+SETTINGS = HostSettings(".gemini", "settings.json", _HOOKS, switched_off=_switched_off)

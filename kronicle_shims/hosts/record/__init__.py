@@ -1,0 +1,1 @@
+"""Recording what an agent was shown, and what it wrote."""

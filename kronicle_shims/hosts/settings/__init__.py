@@ -1,0 +1,1 @@
+"""Editing a host's settings: `kronicle setup`."""

@@ -1,0 +1,68 @@
+"""Compares the hooks in a host's settings with those that this release needs. Nothing here writes."""
+
+import os
+import re
+
+from kronicle_shims.front.payload import Payload
+from kronicle_shims.hosts.loading.folders import project_root
+from kronicle_shims.hosts.loading.host_settings import setting
+from kronicle_shims.hosts.loading.imports import read_text
+from kronicle_shims.hosts.settings import hooks
+from kronicle_shims.hosts.settings.hooks import Hook
+
+
+def hook_files(host: str, cwd: str) -> list[str]:
+    """The settings files that have kronicle's hooks for this host."""
+    paths = (hooks.hooks_file(host, project) for project in ("", project_root(cwd)))
+    return [path for path in dict.fromkeys(paths) if hooks.has_our_hook(read_text(path))]
+
+
+def start_notice(host: str, cwd: str) -> str:
+    """For the agent, at a session's start. Empty unless the hooks are outdated."""
+    found = outdated(host, cwd)
+    return f"kronicle: {' '.join(found)}\n" if found else ""
+
+
+def outdated(host: str, cwd: str) -> tuple[str, str] | None:
+    """What is unguarded, and the fix. The host runs the user's hooks and the project's, so either will do."""
+    registered = {path: found for path in hook_files(host, cwd) if (found := setting(path, "hooks"))}
+    if not registered:
+        return None
+    gaps = []
+    for hook in hooks.settings_of(host).hooks:
+        items = [item for found in registered.values() for item in Payload(found).items(hook.event)]
+        gaps += _gaps(host, hook, items)
+    if not gaps:
+        return None
+    scope = "" if hooks.hooks_file(host, "") in registered else " --project"
+    return (
+        f"The hooks for {host} are older than this release needs. Unguarded: {'; '.join(dict.fromkeys(gaps))}.",
+        f"Run `kronicle setup {host}{scope}`, and start a new session.",
+    )
+
+
+def switched_off(host: str, project: str) -> list[str]:
+    """A sentence for each setting that keeps the hooks from running."""
+    return hooks.settings_of(host).switched_off(project)
+
+
+def _gaps(host: str, hook: Hook, items: list[object]) -> list[str]:
+    ours = [
+        (Payload(item).text("matcher"), line)
+        for item in items
+        for line in filter(hooks.has_our_hook, hooks.commands_in(item))
+    ]
+    if not ours:
+        return [hook.guards]
+    matched = {part for matcher, _ in ours for part in matcher.split("|")}
+    matches_all = matched & {"", "*", ".*"}
+    gaps = [guards for tool, guards in hook.tools.items() if not (matches_all or tool in matched)]
+    if _form(hooks.command(host, hook, os.sep)) not in (_form(line) for _, line in ours):
+        gaps.append(hooks.settings_of(host).old_command_loses)
+    return gaps
+
+
+def _form(command: str) -> list[str]:
+    """Without paths and quoted text, which differ between installs of one release."""
+    words = re.findall(r"""(?:'[^']*'|"[^"]*"|[^\s'"])+""", command)
+    return [word for word in words if not set(word) & set("/\\'")]
