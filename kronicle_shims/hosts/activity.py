@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 
-class Shown(NamedTuple):
+class LinesShown(NamedTuple):
     """The agent asked for lines `first` to `last` (None: the end), and got `text` (None: the host does not say)."""
 
     path: str
@@ -35,7 +35,7 @@ class Activity(NamedTuple):
     compacted: bool = False
     loaded: Sequence[str] = ()  # Instruction files that the host says it loaded.
     output: str | None = None  # As much of a tool's output as the model was given, if the host says.
-    shown: Sequence[Shown] = ()
+    shown: Sequence[LinesShown] = ()
     patterns: Sequence[str] = ()  # Globs and folders whose files are in `output`, ...
     excluded: Sequence[str] = ()  # ... but for those that match one of these.
     edited: Sequence[Edited] = ()

@@ -1,7 +1,7 @@
 """What Claude Code tells a hook, and how it is answered."""
 
 from kronicle_shims.front.payload import LOADED, START, Envelope, Payload
-from kronicle_shims.hosts.activity import Activity, Edited, Replacement, Shown, last_line, unnumbered
+from kronicle_shims.hosts.activity import Activity, Edited, LinesShown, Replacement, last_line, unnumbered
 
 # Output that was saved to a file is shown up to the last line break in its first 2,000 characters.
 _PREVIEW = 1000
@@ -60,7 +60,7 @@ def _of_file_tool(event: Envelope) -> Activity:
     return Activity()
 
 
-def _shown(path: str, given: Payload, response: Payload, text: str | None) -> list[Shown]:
+def _shown(path: str, given: Payload, response: Payload, text: str | None) -> list[LinesShown]:
     is_repeat = response.text("type") == "file_unchanged"
     if not is_repeat and response.text("type") not in ("text", ""):  # An image, say.
         return []
@@ -69,9 +69,9 @@ def _shown(path: str, given: Payload, response: Payload, text: str | None) -> li
     count = file.number("numLines") or given.number("limit")
     last = last_line(first, count or (_DEFAULT_LINES if text is None else None))
     if text is None or "content" not in file:
-        return [Shown(path, text and unnumbered(text), first, last, is_repeat=is_repeat)]
+        return [LinesShown(path, text and unnumbered(text), first, last, is_repeat=is_repeat)]
     if "totalLines" in file:
         is_all = (count or text.count("\n") + 1) == file.number("totalLines")
     else:
         is_all = count is None and text.count("\n") + 1 < _DEFAULT_LINES
-    return [Shown(path, text, first, last, is_the_file=first == 1 and is_all)]
+    return [LinesShown(path, text, first, last, is_the_file=first == 1 and is_all)]

@@ -4,7 +4,7 @@ import os
 
 from kronicle_shims.hosts.claude.loading import state_file
 from kronicle_shims.hosts.settings import hooks
-from kronicle_shims.hosts.settings.hooks import Hook, HostSettings
+from kronicle_shims.hosts.settings.hooks import HostHook, HostSettings
 from kronicle_shims.hosts.settings.parts import Setting
 from kronicle_shims.hosts.settings.plan import (
     SetupPlan,
@@ -17,14 +17,14 @@ from kronicle_shims.hosts.settings.plan import (
 )
 
 _HOOKS = [
-    Hook("SessionStart", hooks.LAUNCH, tells=True),
-    Hook("SessionEnd", hooks.END),
-    Hook("SubagentStart", hooks.SUB_AGENTS),
-    Hook("SubagentStop", hooks.SUB_AGENTS),
-    Hook("InstructionsLoaded", hooks.LOADED),
-    Hook("PostToolUse", hooks.READS, tells=True),
-    Hook("PostToolUseFailure", hooks.FAILED),
-    Hook(
+    HostHook("SessionStart", hooks.LAUNCH, tells=True),
+    HostHook("SessionEnd", hooks.END),
+    HostHook("SubagentStart", hooks.SUB_AGENTS),
+    HostHook("SubagentStop", hooks.SUB_AGENTS),
+    HostHook("InstructionsLoaded", hooks.LOADED),
+    HostHook("PostToolUse", hooks.READS, tells=True),
+    HostHook("PostToolUseFailure", hooks.FAILED),
+    HostHook(
         "PreToolUse",
         hooks.COMMANDS,
         {

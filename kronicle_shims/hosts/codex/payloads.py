@@ -2,10 +2,10 @@
 
 from kronicle_shims.front.payload import AFTER_TOOL, Envelope
 from kronicle_shims.hosts.activity import Activity
-from kronicle_shims.hosts.claude import payloads as claude
+from kronicle_shims.hosts.claude import payloads
 from kronicle_shims.hosts.patches import patched
 
-deny, inform = claude.deny, claude.inform
+deny, inform = payloads.deny, payloads.inform
 
 
 def activity(event: Envelope) -> Activity:

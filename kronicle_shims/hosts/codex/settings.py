@@ -3,7 +3,7 @@
 import os
 
 from kronicle_shims.hosts.settings import hooks
-from kronicle_shims.hosts.settings.hooks import TIMEOUT, Hook, HostSettings
+from kronicle_shims.hosts.settings.hooks import TIMEOUT, HostHook, HostSettings
 from kronicle_shims.hosts.settings.parts import Setting, SettingsFile
 from kronicle_shims.hosts.settings.path import is_path_script
 from kronicle_shims.hosts.settings.plan import (
@@ -21,12 +21,14 @@ from kronicle_shims.hosts.settings.plan import (
 )
 
 _HOOKS = [
-    Hook("SessionStart", hooks.LAUNCH, tells=True),
-    Hook("SubagentStart", hooks.SUB_AGENTS),
-    Hook("SubagentStop", hooks.SUB_AGENTS),
-    Hook("PostToolUse", hooks.READS, tells=True),
-    Hook("PreToolUse", hooks.COMMANDS, {"Bash": hooks.COMMANDS, "mcp__kronicle__.*": hooks.MCP}, tells=True),
-    Hook("SessionEnd", hooks.END),
+    HostHook("SessionStart", hooks.LAUNCH, tells=True),
+    HostHook("SubagentStart", hooks.SUB_AGENTS),
+    HostHook("SubagentStop", hooks.SUB_AGENTS),
+    HostHook("PostToolUse", hooks.READS, tells=True),
+    HostHook(
+        "PreToolUse", hooks.COMMANDS, {"Bash": hooks.COMMANDS, "mcp__kronicle__.*": hooks.MCP}, tells=True
+    ),
+    HostHook("SessionEnd", hooks.END),
 ]
 _FORWARDED = [
     *("KRONICLE_ACTOR", "KRONICLE_DATA_DIR", "KRONICLE_PROJECT", "KRONICLE_STORE"),
@@ -65,7 +67,7 @@ def plan_for(target: SetupTarget) -> SetupPlan:
     return plan
 
 
-def _item(hook: Hook, target: SetupTarget) -> dict[str, object]:
+def _item(hook: HostHook, target: SetupTarget) -> dict[str, object]:
     # At a session's end, Codex allows no more than 3 seconds.
     return hook_group("codex", hook, target, timeout=3 if hook.event == "SessionEnd" else TIMEOUT)
 

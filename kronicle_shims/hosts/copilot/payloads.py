@@ -5,7 +5,7 @@ the session's id is its own. At its start and stop, it is some other.
 """
 
 from kronicle_shims.front.payload import AFTER_TOOL, Envelope
-from kronicle_shims.hosts.activity import Activity, Edited, Replacement, Shown, last_line, unnumbered
+from kronicle_shims.hosts.activity import Activity, Edited, LinesShown, Replacement, last_line, unnumbered
 from kronicle_shims.hosts.patches import patched
 
 
@@ -35,7 +35,7 @@ def _of_file_tool(event: Envelope, output: str | None) -> Activity:
         first, last = (*(bound for bound in given.items("view_range") if type(bound) is int), 0, 0)[:2]
         first = first or given.number("offset") or 1
         end = last if last > 0 else last_line(first, given.number("limit"))
-        return Activity(shown=[Shown(path, output and unnumbered(output), first, end)])
+        return Activity(shown=[LinesShown(path, output and unnumbered(output), first, end)])
     if "file_text" in given or event.tool == "write":
         return Activity(edited=[Edited(path, content=given.maybe_text("file_text", "content"))])
     if event.tool in ("edit", "str_replace_editor"):

@@ -1,16 +1,16 @@
 """What setup puts in the settings of Copilot CLI."""
 
 from kronicle_shims.hosts.settings import hooks
-from kronicle_shims.hosts.settings.hooks import TIMEOUT, Hook, HostSettings, command, powershell_command
+from kronicle_shims.hosts.settings.hooks import TIMEOUT, HostHook, HostSettings, command, powershell_command
 from kronicle_shims.hosts.settings.plan import SetupPlan, SetupTarget, hook_settings, mcp_server, path_step
 
 _HOOKS = [
-    Hook("sessionStart", hooks.LAUNCH, tells=True),
-    Hook("sessionEnd", hooks.END),
-    Hook("subagentStart", hooks.SUB_AGENTS),
-    Hook("subagentStop", hooks.SUB_AGENTS),
-    Hook("preToolUse", hooks.COMMANDS),
-    Hook("postToolUse", hooks.READS, tells=True),
+    HostHook("sessionStart", hooks.LAUNCH, tells=True),
+    HostHook("sessionEnd", hooks.END),
+    HostHook("subagentStart", hooks.SUB_AGENTS),
+    HostHook("subagentStop", hooks.SUB_AGENTS),
+    HostHook("preToolUse", hooks.COMMANDS),
+    HostHook("postToolUse", hooks.READS, tells=True),
 ]
 
 
@@ -26,7 +26,7 @@ def plan_for(target: SetupTarget) -> SetupPlan:
     )
 
 
-def _item(hook: Hook, target: SetupTarget) -> dict[str, object]:
+def _item(hook: HostHook, target: SetupTarget) -> dict[str, object]:
     bash, powershell = (line("copilot", hook, target.shim_dir) for line in (command, powershell_command))
     return {"type": "command", "bash": bash, "powershell": powershell, "timeoutSec": TIMEOUT}
 

@@ -4,8 +4,8 @@ It reports a shell command twice: in its own event, and as a tool, which is all 
 """
 
 from kronicle_shims.front.payload import AFTER_TOOL, Envelope, Payload
-from kronicle_shims.hosts.activity import Activity, Edited, Shown, last_line, unnumbered
-from kronicle_shims.hosts.claude import payloads as claude
+from kronicle_shims.hosts.activity import Activity, Edited, LinesShown, last_line, unnumbered
+from kronicle_shims.hosts.claude.payloads import replacement
 
 
 def activity(event: Envelope) -> Activity:
@@ -27,14 +27,14 @@ def _of_tool(event: Envelope) -> Activity:
     if event.name == "afterShellExecution":
         return Activity(output=payload.output("output"))
     if event.name == "beforeReadFile":  # The only event that has the file's text.
-        return Activity(shown=[Shown(event.file, payload.text("content") or None, is_the_file=True)])
+        return Activity(shown=[LinesShown(event.file, payload.text("content") or None, is_the_file=True)])
     if event.name == "afterFileEdit":
-        return Activity(edited=[Edited(event.file, list(map(claude.replacement, payload.children("edits"))))])
+        return Activity(edited=[Edited(event.file, list(map(replacement, payload.children("edits"))))])
     output = _tool_output(payload)
     if event.tool == "Read":
         first = given.number("offset") or 1
         last = last_line(first, given.number("limit"))
-        return Activity(shown=[Shown(event.file, output and unnumbered(output), first, last)])
+        return Activity(shown=[LinesShown(event.file, output and unnumbered(output), first, last)])
     return Activity(output=output)
 
 

@@ -1,7 +1,7 @@
 """What setup puts in the settings of Cursor."""
 
 from kronicle_shims.hosts.settings import hooks
-from kronicle_shims.hosts.settings.hooks import TIMEOUT, Hook, HostSettings, command
+from kronicle_shims.hosts.settings.hooks import TIMEOUT, HostHook, HostSettings, command
 from kronicle_shims.hosts.settings.parts import Setting, SettingsFile
 from kronicle_shims.hosts.settings.plan import (
     SetupPlan,
@@ -15,14 +15,14 @@ from kronicle_shims.hosts.settings.plan import (
 )
 
 _HOOKS = [
-    Hook("sessionStart", hooks.LAUNCH, tells=True),
-    Hook("sessionEnd", hooks.END),
-    Hook("beforeSubmitPrompt", hooks.LOADED),
-    Hook("beforeShellExecution", hooks.COMMANDS),
-    Hook("afterShellExecution", hooks.READS),
-    Hook("beforeReadFile", hooks.READS),
-    Hook("afterFileEdit", hooks.EDITS),
-    Hook("postToolUse", hooks.READS, tells=True),
+    HostHook("sessionStart", hooks.LAUNCH, tells=True),
+    HostHook("sessionEnd", hooks.END),
+    HostHook("beforeSubmitPrompt", hooks.LOADED),
+    HostHook("beforeShellExecution", hooks.COMMANDS),
+    HostHook("afterShellExecution", hooks.READS),
+    HostHook("beforeReadFile", hooks.READS),
+    HostHook("afterFileEdit", hooks.EDITS),
+    HostHook("postToolUse", hooks.READS, tells=True),
 ]
 
 
@@ -46,7 +46,7 @@ def plan_for(target: SetupTarget) -> SetupPlan:
     return plan
 
 
-def _item(hook: Hook, target: SetupTarget) -> dict[str, object]:
+def _item(hook: HostHook, target: SetupTarget) -> dict[str, object]:
     return {"command": command("cursor", hook, target.shim_dir), "timeout": TIMEOUT}
 
 

@@ -1,8 +1,8 @@
 """What Gemini CLI tells a hook, and how it is answered."""
 
 from kronicle_shims.front.payload import AFTER_TOOL, Envelope, Payload
-from kronicle_shims.hosts.activity import Activity, Edited, Replacement, Shown, last_line
-from kronicle_shims.hosts.claude import payloads as claude
+from kronicle_shims.hosts.activity import Activity, Edited, LinesShown, Replacement, last_line
+from kronicle_shims.hosts.claude import payloads
 
 _DISCOVERED = "\n\n--- Newly Discovered Project Context ---\n"
 _PART = "--- FILE CONTENT (truncated) ---\n"
@@ -34,7 +34,7 @@ def inform(event_name: str, text: str) -> dict[str, object]:
     shown = text.replace("<", "\uff1c").replace(">", "\uff1e")
     if shown != text:
         shown += "kronicle: \uff1c and \uff1e above stand for the ASCII angle brackets.\n"
-    return claude.inform(event_name, shown)
+    return payloads.inform(event_name, shown)
 
 
 def _of_file_tool(event: Envelope, content: str, output: str | None) -> Activity:
@@ -43,7 +43,7 @@ def _of_file_tool(event: Envelope, content: str, output: str | None) -> Activity
         return Activity(shown=[_shown(path, given, None if output is None else content)])
     if event.tool == "read_many_files":
         if names := _named(content, "--- "):
-            return Activity(shown=[Shown(event.path(name), output) for name in names])
+            return Activity(shown=[LinesShown(event.path(name), output) for name in names])
         asked = list(map(event.path, given.texts("paths") + given.texts("include")))
         return Activity(output=output, patterns=asked, excluded=list(map(event.path, given.texts("exclude"))))
     if event.tool == "write_file":
@@ -59,19 +59,19 @@ def _of_file_tool(event: Envelope, content: str, output: str | None) -> Activity
     return Activity()
 
 
-def _shown(path: str, given: Payload, content: str | None) -> Shown:
+def _shown(path: str, given: Payload, content: str | None) -> LinesShown:
     """Older versions take an `offset`, which counts from 0, and a `limit`."""
     first = given.number("start_line") or (given.number("offset") or 0) + 1
     last = given.number("end_line") or last_line(first, given.number("limit"))
     if content is None:
-        return Shown(path, None, first, last or last_line(first, _DEFAULT_LINES))
+        return LinesShown(path, None, first, last or last_line(first, _DEFAULT_LINES))
     notice, is_part, text = content.partition(_PART)
     if not is_part:
         is_all = first == 1 and last is None and "truncated" not in content.lstrip().partition("\n")[0]
-        return Shown(path, content, first, last, is_the_file=is_all)
+        return LinesShown(path, content, first, last, is_the_file=is_all)
     number = notice.partition("Showing lines ")[2].partition("-")[0]
     first = int(number) if number.isdecimal() else first
-    return Shown(path, text, first, first + text.count("\n"))
+    return LinesShown(path, text, first, first + text.count("\n"))
 
 
 def _named(text: str, prefix: str) -> list[str]:

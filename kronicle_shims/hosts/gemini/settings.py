@@ -6,7 +6,7 @@ from kronicle_shims.hosts.loading.folders import down_to, user_folder
 from kronicle_shims.hosts.loading.host_settings import names
 from kronicle_shims.hosts.loading.imports import read_text
 from kronicle_shims.hosts.settings import hooks
-from kronicle_shims.hosts.settings.hooks import TIMEOUT, Hook, HostSettings
+from kronicle_shims.hosts.settings.hooks import TIMEOUT, HostHook, HostSettings
 from kronicle_shims.hosts.settings.parts import MarkedLine
 from kronicle_shims.hosts.settings.plan import (
     SetupPlan,
@@ -22,10 +22,12 @@ from kronicle_shims.hosts.settings.plan import (
 )
 
 _HOOKS = [
-    Hook("SessionStart", hooks.LAUNCH, tells=True),
-    Hook("SessionEnd", hooks.END),
-    Hook("AfterTool", hooks.READS, tells=True),
-    Hook("BeforeTool", hooks.COMMANDS, {"run_shell_command": hooks.COMMANDS, "mcp_kronicle_.*": hooks.MCP}),
+    HostHook("SessionStart", hooks.LAUNCH, tells=True),
+    HostHook("SessionEnd", hooks.END),
+    HostHook("AfterTool", hooks.READS, tells=True),
+    HostHook(
+        "BeforeTool", hooks.COMMANDS, {"run_shell_command": hooks.COMMANDS, "mcp_kronicle_.*": hooks.MCP}
+    ),
 ]
 
 

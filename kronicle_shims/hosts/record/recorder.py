@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.front.secrets.masking import redact
-from kronicle_shims.hosts.activity import Edited, Shown
+from kronicle_shims.hosts.activity import Edited, LinesShown
 from kronicle_shims.hosts.record import edits, lines
 from kronicle_shims.ledger import documents, reads, tracked_files, unrecorded
 from kronicle_shims.ledger.disk import Unreadable, check_name, read_bytes
@@ -70,7 +70,7 @@ class Recorder:
         return True
 
 
-def of_shown(workspace: Workspace, actor: str, path: str, shown: Shown, via: str) -> list[Entry]:
+def of_shown(workspace: Workspace, actor: str, path: str, shown: LinesShown, via: str) -> list[Entry]:
     file = OnDisk(workspace, path)
     if shown.is_repeat and set(_versions_read(workspace, actor, file)) - {file.source.text}:
         return []
@@ -143,7 +143,9 @@ def _versions_read(workspace: Workspace, actor: str, file: OnDisk) -> list[str]:
     return [documents.text_at(store, read.seq) for read in held]
 
 
-def _printed_before_a_change(workspace: Workspace, file: OnDisk, shown: Shown, output: str) -> OnDisk | None:
+def _printed_before_a_change(
+    workspace: Workspace, file: OnDisk, shown: LinesShown, output: str
+) -> OnDisk | None:
     """The version that was last chained, if `output` has all those lines of it, and they are not the file's now."""
     known = documents.by_path(workspace.local, file.source.real_path)
     if known is None or (text := documents.text_at(workspace.local, known.seq)) == file.source.text:

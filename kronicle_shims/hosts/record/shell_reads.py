@@ -6,24 +6,24 @@ from kronicle_shims import globs
 from kronicle_shims.front.rules.table import tool_name
 from kronicle_shims.front.rules.target import native
 from kronicle_shims.front.shell.commands import SimpleCommand
-from kronicle_shims.hosts.activity import Activity, Shown
+from kronicle_shims.hosts.activity import Activity, LinesShown
 
 Range = tuple[int, int | None]
 
 _ALL = (1, None)
 
 
-def shown_by(command: SimpleCommand, output: str | None) -> list[Shown]:
+def shown_by(command: SimpleCommand, output: str | None) -> list[LinesShown]:
     """What was asked for. The output, if the host gave it, decides how much of that counts."""
     reader = _READERS.get(tool_name(command.argv[0]))
     if reader is None or command.piped or command.redirected:
         return []
     ranges, names = reader([word for word in command.argv[1:] if word != "--"])
     paths = [path for name in names for path in _paths(name, command)]
-    return [Shown(path, output, first, last) for path in paths for first, last in ranges]
+    return [LinesShown(path, output, first, last) for path in paths for first, last in ranges]
 
 
-def shown_by_patterns(activity: Activity) -> list[Shown]:
+def shown_by_patterns(activity: Activity) -> list[LinesShown]:
     """For a tool that prints many files, as `cat` would, and does not say which."""
     paths = (
         path
@@ -32,7 +32,7 @@ def shown_by_patterns(activity: Activity) -> list[Shown]:
         for path in globs.named_by(name)
     )
     kept = (path for path in paths if not any(globs.matches(pattern, path) for pattern in activity.excluded))
-    return [Shown(path, activity.output) for path in kept]
+    return [LinesShown(path, activity.output) for path in kept]
 
 
 def _cat(words: list[str]) -> tuple[list[Range], list[str]]:

@@ -4,7 +4,7 @@ import os
 
 from kronicle_shims.front.payload import Envelope
 from kronicle_shims.front.shell.commands import SimpleCommand
-from kronicle_shims.hosts.activity import Activity, Shown
+from kronicle_shims.hosts.activity import Activity, LinesShown
 from kronicle_shims.hosts.loading.nested import loaded_on_the_way
 from kronicle_shims.hosts.record import shell_reads
 from kronicle_shims.hosts.record.documents import is_document
@@ -54,7 +54,7 @@ def at_stake(activity: Activity, commands: list[SimpleCommand]) -> list[str]:
     return [*activity.loaded, *(path for path in paths if is_markdown(os.path.basename(path)))]
 
 
-def _shown(activity: Activity, commands: list[SimpleCommand]) -> list[Shown]:
+def _shown(activity: Activity, commands: list[SimpleCommand]) -> list[LinesShown]:
     printed = [shown for command in commands for shown in shell_reads.shown_by(command, activity.output)]
     found = (*activity.shown, *printed, *shell_reads.shown_by_patterns(activity))
     return [item._replace(first=max(item.first, 1)) for item in found]

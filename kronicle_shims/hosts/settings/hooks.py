@@ -15,7 +15,7 @@ from kronicle_shims.hosts.loading.folders import user_folder
 from kronicle_shims.shims import layout
 
 
-class Hook(NamedTuple):
+class HostHook(NamedTuple):
     """`guards` names what is unguarded without it, and `tools` does so for each part of its matcher.
 
     With `tells`, the host gives its answer to the model.
@@ -32,7 +32,7 @@ class HostSettings(NamedTuple):
 
     project_folder: str
     hooks_file: str
-    hooks: Sequence[Hook]
+    hooks: Sequence[HostHook]
     has_sh_on_windows: bool = False
     uses_login_shell: bool = False  # It may run its hooks with that.
     script_variable: str = ""  # Names a script that the host runs before each command.
@@ -84,7 +84,7 @@ def commands_in(item: object) -> list[str]:
     return [hook.text("command", "bash") for hook in group.children("hooks") or [group]]
 
 
-def command(host: str, hook: Hook, shim_dir: str) -> str:
+def command(host: str, hook: HostHook, shim_dir: str) -> str:
     """Exits 0 whatever is missing: for some hosts, any other exit stops the tool.
 
     The hook itself always exits 0, so a failure means that it could not start. The agent is told of that,
@@ -102,7 +102,7 @@ def command(host: str, hook: Hook, shim_dir: str) -> str:
     return f"{{ {line}; }}"  # Cursor appends the payload as a here-document, also to Claude's hooks.
 
 
-def powershell_command(host: str, hook: Hook, shim_dir: str) -> str:
+def powershell_command(host: str, hook: HostHook, shim_dir: str) -> str:
     """Starts with a command's name, since Cursor puts `PAYLOAD |` or `PAYLOAD | &` before it. Others use stdin."""
     python, launcher, shims, answer = (
         "'" + re.sub("['\u2018-\u201b]", r"\g<0>\g<0>", word) + "'" for word in _words(host, hook, shim_dir)
@@ -118,6 +118,6 @@ def powershell_command(host: str, hook: Hook, shim_dir: str) -> str:
     return f"Invoke-Command {{ if (Test-Path -LiteralPath {launcher}) {{ {'; '.join(steps)} }} }}; exit 0"
 
 
-def _words(host: str, hook: Hook, shim_dir: str) -> tuple[str, str, str, str]:
+def _words(host: str, hook: HostHook, shim_dir: str) -> tuple[str, str, str, str]:
     answer = registry.payloads(host).inform(hook.event, _CANNOT_START)
     return sys.executable, layout.launcher(shim_dir), layout.markers(shim_dir), json.dumps(answer)

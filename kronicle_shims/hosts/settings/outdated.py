@@ -8,7 +8,7 @@ from kronicle_shims.hosts.loading.folders import project_root
 from kronicle_shims.hosts.loading.host_settings import setting
 from kronicle_shims.hosts.loading.imports import read_text
 from kronicle_shims.hosts.settings import hooks
-from kronicle_shims.hosts.settings.hooks import Hook
+from kronicle_shims.hosts.settings.hooks import HostHook
 
 
 def hook_files(host: str, cwd: str) -> list[str]:
@@ -46,7 +46,7 @@ def switched_off(host: str, project: str) -> list[str]:
     return hooks.settings_of(host).switched_off(project)
 
 
-def _gaps(host: str, hook: Hook, items: list[object]) -> list[str]:
+def _gaps(host: str, hook: HostHook, items: list[object]) -> list[str]:
     ours = [
         (Payload(item).text("matcher"), line)
         for item in items

@@ -9,7 +9,7 @@ from kronicle_shims.hosts import registry
 from kronicle_shims.hosts.loading.folders import is_inside, user_folder
 from kronicle_shims.hosts.loading.host_settings import names, setting
 from kronicle_shims.hosts.settings import hooks
-from kronicle_shims.hosts.settings.hooks import Hook
+from kronicle_shims.hosts.settings.hooks import HostHook
 from kronicle_shims.hosts.settings.outdated import switched_off
 from kronicle_shims.hosts.settings.parts import MarkedLine, Part, Setting, SettingsFile, WholeFile
 from kronicle_shims.hosts.settings.path import is_path_script, path_script
@@ -70,7 +70,7 @@ def plan_for(host: str, target: SetupTarget) -> SetupPlan:
 
 
 def hook_settings(
-    host: str, target: SetupTarget, item: Callable[[Hook], object], *more: Setting, version: int = 0
+    host: str, target: SetupTarget, item: Callable[[HostHook], object], *more: Setting, version: int = 0
 ) -> SettingsFile:
     entries = [Setting(("version",), version, required=True)] if version else []
     entries += [
@@ -79,7 +79,7 @@ def hook_settings(
     return SettingsFile(hooks.hooks_file(host, target.project), [*entries, *more])
 
 
-def hook_group(host: str, hook: Hook, target: SetupTarget, **more: object) -> dict[str, object]:
+def hook_group(host: str, hook: HostHook, target: SetupTarget, **more: object) -> dict[str, object]:
     """As Claude Code lists a hook, and the hosts that follow it."""
     handler = {
         "type": "command",
