@@ -1,37 +1,118 @@
-"""Imports point one way."""
+"""The shape of the package: imports point one way, and the lean dialect and SQL each stay in their place."""
 
 import ast
+import re
+import sys
+from functools import cache
 from pathlib import Path
 
-import kronicle_shims
+PACKAGE = Path(__file__).parents[1] / "kronicle_shims"
+LAYERS = [
+    {"", "errors", "files", "times"},
+    {"front"},
+    {"inputs", "hashing", "globs"},
+    *({name} for name in ("text", "git", "store", "ledger", "gate", "shims", "hosts", "memory")),
+    *({name} for name in ("hindsight", "health", "mcp", "cli", "entry", "__main__")),
+]
+LEAN = ("front", "entry")
+WITH_SQL = ("store", "ledger", "memory.recall.search", "memory.recall.search_index")
+SQL = re.compile(
+    r"\b(SELECT .*(FROM|\()|(INSERT|REPLACE) (OR \w+ )?INTO|UPDATE \S+ SET|DELETE FROM|PRAGMA \w|WHERE \w"
+    r"|(CREATE|DROP|ALTER) (\w+ )?(TABLE|INDEX|TRIGGER)|ORDER BY|BEGIN IMMEDIATE)",
+    re.DOTALL,
+)
+# Outside the lean code, all that a function may import.
+LATE = {
+    *("mcp", "store.postgres"),  # They need an extra.
+    *("fcntl", "resource", "_winapi"),  # Not every system has them.
+    *("rich", "rfc8785"),  # They are slow to import, and seldom used.
+}
+# A junction, which needs no privilege on Windows, has no public call. `_thread` is documented, for all its name.
+NOT_PRIVATE = {"__future__", "_thread", "_winapi"}
+WITHOUT = """
+import builtins, os, runpy, sys
+blocked, ordinary = sys.argv.pop(1), builtins.__import__
+def refusing(name, scope=None, *rest, **named):
+    if name == blocked and (scope or {}).get("__name__", "").startswith("kronicle_shims"):
+        os.write(1, b"blocked\\n")
+        raise ImportError(name)
+    return ordinary(name, scope, *rest, **named)
+builtins.__import__ = refusing
+runpy.run_path(sys.argv.pop(1))
+"""
 
-PACKAGE = Path(kronicle_shims.__file__).parent
-LAYERS = ["", "text", "ledger", "gate", "shims", "hosts", "memory", "mcp", "cli", "entry", "__main__"]
+
+def name_of(path):
+    return ".".join(path.relative_to(PACKAGE).with_suffix("").parts).removesuffix("__init__").rstrip(".")
 
 
-def layer(name):
-    return LAYERS.index(name if name in LAYERS else "")
+@cache
+def modules():
+    """Each module's tree, by its name inside the package."""
+    return {name_of(path): ast.parse(path.read_text("utf-8")) for path in sorted(PACKAGE.rglob("*.py"))}
 
 
-def imported(path):
-    for node in ast.walk(ast.parse(path.read_text())):
+def is_under(name, places):
+    return any(name == place or name.startswith(f"{place}.") for place in places)
+
+
+def outside(places):
+    return [(name, tree) for name, tree in modules().items() if not is_under(name, places)]
+
+
+def imported(tree):
+    """The dotted name of all that is imported, wherever the statement stands."""
+    for node in ast.walk(tree):
         if isinstance(node, ast.ImportFrom):
-            assert node.level == 0, f"{path} has a relative import"
+            assert node.level == 0, f"{ast.unparse(node)} is relative"
             yield from (f"{node.module}.{alias.name}" for alias in node.names)
         elif isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
 
 
-def test_no_module_imports_a_later_layer():
-    wrong = [
-        (str(path), name)
-        for path in PACKAGE.rglob("*.py")
-        for name in imported(path)
-        if name.startswith("kronicle_shims.")
-        and layer(name.split(".")[1]) > layer(path.relative_to(PACKAGE).with_suffix("").parts[0])
-    ]
-    assert wrong == []
+def own_imports(tree):
+    for dotted in imported(tree):
+        top, _, name = dotted.partition(".")
+        if top == PACKAGE.name:
+            yield name if name in modules() else name.rpartition(".")[0]
 
 
-def test_every_folder_is_a_layer():
-    assert {path.parent.name for path in PACKAGE.glob("*/__init__.py")} <= set(LAYERS)
+def late_imports(tree):
+    functions = (node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef))
+    return {name.removeprefix(f"{PACKAGE.name}.") for function in functions for name in imported(function)}
+
+
+def private_imports(tree):
+    tops = {name.partition(".")[0] for name in imported(tree)} - NOT_PRIVATE
+    return {top for top in tops if top.startswith("_")}
+
+
+def layer(name):
+    [number] = (number for number, names in enumerate(LAYERS) if name.partition(".")[0] in names)
+    return number
+
+
+def test_every_module_is_in_a_layer():
+    assert {name.partition(".")[0] for name in modules()} == set().union(*LAYERS)
+
+
+def test_the_front_works_without_each_private_module(project):
+    project.kronicle("shim", "install").ok()
+    launcher = project.sandbox.shims / ".kronicle/launch.py"
+    for name in sorted(set().union(*map(private_imports, modules().values()))):
+        check = [sys.executable, "-I", "-S", "-c", WITHOUT, name, launcher, "check", "shim", "git", "push"]
+        project.read("runbook.md")
+        passed = project.run(check)
+        assert (passed.exit_code, passed.stderr) == (76, "") and "blocked" in passed.stdout, (name, passed)
+        project.write("runbook.md", f"Do without {name}.\n")
+        assert project.run(check).exit_code == 77, name
+
+
+def test_sql_stays_in_the_store_the_ledger_and_the_search_index():
+    wrong = {
+        name
+        for name, tree in outside(WITH_SQL)
+        for node in ast.walk(tree)
+        if isinstance(node, ast.Constant) and isinstance(node.value, str) and SQL.search(node.value)
+    }
+    assert not wrong, "\n".join(sorted(wrong))
