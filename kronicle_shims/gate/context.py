@@ -24,14 +24,6 @@ def question(request: Request, caller: Caller, command: Command | None = None) -
     return Question(caller, scope, command, request.settings.fetch_seconds)
 
 
-def open_store(request: Request, *, create: bool = False, read_only: bool = False) -> Workspace:
-    """A machine that is new to a fleet has no store of its own yet, and there is a ledger all the same."""
-    url = request.store_url()
-    return open_workspace(
-        request.store_folder(), url, request.settings, create=create or bool(url), read_only=read_only
-    )
-
-
 def open_if_any(request: Request, *, create: bool) -> Workspace | None:
     """None where there has never been a store, and nothing could be pending."""
     try:
@@ -47,10 +39,9 @@ def open_despite_rollback(request: Request) -> Workspace:
     return Workspace(request.store_folder(), request.store_url(), read_only=True, trust_rollback=True)
 
 
-def open_workspace(
-    data_dir: str, store_url: str, installed: Settings, *, create: bool = False, read_only: bool = False
-) -> Workspace:
+def open_store(request: Request, *, create: bool = False, read_only: bool = False) -> Workspace:
     """`create` makes a first store, but never one in place of a store that is gone: that would clear everyone."""
+    data_dir, store_url, installed = request.store_folder(), request.store_url(), request.settings
     if not os.path.lexists(os.path.join(data_dir, DATABASE)):
         is_reachable = os.access(data_dir, os.X_OK) or _is_absent(data_dir)
         if is_reachable and (
@@ -61,7 +52,7 @@ def open_workspace(
                 "or start afresh with `kronicle shim install`."
             )
         creation.refuse_foreign_folder(data_dir)
-        if create:
+        if create or store_url:  # A machine that is new to a fleet has a ledger all the same.
             creation.create(data_dir)
     return Workspace(data_dir, store_url, read_only=read_only)
 

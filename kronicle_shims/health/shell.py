@@ -11,6 +11,7 @@ from kronicle_shims.gate import readers
 from kronicle_shims.gate.context import Context
 from kronicle_shims.health.finding import Finding, Severity
 from kronicle_shims.hosts.loading.folders import project_root
+from kronicle_shims.hosts.settings.hooks import settings_of
 from kronicle_shims.hosts.settings.outdated import hook_files, outdated, switched_off
 from kronicle_shims.shims import env, githook, hookplace, layout
 from kronicle_shims.store.workspace import Workspace
@@ -124,11 +125,7 @@ def _hook_layer(workspace: Workspace, caller: Caller, host: str, cwd: str) -> Fi
             f"Not live: {host} has no hooks of ours.",
             f"Run `kronicle setup {host}`.",
         )
-    fix = (
-        "Trust the hooks in /hooks."
-        if host == "codex"
-        else "Check that hooks are on, and start a new session."
-    )
+    fix = settings_of(host).no_hook_fired
     return Finding(
         "host-hook-layer",
         Severity.WARN,
