@@ -12,7 +12,7 @@ from kronicle_shims.gate import clearance, context
 from kronicle_shims.git import aliases
 from kronicle_shims.hosts import notice, registry
 from kronicle_shims.hosts.guard import Guard
-from kronicle_shims.hosts.record import sandboxed, sessions, tool_calls
+from kronicle_shims.hosts.record import documents, sandboxed, sessions, tool_calls
 from kronicle_shims.hosts.record.recorder import Recorder
 from kronicle_shims.ledger import unrecorded, untold
 from kronicle_shims.store.workspace import Workspace
@@ -115,6 +115,7 @@ class Responder:
                 self._attempt(lambda: self._keep_up(workspace))
                 self._attempt(lambda: self._follow_line(workspace))
             self._tell_news(workspace)
+            documents.list_for_front(workspace)
 
     def _record(self, workspace: Workspace) -> bool:
         """False if the store could not be written."""

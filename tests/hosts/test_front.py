@@ -52,10 +52,13 @@ def test_an_ordinary_hook_imports_only_the_front(guarded, kind):
     guarded.write("src/main.py", "print(1)\n")
     agent = launched(kind, guarded)
     assert agent.before("ls -l") == agent.after("ls -l", "total 0") == {}
+    agent.edit("src/main.py", "print(1)", "print(2)")
     ours = {f"kronicle_shims.{at}{name}" for at, names in ORDINARY_CALL.items() for name in names.split()}
     assert agent.imported - imports_of(guarded, "-c", "pass")[0] - STANDARD - ours == set()
 
+    agent.read("src/main.py")
     assert agent.before("git diff --stat && npm test && git push") == {}
+    assert agent.after("cat src/main.py", "print(2)") == {}
     assert stayed_in_front(agent)
     assert "git push" in guarded.kronicle("shim", "log").ok().stdout
 
