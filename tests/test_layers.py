@@ -1,10 +1,13 @@
 """The shape of the package: imports point one way, and the lean dialect and SQL each stay in their place."""
 
 import ast
+import graphlib
 import re
 import sys
 from functools import cache
 from pathlib import Path
+
+import pytest
 
 PACKAGE = Path(__file__).parents[1] / "kronicle_shims"
 LAYERS = [
@@ -96,6 +99,37 @@ def test_every_module_is_in_a_layer():
     assert {name.partition(".")[0] for name in modules()} == set().union(*LAYERS)
 
 
+def test_no_module_imports_a_later_layer():
+    wrong = {
+        f"{name} imports {other}"
+        for name, tree in modules().items()
+        for other in own_imports(tree)
+        if layer(other) > layer(name)
+    }
+    assert not wrong, "\n".join(sorted(wrong))
+
+
+def test_no_imports_form_a_circle():
+    graph = {name: set(own_imports(tree)) - {name} for name, tree in modules().items()}
+    try:
+        graphlib.TopologicalSorter(graph).prepare()
+    except graphlib.CycleError as error:
+        pytest.fail(" imports ".join(reversed(error.args[1])), pytrace=False)
+
+
+def test_only_the_front_is_written_for_a_quick_start():
+    wrong = [
+        f"{name} sets {node.id}"
+        for name, tree in outside(LEAN)
+        for node in ast.walk(tree)
+        if isinstance(node, ast.Name)
+        and isinstance(node.ctx, ast.Store)
+        and node.id in ("TYPE_CHECKING", "__slots__")
+    ]
+    wrong += [f"{name} imports {other}" for name, tree in outside(LEAN) for other in private_imports(tree)]
+    assert not wrong, "\n".join(wrong)
+
+
 def test_the_front_works_without_each_private_module(project):
     project.kronicle("shim", "install").ok()
     launcher = project.sandbox.shims / ".kronicle/launch.py"
@@ -116,3 +150,13 @@ def test_sql_stays_in_the_store_the_ledger_and_the_search_index():
         if isinstance(node, ast.Constant) and isinstance(node.value, str) and SQL.search(node.value)
     }
     assert not wrong, "\n".join(sorted(wrong))
+
+
+def test_imports_stand_at_the_top_but_for_a_few():
+    wrong = [
+        f"{name} imports {other} late"
+        for name, tree in outside(LEAN)
+        for other in sorted(late_imports(tree))
+        if not is_under(other, LATE)
+    ]
+    assert not wrong, "\n".join(wrong)
