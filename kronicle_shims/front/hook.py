@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 # Any other file is a document only once it is tracked.
 DOCUMENT_ENDINGS = (".md", ".markdown", ".mdx", ".mdc", ".mdown", ".mkd", ".cursorrules")
-# Beside the clearances: a `list_label`, then those other files, each ended by a NUL.
+# Beside the clearances: an epoch, then those other files, each ended by a NUL. Tracking one ends the epoch.
 TRACKED = "tracked"
 PRINTERS = ("cat", "head", "sed")
 _POWERSHELL_PRINTERS = (*PRINTERS, "get-content", "gc", "type")
@@ -156,14 +156,9 @@ def are_no_documents(paths: Sequence[str], data_dir: str, epoch: str) -> bool:
     if any(path.lower().endswith(DOCUMENT_ENDINGS) for path in (*paths, *real)):
         return False
     listed = files.read(os.path.join(data_dir, clearance.FOLDER, TRACKED))
-    return listed.startswith(list_label(data_dir, epoch)) and not any(
+    return listed.startswith(f"{epoch}\0".encode()) and not any(
         f"\0{path}\0".encode(errors="replace") in listed for path in real
     )
-
-
-def list_label(data_dir: str, epoch: str) -> bytes:
-    """Any commit can track a file, also one that leaves the epoch standing. Raises OSError."""
-    return f"{epoch} ".encode() + files.read(os.path.join(data_dir, locations.COMMITS)) + b"\0"
 
 
 def _is_quiet(agent: Agent, follow: Follow) -> bool:
@@ -171,7 +166,7 @@ def _is_quiet(agent: Agent, follow: Follow) -> bool:
     event = agent.event
     if event.kind not in (BEFORE_TOOL, AFTER_TOOL) or event.has_other_files() or agent.settings.all_readers:
         return False
-    if event.can_inform and clearance.LOOKS["names"](os.path.dirname(calls.untold_file(agent.data_dir, ""))):
+    if event.can_inform and os.access(calls.untold_file(agent.data_dir, agent.actor), os.F_OK):
         return False
     held = clearance.holding(agent.data_dir, agent.actor, event.cwd)
     if not (held and held["quiet"]):

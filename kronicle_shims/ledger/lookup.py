@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.ledger import documents, knowledge, sources, tracked_files
@@ -13,8 +13,7 @@ from kronicle_shims.store.base import Store
 from kronicle_shims.store.workspace import Workspace
 
 
-@dataclass
-class Opened:
+class Opened(NamedTuple):
     """A file has a `source`; a stored document has a `document`."""
 
     slug: str

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import os
+from contextlib import nullcontext
 
 from kronicle_shims.git import projects
 from kronicle_shims.ledger import chain, documents, reads, sources, versions
 from kronicle_shims.ledger.disk import Unreadable
 from kronicle_shims.ledger.versions import Version
+from kronicle_shims.text.blocks import is_markdown
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,13 +39,16 @@ def track(
     `kind` is "instruction", "memory" or "file". It and `everywhere` stay as they were unless given.
     A change is chained as the actor's only if it is `own`; otherwise the actor merely came across it.
     """
-    with store.affecting():  # A check compares a read with the file, not with the chain.
+    with store.writing():
         previous = documents.by_path(store, source.real_path)
-        version = _version(previous, source, kind, everywhere)
-        found = previous is not None and previous.on_disk and not own
-        document = versions.commit(store, previous, version, DISK if found else actor)
-        if previous and previous.described.get("global") != version.details.get("global"):
-            reads.rescope(store, document)
+        was_tracked = previous is not None and previous.on_disk
+        # A check compares a read with the file, not with the chain. But the hook's front lists, once an epoch,
+        # the tracked files that are not Markdown, so a new one of those concerns everyone.
+        with store.affecting() if was_tracked or is_markdown(source.real_path) else nullcontext():
+            version = _version(previous, source, kind, everywhere)
+            document = versions.commit(store, previous, version, DISK if was_tracked and not own else actor)
+            if previous and previous.described.get("global") != version.details.get("global"):
+                reads.rescope(store, document)
         return document
 
 

@@ -3,10 +3,9 @@
 import os
 
 from kronicle_shims import files
-from kronicle_shims.hashing import seal
+from kronicle_shims.front import calls
 from kronicle_shims.text.display import safe
 
-_FOLDER = "untold"
 _ROOM = 5000
 _MOST_NAMES = 10
 
@@ -28,7 +27,7 @@ def unguarded(problems: dict[str, str]) -> str:
 
 def postpone(data_dir: str, actor: str, text: str) -> bool:
     """Keeps it for the next event that can carry a message. False if it cannot be kept."""
-    path = _untold(data_dir, actor)
+    path = calls.untold_file(data_dir, actor)
     try:
         files.make_folder(os.path.dirname(path))
         earlier = postponed(data_dir, actor)
@@ -42,14 +41,10 @@ def postpone(data_dir: str, actor: str, text: str) -> bool:
 
 def postponed(data_dir: str, actor: str) -> str:
     """Gives it once."""
-    path, text = _untold(data_dir, actor), ""
+    path, text = calls.untold_file(data_dir, actor), ""
     try:
         text = files.read(path).decode(errors="replace")
         os.unlink(path)
     except OSError:
         pass
     return text
-
-
-def _untold(data_dir: str, actor: str) -> str:
-    return os.path.join(data_dir, _FOLDER, seal((actor,)))

@@ -69,6 +69,7 @@ def test_a_hook_that_records_a_read_imports_no_other_host_and_nothing_heavy(guar
     agent.read("docs/new.md")
     others = (f"hosts.{name}" for name in ("settings", "codex", "gemini", "cursor", "copilot"))
     unwanted = {
+        "dataclasses",
         "pathlib",
         "click",
         "rich",

@@ -6,7 +6,7 @@ from contextlib import suppress
 from kronicle_shims import files
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.front import clearance, locations
-from kronicle_shims.front.hook import DOCUMENT_ENDINGS, TRACKED, list_label
+from kronicle_shims.front.hook import DOCUMENT_ENDINGS, TRACKED
 from kronicle_shims.gate.instructions import is_instruction_file
 from kronicle_shims.gate.scope import relative
 from kronicle_shims.git import projects
@@ -36,20 +36,14 @@ def is_document(store: Store, path: str, cwd: str) -> bool:
 
 
 def list_for_front(workspace: Workspace) -> None:
-    """Writes down the documents that the front cannot tell by their names. Best effort."""
-    data_dir = workspace.data_dir
-    path = os.path.join(data_dir, clearance.FOLDER, TRACKED)
+    """Writes down, once an epoch, the documents that the front cannot tell by their names. Best effort."""
+    path = os.path.join(workspace.data_dir, clearance.FOLDER, TRACKED)
+    epoch, _ = clearance.read_stamp(workspace.data_dir)  # First, so that a write in between voids the list.
     with suppress(OSError):
-        # Before the store is read, and while no write is under way, so that a later one voids the list.
-        epoch, state = clearance.read_stamp(data_dir)
-        label = list_label(data_dir, epoch)
-        if state != clearance.store_state(data_dir) or (
-            os.path.exists(path) and files.read(path).startswith(label)
-        ):
-            return
-        tracked = (document.path for document in documents.select(workspace.local) if document.on_disk)
-        others = (f"{name}\0" for name in tracked if not name.lower().endswith(DOCUMENT_ENDINGS))
-        files.write_atomic(path, label + "".join(others).encode(errors="replace"), sync=False)
+        if epoch and not (os.path.exists(path) and files.read(path).startswith(f"{epoch}\0".encode())):
+            tracked = (document.path for document in documents.select(workspace.local) if document.on_disk)
+            others = [name for name in tracked if not name.lower().endswith(DOCUMENT_ENDINGS)]
+            files.write_atomic(path, "\0".join([epoch, *others, ""]).encode(errors="replace"), sync=False)
 
 
 def _folders() -> str:
