@@ -14,7 +14,7 @@ from kronicle_shims.hosts import notice, registry
 from kronicle_shims.hosts.guard import Guard
 from kronicle_shims.hosts.record import documents, sandboxed, sessions, tool_calls
 from kronicle_shims.hosts.record.recorder import Recorder
-from kronicle_shims.ledger import unrecorded, untold
+from kronicle_shims.ledger import unguarded_notice, unrecorded
 from kronicle_shims.store.workspace import Workspace
 
 
@@ -78,13 +78,15 @@ class Responder:
             self._attempt(lambda: self._name_lost_reads(fault))
         data_dir, actor, unguarded = self.agent.data_dir, self.agent.actor, self.unguarded
         if self.event.can_inform and not self.guard.refusal:
-            unguarded = untold.postponed(data_dir, actor) + unguarded
-        elif unguarded and not untold.postpone(data_dir, actor, unguarded):
+            unguarded = unguarded_notice.postponed(data_dir, actor) + unguarded
+        elif unguarded and not unguarded_notice.postpone(data_dir, actor, unguarded):
             fault = KronicleError(unguarded.removeprefix("kronicle: "))
         return Answer(self.guard.refusal, unguarded + self.guard.notices + self.context, fault)
 
     def _name_lost_reads(self, fault: Exception | None) -> None:
-        self.unguarded += untold.unguarded(dict.fromkeys(self.at_stake(), f"could not be recorded ({fault})"))
+        self.unguarded += unguarded_notice.unguarded(
+            dict.fromkeys(self.at_stake(), f"could not be recorded ({fault})")
+        )
 
     def _end(self) -> None:
         if workspace := sessions.open_store(self.agent, create=False):
@@ -122,7 +124,7 @@ class Responder:
         recorder = Recorder(workspace, self.agent.actor, self.agent.parent)
         self.gather(recorder)
         is_written = recorder.save(self.patience)
-        self.unguarded, self.is_recording = untold.unguarded(recorder.unguarded), False
+        self.unguarded, self.is_recording = unguarded_notice.unguarded(recorder.unguarded), False
         return is_written
 
     def _keep_up(self, workspace: Workspace) -> None:

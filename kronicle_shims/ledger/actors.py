@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from typing import Any
+
 from kronicle_shims import times
 from kronicle_shims.front import jsonlite
 from kronicle_shims.hashing import seal
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-    from typing import Any
-
-    from kronicle_shims.store.base import Row, Store
+from kronicle_shims.store.base import Row, Store
 
 LIVE_FOR = 12 * times.HOUR
 CLOCK_NOTE = "clock"  # On a read whose id is ahead of the clock: what the clock said.

@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from kronicle_shims.front import jsonlite
 from kronicle_shims.hashing import content_hash
 from kronicle_shims.ledger import events
+from kronicle_shims.ledger.documents import Document
+from kronicle_shims.store.base import Store
 from kronicle_shims.text.blocks import Block
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from kronicle_shims.ledger.documents import Document
-    from kronicle_shims.store.base import Store
 
 LIVE = "live"
 COLUMNS = (

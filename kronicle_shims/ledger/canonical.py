@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.front import jsonlite
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 _LARGEST_EXACT = 2**53 - 1
 

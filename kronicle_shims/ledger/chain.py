@@ -3,22 +3,17 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable
+from typing import Any
 
 from kronicle_shims import times
 from kronicle_shims.hashing import new_uuid
 from kronicle_shims.ledger import events, projection
 from kronicle_shims.ledger.canonical import canonical
 from kronicle_shims.ledger.events import Event, Head
-from kronicle_shims.store.base import insert_sql
+from kronicle_shims.store.base import Row, Store, insert_sql
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-    from typing import Any
-
-    from kronicle_shims.store.base import Row, Store
-
-    Draft = tuple[str, dict[str, Any]]  # An event's type and payload.
+Draft = tuple[str, dict[str, Any]]  # An event's type and payload.
 
 COLUMNS = (
     *("seq", "event_type", "actor_id", "occurred_at", "version_of"),

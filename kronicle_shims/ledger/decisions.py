@@ -6,18 +6,14 @@ A shared store gets a copy of each decision in a table.
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable, Iterator
+from typing import Any
 
 from kronicle_shims import files, times
 from kronicle_shims.front import jsonlite, log
 from kronicle_shims.front.log import FOLDER
 from kronicle_shims.ledger import retention
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
-    from typing import Any
-
-    from kronicle_shims.store.base import Store
+from kronicle_shims.store.base import Store
 
 ALL = 1 << 62  # As a limit.
 SAME, NO_FILE, NOT_COMPARED = "=", "", "?"  # What `compared` has in place of a hash.

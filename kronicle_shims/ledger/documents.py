@@ -3,19 +3,15 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
+from typing import Any
 
 from kronicle_shims.front import jsonlite
 from kronicle_shims.git import origins
 from kronicle_shims.git.projects import Project
 from kronicle_shims.hashing import seal
 from kronicle_shims.ledger import events
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-    from typing import Any
-
-    from kronicle_shims.store.base import Row, Store
+from kronicle_shims.store.base import Row, Store
 
 STORED = "stored"  # Its truth is in the ledger.
 TRACKED = "tracked"  # Its truth is on disk, at `path`.

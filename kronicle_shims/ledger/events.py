@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
+from typing import Any
+
 from kronicle_shims.front import jsonlite
 from kronicle_shims.hashing import seal, sha256
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
-    from typing import Any
-
-    from kronicle_shims.store.base import Row, Store
+from kronicle_shims.store.base import Row, Store
 
 GENESIS = "82e2f801fe92b883565ca82840049af743d916682007b0345395f067266e0382"
 EVENT_COLUMNS = "e.seq, e.body, e.nonce, e.prev_hash, e.this_hash, e.idempotency_key"

@@ -3,24 +3,19 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable, Sequence
 
 from kronicle_shims.git import projects
 from kronicle_shims.ledger import documents, events, reads
+from kronicle_shims.ledger.documents import Document
+from kronicle_shims.ledger.events import Event
 from kronicle_shims.ledger.reads import Read, Reliance
+from kronicle_shims.ledger.sources import Source
+from kronicle_shims.store.base import Store
 from kronicle_shims.text import view as views
 from kronicle_shims.text import viewcode
-from kronicle_shims.text.blocks import split
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
-
-    from kronicle_shims.ledger.documents import Document
-    from kronicle_shims.ledger.events import Event
-    from kronicle_shims.ledger.sources import Source
-    from kronicle_shims.store.base import Store
-    from kronicle_shims.text.blocks import Block
-    from kronicle_shims.text.view import View
+from kronicle_shims.text.blocks import Block, split
+from kronicle_shims.text.view import View
 
 
 class Shown:

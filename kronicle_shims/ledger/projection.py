@@ -5,17 +5,13 @@ An event of an unknown type changes nothing. A payload that lacks a field raises
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from kronicle_shims.front import jsonlite
 from kronicle_shims.ledger import blocks, documents
 from kronicle_shims.ledger.documents import Document
-from kronicle_shims.store.base import insert_sql
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from kronicle_shims.ledger.events import Event
-    from kronicle_shims.store.base import Row, Store
+from kronicle_shims.ledger.events import Event
+from kronicle_shims.store.base import Row, Store, insert_sql
 
 VERSION_EVENTS = ("document.put", "document.revised")
 _STANDING_EVENTS = ("gate.frozen", "gate.approved", "gate.approval_used")

@@ -3,22 +3,17 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Sequence
+from typing import Any
 
 from kronicle_shims import times
 from kronicle_shims.front import jsonlite
 from kronicle_shims.hashing import seal
 from kronicle_shims.ledger import actors, documents, events, retention
-from kronicle_shims.store.base import insert_sql
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-    from typing import Any
-
-    from kronicle_shims.ledger.actors import Actor
-    from kronicle_shims.ledger.documents import Document
-    from kronicle_shims.ledger.events import Event
-    from kronicle_shims.store.base import Row, Store
+from kronicle_shims.ledger.actors import Actor
+from kronicle_shims.ledger.documents import Document
+from kronicle_shims.ledger.events import Event
+from kronicle_shims.store.base import Row, Store, insert_sql
 
 RETIRED = "retired"  # The `via` of a log entry that ended a read.
 SCOPE = "scope"  # The `via` of one that only follows the document, or the actor's read of it by another name.

@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from kronicle_shims import times
 from kronicle_shims.errors import KronicleError
+from kronicle_shims.store.base import Store
 from kronicle_shims.text import moments
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from kronicle_shims.store.base import Store
 
 KEPT_FOR = 90 * times.DAY
 _WITNESSES = 7

@@ -3,12 +3,9 @@
 from __future__ import annotations
 
 from kronicle_shims.ledger import blocks, documents, events, knowledge, reads
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from kronicle_shims.ledger.blocks import BlockRow
-    from kronicle_shims.ledger.documents import Document
-    from kronicle_shims.store.base import Store
+from kronicle_shims.ledger.blocks import BlockRow
+from kronicle_shims.ledger.documents import Document
+from kronicle_shims.store.base import Store
 
 WITHHELD = "(retracted, and you had not read it)"
 

@@ -3,24 +3,20 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable
 from contextlib import nullcontext
+from typing import Any
 
 from kronicle_shims.git import projects
+from kronicle_shims.git.projects import Project
 from kronicle_shims.ledger import chain, documents, reads, sources, versions
 from kronicle_shims.ledger.disk import Unreadable
+from kronicle_shims.ledger.documents import Document
+from kronicle_shims.ledger.sources import Source
 from kronicle_shims.ledger.versions import Version
+from kronicle_shims.store.base import Store
+from kronicle_shims.store.workspace import Workspace
 from kronicle_shims.text.blocks import is_markdown
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-    from typing import Any
-
-    from kronicle_shims.git.projects import Project
-    from kronicle_shims.ledger.documents import Document
-    from kronicle_shims.ledger.sources import Source
-    from kronicle_shims.store.base import Store
-    from kronicle_shims.store.workspace import Workspace
 
 DISK = "disk"  # The actor of a change that was found, and whose author is not known.
 

@@ -4,20 +4,24 @@ from __future__ import annotations
 
 import os
 import time
+from typing import Any
 
 from kronicle_shims import inputs
 from kronicle_shims.errors import KronicleError, StoreBusy, StoreDamaged, StoreReadOnly
 from kronicle_shims.files import make_folders, remove, write_atomic
 from kronicle_shims.front import jsonlite
-from kronicle_shims.ledger import actors, documents, knowledge, reads, sessions, tracked_files, untold
+from kronicle_shims.ledger import (
+    actors,
+    documents,
+    knowledge,
+    reads,
+    sessions,
+    tracked_files,
+    unguarded_notice,
+)
 from kronicle_shims.ledger.sources import Source
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from kronicle_shims.store.base import Store
-    from kronicle_shims.store.workspace import Workspace
+from kronicle_shims.store.base import Store
+from kronicle_shims.store.workspace import Workspace
 
 READ, CHAIN, DELETION, LAUNCH, WAKE = "read", "chain", "deletion", "launch", "wake"
 EDIT = "edit"
@@ -71,7 +75,7 @@ def take_in(workspace: Workspace) -> str:
             return "another write is under way."
         owners = {entry.path: entry.actor for found in load(data_dir).values() for entry in found}
         for path, why in write(workspace, [], _MOMENT).items():
-            untold.postpone(data_dir, owners.get(path, ""), untold.unguarded({path: why}))
+            unguarded_notice.postpone(data_dir, owners.get(path, ""), unguarded_notice.unguarded({path: why}))
         return "they cannot be removed or read." if _files(data_dir) else ""
     except (KronicleError, OSError) as error:
         return str(error)

@@ -2,23 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from typing import Any
+
 from kronicle_shims.front import jsonlite
 from kronicle_shims.hashing import content_hash, new_uuid
 from kronicle_shims.ledger import blocks, chain, documents
-from kronicle_shims.text.align import align
-from kronicle_shims.text.blocks import split
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import Any
-
-    from kronicle_shims.ledger.blocks import BlockRow
-    from kronicle_shims.ledger.chain import Draft
-    from kronicle_shims.ledger.documents import Document
-    from kronicle_shims.store.base import Store
-    from kronicle_shims.text.align import Edit
-    from kronicle_shims.text.blocks import Block
+from kronicle_shims.ledger.blocks import BlockRow
+from kronicle_shims.ledger.chain import Draft
+from kronicle_shims.ledger.documents import Document
+from kronicle_shims.store.base import Store
+from kronicle_shims.text.align import Edit, align
+from kronicle_shims.text.blocks import Block, split
 
 
 class Version:

@@ -6,7 +6,7 @@ from typing import Literal
 
 from kronicle_shims import times
 from kronicle_shims.hashing import seal
-from kronicle_shims.ledger import actors, events, positions
+from kronicle_shims.ledger import actors, chain_positions, events
 from kronicle_shims.ledger.events import Head
 from kronicle_shims.memory.answers import TypedDict
 from kronicle_shims.memory.session import Session
@@ -138,7 +138,7 @@ def _places(workspace: Workspace, cursor: str) -> tuple[list[int] | None, str | 
     if len(places) != len(workspace.stores):
         return None, "other_chain"
     for store, (seq, start) in zip(workspace.stores, places, strict=True):
-        found = positions.hash_at(store, seq)
+        found = chain_positions.hash_at(store, seq)
         if found is None or not found.startswith(start):
             return None, "beyond_head" if found is None else "other_chain"
     return [seq for seq, _ in places], None

@@ -13,7 +13,7 @@ from kronicle_shims.gate.findings import Pending, Question, Stale
 from kronicle_shims.gate.pending import collect
 from kronicle_shims.gate.scope import Scope
 from kronicle_shims.hashing import content_hash
-from kronicle_shims.ledger import blocks, catalog, events, lineage, positions, proof
+from kronicle_shims.ledger import blocks, catalog, chain_positions, events, lineage, proof
 from kronicle_shims.ledger.blocks import BlockRow
 from kronicle_shims.ledger.reads import Reliance
 from kronicle_shims.ledger.retracted import WITHHELD
@@ -105,7 +105,7 @@ class _History:
     def head_seq(self) -> int:
         """Where the chain stood at the read."""
         store, read = self.reliance.store, self.reliance.read
-        return positions.seq_by(store, read.at, read.seq)
+        return chain_positions.seq_by(store, read.at, read.seq)
 
     def _read(self, change: Change) -> BlockRow | None:
         revision, path = (
@@ -124,7 +124,7 @@ class _History:
 
     def _missing_at(self) -> int | None:
         reliance = self.reliance
-        return positions.last_missing(reliance.store, reliance.document.doc_id, reliance.read.seq)
+        return chain_positions.last_missing(reliance.store, reliance.document.doc_id, reliance.read.seq)
 
     @cached_property
     def _rows(self) -> list[BlockRow]:

@@ -4,7 +4,7 @@ from kronicle_shims.errors import KronicleError
 from kronicle_shims.front.secrets.masking import mask
 from kronicle_shims.gate import clear
 from kronicle_shims.gate.scope import Scope
-from kronicle_shims.ledger import catalog, documents, lookup, positions
+from kronicle_shims.ledger import catalog, chain_positions, documents, lookup
 from kronicle_shims.ledger.documents import Document
 from kronicle_shims.ledger.lookup import Opened
 from kronicle_shims.memory import arguments, project_documents
@@ -78,7 +78,7 @@ def blocks_page(session: Session, slug: str, revision: int, offset: int) -> Bloc
     arguments.within("offset", offset, 0, 100_000_000)
     store, document = _by_slug(session, slug)
     document = project_documents.refreshed(session.workspace, store, document)
-    newest_first = positions.versions_of(store, document.doc_id)
+    newest_first = chain_positions.versions_of(store, document.doc_id)
     version = next((each for each in newest_first if each.payload["revision"] <= revision), None)
     if version is None or revision > document.revision:
         raise KronicleError(f"{slug} has no revision {revision}. Its newest is {document.revision}.")

@@ -6,7 +6,7 @@ from typing import Any, Literal, NotRequired, cast
 
 from kronicle_shims import times
 from kronicle_shims.errors import StoreDamaged
-from kronicle_shims.ledger import events, positions, proof
+from kronicle_shims.ledger import chain_positions, events, proof
 from kronicle_shims.ledger.proof import Proven, Unproven
 from kronicle_shims.memory import answers, arguments
 from kronicle_shims.memory.answers import ChainHead, TypedDict, excerpt
@@ -101,7 +101,7 @@ def _judge(inquiry: Inquiry, attested: Attested) -> Checked:
 def _mismatch(found: Proven, attested: Attested) -> str:
     if attested.content_hash not in (None, found.row.content_hash):
         return "content_hash_mismatch"
-    then = positions.hash_at(found.store, attested.chain_seq) if attested.chain_seq else None
+    then = chain_positions.hash_at(found.store, attested.chain_seq) if attested.chain_seq else None
     if then is None:
         return "chain_seq_unknown"
     return "" if then.startswith(attested.head_hash) else "chain_head_mismatch"

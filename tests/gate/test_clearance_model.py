@@ -19,7 +19,7 @@ from kronicle_shims.front import check as front
 from kronicle_shims.front.identity import Caller
 from kronicle_shims.front.request import SHIM, Request
 from kronicle_shims.front.settings import Settings
-from kronicle_shims.gate import clear, clearance, controls, refusal
+from kronicle_shims.gate import clear, clearance, freeze_and_approve, refusal
 from kronicle_shims.gate.check import Check
 from kronicle_shims.gate.findings import Question
 from kronicle_shims.gate.pending import collect
@@ -126,9 +126,9 @@ class Clearances(RuleBasedStateMachine):
     def freeze_or_thaw(self, on):
         with contextlib.suppress(KronicleError), self.opened() as workspace:
             if on:
-                controls.freeze(workspace, "ops", "incident", None, [], None)
+                freeze_and_approve.freeze(workspace, "ops", "incident", None, [], None)
             else:
-                controls.thaw(workspace, "ops", "over", None, None)
+                freeze_and_approve.thaw(workspace, "ops", "over", None, None)
 
     @rule(seconds=st.sampled_from([60, 13 * 3600]))
     def wait(self, seconds):

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from kronicle_shims import times
-from kronicle_shims.gate import approvals, controls, freezes
+from kronicle_shims.gate import approvals, freeze_and_approve, freezes
 from kronicle_shims.gate.scope import Scope
 from kronicle_shims.store.workspace import Workspace
 from tests.support.database import chained
@@ -142,7 +142,7 @@ def test_an_approval_does_not_outlive_a_freeze_that_ran_out(sandbox, project, ap
     later = times.now() + 2 * times.HOUR
     monkeypatch.setattr(times, "now", lambda: later)
     with Workspace(str(sandbox.data)) as workspace:
-        controls.freeze(workspace, "ops", "incident 43", None, [], None)
+        freeze_and_approve.freeze(workspace, "ops", "incident 43", None, [], None)
     assert project.run("terraform apply").exit_code == 77
 
 

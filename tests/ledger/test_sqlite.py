@@ -1,6 +1,5 @@
 """What the local store needs of the SQLite that Python was built with."""
 
-import _sqlite3
 import re
 import sqlite3
 from contextlib import closing
@@ -15,7 +14,7 @@ from kronicle_shims.store.sqlite import SqliteStore
 
 def test_an_sqlite_that_is_too_old_is_named_before_anything_is_made(tmp_path, monkeypatch):
     creation.create(str(tmp_path / "made"))
-    monkeypatch.setattr(_sqlite3, "sqlite_version", "3.7.17")
+    monkeypatch.setattr(sqlite3, "sqlite_version", "3.7.17")
     for attempt, name in ((creation.create, "new"), (SqliteStore, "made")):
         with pytest.raises(KronicleError, match=r"has SQLite 3\.7\.17, and kronicle needs 3\.27 or newer"):
             attempt(str(tmp_path / name))

@@ -7,7 +7,7 @@ from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import emit_json, say, warn
 from kronicle_shims.front import identity
 from kronicle_shims.front.log import shown_command
-from kronicle_shims.gate import approvals, controls, freezes
+from kronicle_shims.gate import approvals, freeze_and_approve, freezes
 from kronicle_shims.gate.command import Command
 from kronicle_shims.gate.context import Context
 from kronicle_shims.gate.scope import Scope
@@ -33,7 +33,7 @@ def command(
     scope = Scope(kind.target, kind.git_dir)
     with context.open(create=True) as workspace:
         reason = stored_documents.cleared(workspace, "reason", reason, redact=True)
-        seq = controls.approve(workspace, who, reason, actor, argv, scope)
+        seq = freeze_and_approve.approve(workspace, who, reason, actor, argv, scope)
         if not freezes.in_force(workspace, scope):
             warn("nothing is frozen here, so this approval waits for the next freeze.")
     if as_json:

@@ -5,7 +5,7 @@ from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import emit_json, say, warn
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.front.rules.table import known_tools, tool_name
-from kronicle_shims.gate import controls
+from kronicle_shims.gate import freeze_and_approve
 from kronicle_shims.gate.context import Context
 from kronicle_shims.git import projects
 from kronicle_shims.ledger import stored_documents
@@ -44,7 +44,9 @@ def command(
     with context.open(create=True) as workspace:
         reason = stored_documents.cleared(workspace, "reason", reason, redact=True)
         phrases = [stored_documents.cleared(workspace, "command", phrase, redact=False) for phrase in phrases]
-        freeze = controls.freeze(workspace, context.reader().actor_id, reason, project, phrases, end)
+        freeze = freeze_and_approve.freeze(
+            workspace, context.reader().actor_id, reason, project, phrases, end
+        )
     for tool in _unknown_tools(context, phrases):
         warn(f"no rule or shim here knows `{tool}`, so freezing it may stop nothing. Check --commands.")
     if as_json:

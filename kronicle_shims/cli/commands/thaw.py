@@ -4,7 +4,7 @@ from kronicle_shims.cli.context import operator_option, require_operator, with_c
 from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import emit_json, say, warn
 from kronicle_shims.errors import StoreBusy
-from kronicle_shims.gate import controls, freezes
+from kronicle_shims.gate import freeze_and_approve, freezes
 from kronicle_shims.gate.context import Context
 from kronicle_shims.ledger import stored_documents
 
@@ -25,10 +25,10 @@ def command(
     with context.open() as workspace, context.without_fleet().open() as own:
         reason = stored_documents.cleared(own, "reason", reason, redact=True)
         # Each ledger counts for itself, so one SEQ can name two freezes. Then the fleet's is left standing.
-        lifted = controls.thaw(own, who, reason, scope, seq)
+        lifted = freeze_and_approve.thaw(own, who, reason, scope, seq)
         try:
             if workspace.store_url and (seq is None or not lifted):
-                lifted += controls.thaw(workspace, who, reason, scope, seq)
+                lifted += freeze_and_approve.thaw(workspace, who, reason, scope, seq)
             left = freezes.in_force(workspace, context.scope())
         except StoreBusy:
             for freeze in lifted:

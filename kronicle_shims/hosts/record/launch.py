@@ -9,7 +9,7 @@ from kronicle_shims.hosts.activity import Activity
 from kronicle_shims.hosts.loading.folders import project_root
 from kronicle_shims.hosts.loading.launch import Launch, launch_of
 from kronicle_shims.hosts.record.recorder import Recorder, of_loaded
-from kronicle_shims.ledger import actors, sessions, unrecorded, untold
+from kronicle_shims.ledger import actors, sessions, unguarded_notice, unrecorded
 from kronicle_shims.ledger.unrecorded import Entry
 from kronicle_shims.store.base import WRITE_WAIT
 from kronicle_shims.store.workspace import Workspace
@@ -36,7 +36,7 @@ def record_launch(workspace: Workspace, actor_id: str, launch: Launch, cwd: str)
     recorder = Recorder(workspace, actor_id)
     add_launch(recorder, launch, cwd)
     recorder.save(WRITE_WAIT)
-    print(untold.unguarded(recorder.unguarded), end="", file=sys.stderr)
+    print(unguarded_notice.unguarded(recorder.unguarded), end="", file=sys.stderr)
 
 
 def add_launch(recorder: Recorder, launch: Launch, cwd: str) -> None:

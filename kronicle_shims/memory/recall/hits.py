@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NotRequired
 
 from kronicle_shims.front.secrets.masking import mask
-from kronicle_shims.ledger import positions
+from kronicle_shims.ledger import chain_positions
 from kronicle_shims.ledger.events import Head
 from kronicle_shims.ledger.keys import Signer
 from kronicle_shims.ledger.proof import Proven
@@ -130,7 +130,7 @@ def _fact_then(proven: Proven) -> Fact:
     """A value that was replaced is cited with the source that it had."""
     fact = proven.document.described["fact"]
     if not proven.is_live and (
-        put := positions.version_before(proven.store, proven.row.doc_id, proven.row.seq)
+        put := chain_positions.version_before(proven.store, proven.row.doc_id, proven.row.seq)
     ):
         fact = put.payload.get("fact", fact)
     return stored_facts.shown(fact)

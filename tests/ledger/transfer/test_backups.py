@@ -151,7 +151,7 @@ def test_every_file_that_a_busy_install_writes_is_backed_up_or_can_be_lost(used)
     made = used.kronicle("backup", "create", "--out", "b", "--json").ok().json
     written = {path.name for path in used.sandbox.data.iterdir()}
     kept = {name.partition("/")[0] for name in made["files"]}
-    assert written - kept <= {"commits", "cache", "calls", "search.sqlite3", "shims"}
+    assert written - kept <= {"commits", "cache", "calls", "clearances", "search.sqlite3", "shims"}
     assert {path.name for path in (home / ".config/kronicle").iterdir()} == {"config.json", "setup.json"}
     assert made["settings"] == ["config.json", "setup.json", "shims.json"]
 
