@@ -96,3 +96,12 @@ def hand_to_folder_owner(path: str) -> None:
                 os.lchown(path, owner.st_uid, owner.st_gid)
             except OSError:  # A sandbox can show uid 0 without giving its rights.
                 pass
+
+
+def native(path: str) -> str:
+    """On Windows, Git Bash writes `C:/Users` as `/c/Users`, and Cursor as `/c:/Users`."""
+    if os.name != "nt" or not path.startswith("/"):
+        return path
+    drive, _, rest = path.removeprefix("/cygdrive")[1:].partition("/")
+    is_drive = drive[:1].isalpha() and drive[1:].lower() in ("", ":", "%3a")
+    return f"{drive[0].upper()}:/{rest}" if is_drive else path

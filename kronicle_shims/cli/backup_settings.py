@@ -7,7 +7,7 @@ from pathlib import Path
 
 from kronicle_shims.files import make_folders, write_atomic
 from kronicle_shims.front import locations
-from kronicle_shims.front.settings import settings_file
+from kronicle_shims.front.locations import settings_file
 
 SHIMS = "shims.json"
 NAMES = ("config.json", "setup.json", SHIMS)  # In this order: the config says where the shims are.

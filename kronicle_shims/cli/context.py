@@ -54,11 +54,7 @@ operator_option = click.option(
 
 def require_operator(operator: bool, what: str) -> str:
     """Returns who the operator is. An agent host's shell can have a terminal, so there it does not count."""
-    in_host = any(
-        os.environ.get(name)
-        for names in (*identity.MARKERS.values(), *identity.SESSION_VARIABLES.values())
-        for name in names
-    )
+    in_host = identity.hosts_in(os.environ)
     if not operator and (in_host or not (sys.stdin.isatty() or sys.stderr.isatty())):
         raise KronicleError(f"{what} is an operator's decision. Run it at a terminal, or pass --operator.")
     return identity.identify(os.environ, terminal=True).actor_id

@@ -11,7 +11,7 @@ from kronicle_shims.errors import KronicleError
 from kronicle_shims.front import calls, clearance, identity, locations
 from kronicle_shims.front.payload import AFTER_TOOL, BEFORE_TOOL, Envelope, envelope_of, read_payload
 from kronicle_shims.front.request import DEFAULT_TIMEOUT, HOST, Request
-from kronicle_shims.front.rules.table import DEFAULT_TOOLS
+from kronicle_shims.front.settings import DEFAULT_TOOLS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -11,8 +11,6 @@ if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
 
 USER = "user:"
-SESSION_VARIABLES = {host: tuple(facts(host)["session_variables"]) for host in HOSTS}
-MARKERS = {host: tuple(facts(host)["markers"]) for host in HOSTS}
 
 
 class Caller:
@@ -65,8 +63,8 @@ def identify(
         return Caller(named, explicit=True)
     if actor := actor_in(env):
         return Caller([actor])
-    sessions = {host: f"{host}:{session}" for host in SESSION_VARIABLES if (session := session_in(env, host))}
-    hosts = [host for host, markers in MARKERS.items() if any(env.get(marker) for marker in markers)]
+    sessions = {host: f"{host}:{session}" for host in HOSTS if (session := session_in(env, host))}
+    hosts = [host for host in HOSTS if any(map(env.get, facts(host)["markers"]))]
     seen = _seen_by_hooks(data_dir, env, sessions, hosts, tool) if data_dir else []
     if len(seen) > 1:
         return Caller([USER + _login(env)], seen)
@@ -79,8 +77,13 @@ def actor_in(env: Mapping[str, str]) -> str:
     return env.get("KRONICLE_ACTOR", "").strip() or env.get("KRONICLE_LITE_ACTOR", "").strip()
 
 
+def hosts_in(env: Mapping[str, str]) -> list[str]:
+    """Those whose shell this could be."""
+    return [host for host in HOSTS if session_in(env, host) or any(map(env.get, facts(host)["markers"]))]
+
+
 def session_in(env: Mapping[str, str], host: str) -> str:
-    return next(filter(None, map(env.get, SESSION_VARIABLES[host])), "")
+    return next(filter(None, map(env.get, facts(host)["session_variables"])), "")
 
 
 def _seen_by_hooks(
@@ -113,7 +116,7 @@ def _seen_by_hooks(
 
 def _may_differ(host: str, env: Mapping[str, str]) -> bool:
     """Whether the host might give its shell another id than its hooks, as an older Codex does a sub-agent's."""
-    return bool(facts(host).get("shell_id_may_differ")) or not env.get(SESSION_VARIABLES[host][0])
+    return bool(facts(host).get("shell_id_may_differ")) or not env.get(facts(host)["session_variables"][0])
 
 
 def valid_actor(name: str) -> str:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
+from kronicle_shims.files import native
 from kronicle_shims.front import hosts, jsonlite
-from kronicle_shims.front.rules.target import native
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

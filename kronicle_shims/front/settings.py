@@ -7,9 +7,9 @@ import os
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.files import make_folders, read, write_atomic
 from kronicle_shims.front import jsonlite
-from kronicle_shims.front.locations import PRIVATE_FOLDER, settings_file
+from kronicle_shims.front.locations import settings_file
 
-__all__ = ["PRIVATE_FOLDER", "Settings", "load", "save", "settings_file"]
+DEFAULT_TOOLS = ("git", "terraform", "tofu", "kubectl", "helm", "npm", "pnpm", "yarn")
 
 
 class Settings:

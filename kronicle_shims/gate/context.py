@@ -1,6 +1,5 @@
 """From a request to the store that it means, and to the question that it asks."""
 
-import copy
 import os
 from collections.abc import Mapping
 from contextlib import suppress
@@ -96,8 +95,7 @@ class Context:
         return fresh
 
     def without_fleet(self) -> "Context":
-        local = copy.copy(self)
-        local.request = copy.copy(self.request)
+        local = self.anew(env=self.request.env)
         local.request.is_local_only = True
         return local
 

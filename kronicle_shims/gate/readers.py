@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from kronicle_shims import inputs, times
-from kronicle_shims.front.identity import SESSION_VARIABLES, USER, Caller
+from kronicle_shims.front.hosts import HOSTS
+from kronicle_shims.front.identity import USER, Caller
 from kronicle_shims.gate.change import Origin
 from kronicle_shims.gate.instructions import is_instruction_file
 from kronicle_shims.gate.scope import Scope
@@ -115,7 +116,7 @@ def owners_copy(reader: Reader, reliance: Reliance) -> Read:
 
 def host_of(actor: Actor) -> str:
     prefix, colon, _ = actor.actor_id.partition(":")
-    return actor.host or (prefix if colon and prefix in (*SESSION_VARIABLES, USER[:-1]) else "")
+    return actor.host or (prefix if colon and prefix in (*HOSTS, USER[:-1]) else "")
 
 
 def has_lapsed(read: Read) -> bool:

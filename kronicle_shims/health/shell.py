@@ -44,8 +44,7 @@ def _registered_hooks(host: str, cwd: str) -> list[Finding]:
 
 def _host(caller: Caller) -> str:
     """The host whose shell this is, or ""."""
-    variables = {host: identity.SESSION_VARIABLES[host] + identity.MARKERS[host] for host in HOSTS}
-    present = [host for host in HOSTS if any(map(os.environ.get, variables[host]))]
+    present = identity.hosts_in(os.environ)
     return next((host for host in (caller.actor_id.partition(":")[0], *present) if host in HOSTS), "")
 
 

@@ -8,8 +8,7 @@ from dataclasses import dataclass
 
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.front import locations
-from kronicle_shims.front.rules.table import DEFAULT_TOOLS
-from kronicle_shims.front.settings import Settings, load
+from kronicle_shims.front.settings import DEFAULT_TOOLS, Settings, load
 from kronicle_shims.health.finding import Finding, Severity
 from kronicle_shims.shims import env, githook, hookplace, launcher, layout, sh
 from kronicle_shims.shims.lookup import find_real, on_path

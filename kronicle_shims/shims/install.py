@@ -12,8 +12,7 @@ from kronicle_shims.errors import KronicleError, Refused
 from kronicle_shims.files import make_folders, remove, write_atomic
 from kronicle_shims.front import locations
 from kronicle_shims.front import settings as settings_file
-from kronicle_shims.front.rules.table import DEFAULT_TOOLS
-from kronicle_shims.front.settings import Settings
+from kronicle_shims.front.settings import DEFAULT_TOOLS, Settings
 from kronicle_shims.shims import cmd, githook, hookplace, launcher, layout, powershell, relocate, sh
 from kronicle_shims.shims.fastpath import fast_path
 from kronicle_shims.shims.lookup import find_real

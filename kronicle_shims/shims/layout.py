@@ -5,7 +5,7 @@ import os
 import re
 from pathlib import Path
 
-from kronicle_shims.front.settings import PRIVATE_FOLDER
+from kronicle_shims.front.locations import PRIVATE_FOLDER
 
 SIGNATURE = "`kronicle shim install` writes this file"  # Near the top of every template.
 _HEAD_BYTES = 400

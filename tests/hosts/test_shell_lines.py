@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kronicle_shims.front.rules import target
+from kronicle_shims import files
 from kronicle_shims.front.shell.commands import simple_commands
 from tests.support.host_payloads import Claude, Copilot
 
@@ -126,10 +126,10 @@ def test_a_powershell_tool_is_checked_and_its_reads_count(guarded, kind):
     ],
 )
 def test_a_drive_written_as_a_folder_is_a_drive_only_on_windows(monkeypatch, path, on_windows):
-    assert target.native(path) == path
+    assert files.native(path) == path
     with monkeypatch.context() as patch:
         patch.setattr(os, "name", "nt")
-        found = target.native(path)
+        found = files.native(path)
     assert found == on_windows
 
 

@@ -12,7 +12,6 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any
 
-DEFAULT_TOOLS = ("git", "terraform", "tofu", "kubectl", "helm", "npm", "pnpm", "yarn")
 
 _FOLDER = os.path.dirname(__file__)
 _LEAVES = {"local": {"class": "local"}, "world": {"class": "world"}}

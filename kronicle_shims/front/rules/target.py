@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 
+from kronicle_shims.files import native
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
@@ -35,15 +37,6 @@ def resolve(folder: str, step: str) -> str:
         return os.path.realpath(path) if ".." in step else os.path.normpath(path)
     except ValueError:  # No file can have this name.
         return os.path.normpath(path)
-
-
-def native(path: str) -> str:
-    """On Windows, Git Bash writes `C:/Users` as `/c/Users`, and Cursor as `/c:/Users`."""
-    if os.name != "nt" or not path.startswith("/"):
-        return path
-    drive, _, rest = path.removeprefix("/cygdrive")[1:].partition("/")
-    is_drive = drive[:1].isalpha() and drive[1:].lower() in ("", ":", "%3a")
-    return f"{drive[0].upper()}:/{rest}" if is_drive else path
 
 
 def _given(reading: Reading, key: str, env: Mapping[str, str]) -> list[str]:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 
+from kronicle_shims.files import native
 from kronicle_shims.front.rules.table import tool_name
-from kronicle_shims.front.rules.target import native, resolve
+from kronicle_shims.front.rules.target import resolve
 from kronicle_shims.front.shell import powershell
 from kronicle_shims.front.shell.tokens import Token, tokenize
 

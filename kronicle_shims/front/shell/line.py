@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 
+from kronicle_shims.files import native
 from kronicle_shims.front.hook import PRINTERS, Agent, are_no_documents
 from kronicle_shims.front.payload import BEFORE_TOOL
 from kronicle_shims.front.rules.classify import classify
 from kronicle_shims.front.rules.table import tool_name
-from kronicle_shims.front.rules.target import native
 from kronicle_shims.front.shell.commands import EXPANDING, SimpleCommand, simple_commands
 
 TYPE_CHECKING = False

@@ -4,7 +4,8 @@ import os
 from collections.abc import Iterator
 
 from kronicle_shims import inputs
-from kronicle_shims.front.identity import SESSION_VARIABLES, Caller
+from kronicle_shims.front.hosts import HOSTS
+from kronicle_shims.front.identity import Caller
 from kronicle_shims.gate.causes import unread
 from kronicle_shims.gate.findings import Finding, Notice, Pending
 from kronicle_shims.git import projects
@@ -43,6 +44,6 @@ def find(workspace: Workspace, pending: Pending) -> Iterator[Finding]:
 
 def _answers_for(caller: Caller, actor_id: str) -> bool:
     host = actor_id.partition(":")[0]
-    names = {actor_id, host if host in SESSION_VARIABLES else ""}
+    names = {actor_id, host if host in HOSTS else ""}
     is_inherited = any(own.startswith(f"{actor_id}/") for own in caller.actor_ids)
     return caller.all_readers or is_inherited or bool(names & {*caller.actor_ids, *caller.could_be})

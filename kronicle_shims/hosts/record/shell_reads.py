@@ -3,8 +3,8 @@
 import os
 
 from kronicle_shims import globs
+from kronicle_shims.files import native
 from kronicle_shims.front.rules.table import tool_name
-from kronicle_shims.front.rules.target import native
 from kronicle_shims.front.shell.commands import SimpleCommand
 from kronicle_shims.hosts.activity import Activity, LinesShown
 

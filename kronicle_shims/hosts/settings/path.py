@@ -4,8 +4,8 @@ import os
 from contextlib import suppress
 
 from kronicle_shims import files
-from kronicle_shims.front.identity import SESSION_VARIABLES
-from kronicle_shims.front.settings import PRIVATE_FOLDER
+from kronicle_shims.front.hosts import HOSTS, facts
+from kronicle_shims.front.locations import PRIVATE_FOLDER
 from kronicle_shims.hosts.loading.imports import read_text
 from kronicle_shims.shims import env, install, launcher, layout
 from kronicle_shims.shims.sh import quote_path
@@ -41,7 +41,7 @@ def write_path_script(shim_dir: str, kronicle: str) -> None:
     with suppress(OSError):  # Windows may not allow links.
         os.symlink(kronicle, os.path.join(folder, "kronicle"))
         files.hand_to_folder_owner(os.path.join(folder, "kronicle"))
-    session = "".join(f"${{{name}-}}" for names in SESSION_VARIABLES.values() for name in names)
+    session = "".join(f"${{{name}-}}" for host in HOSTS for name in facts(host)["session_variables"])
     script = f"""\
 # `kronicle setup` writes this file, for agents' shells. Below a shim that the agent ran, PATH is the real tool's
 # business. A shim that started the agent does not count, so the session's first shell notes the hops it came with.

@@ -1,6 +1,7 @@
 import pytest
 
-from kronicle_shims.front.rules.table import DEFAULT_TOOLS, known_tools, load_tool
+from kronicle_shims.front.rules.table import known_tools, load_tool
+from kronicle_shims.front.settings import DEFAULT_TOOLS
 from tests.support.rule_docs import PAGE, current_page
 
 
