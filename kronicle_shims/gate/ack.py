@@ -12,6 +12,7 @@ from kronicle_shims.gate.findings import Question, Stale
 from kronicle_shims.gate.pending import collect
 from kronicle_shims.gate.scope import Scope
 from kronicle_shims.ledger import actors, chain, documents, events, reads, unrecorded
+from kronicle_shims.ledger.events import EventType
 from kronicle_shims.store.workspace import Workspace
 
 
@@ -52,7 +53,7 @@ def acknowledge(
                     "through": through if store is local else events.head(store).seq,
                     "documents": slugs,
                 }
-                chain.append(store, operator, [("gate.acknowledged", {**payload, **covered})])
+                chain.append(store, operator, [(EventType.GATE_ACKNOWLEDGED, {**payload, **covered})])
         return Acknowledged(events.head(local).seq, through, owners, sum(len(s.changes) for s in waived))
 
 

@@ -16,10 +16,10 @@ from kronicle_shims.gate import freezes, parent_git
 from kronicle_shims.gate.scope import Scope
 from kronicle_shims.hashing import seal
 from kronicle_shims.ledger import chain
-from kronicle_shims.ledger.events import Event
+from kronicle_shims.ledger.events import Event, EventType
 from kronicle_shims.store.base import Store
 
-GRANTED, USED = "gate.approved", "gate.approval_used"
+GRANTED, USED = EventType.GATE_APPROVED, EventType.GATE_APPROVAL_USED
 _USE_LASTS = 15 * times.MINUTE  # A host may ask its user before it starts the command.
 
 

@@ -1,17 +1,20 @@
 """Which freezes stop a command. A freeze stands in the chain until it is ended."""
 
+from collections.abc import Iterable
 from typing import NamedTuple, Self
 
 from kronicle_shims import times
+from kronicle_shims.gate.command import Command
 from kronicle_shims.gate.findings import Pending
 from kronicle_shims.gate.scope import Scope
 from kronicle_shims.git.projects import Project
 from kronicle_shims.ledger import events
-from kronicle_shims.ledger.events import Event
+from kronicle_shims.ledger.events import Event, EventType
+from kronicle_shims.ledger.reads import Read
 from kronicle_shims.store.base import Store
 from kronicle_shims.store.workspace import Workspace
 
-FROZE, THAWED = "gate.frozen", "gate.thawed"
+FROZE, THAWED = EventType.GATE_FROZEN, EventType.GATE_THAWED
 
 
 class Freeze(NamedTuple):
@@ -43,13 +46,11 @@ class Freeze(NamedTuple):
 
 
 def blocking(pending: Pending) -> list[Freeze]:
-    command = pending.question.command
+    relied = [probe.reliance.read for probe in pending.probes]
     return [
         freeze
         for freeze in among(pending.standing)
-        if not freeze.is_over
-        and _reaches(freeze, pending)
-        and (command is None or command.is_named_by(freeze.commands))
+        if not freeze.is_over and reaches(freeze, pending.scope, pending.question.command, relied)
     ]
 
 
@@ -75,11 +76,10 @@ def project_of(event: Event) -> Project | None:
     return Project(project["root"], project["git_dir"], project["origin"]) if project else None
 
 
-def _reaches(freeze: Freeze, pending: Pending) -> bool:
+def reaches(freeze: Freeze, scope: Scope, command: Command | None, relied: Iterable[Read]) -> bool:
     """Outside any repository, a project's freeze binds those who rely on that project's documents."""
-    if freeze.project is None or pending.scope.projects:
-        return pending.scope.covers(freeze.project)
-    return any(
-        freeze.project.is_same(probe.reliance.read.git_dir, probe.reliance.read.origin)
-        for probe in pending.probes
-    )
+    if command is not None and not command.is_named_by(freeze.commands):
+        return False
+    if freeze.project is None or scope.projects:
+        return scope.covers(freeze.project)
+    return any(freeze.project.is_same(read.git_dir, read.origin) for read in relied)

@@ -14,7 +14,7 @@ from kronicle_shims.hindsight.recompute import Replayed
 from kronicle_shims.ledger import decisions, documents, history, reads
 from kronicle_shims.ledger.actors import Actor
 from kronicle_shims.ledger.decisions import Decision
-from kronicle_shims.ledger.events import Event
+from kronicle_shims.ledger.events import Event, EventType
 from kronicle_shims.ledger.integrity.repair_reads import REPAIR
 from kronicle_shims.ledger.reads import Read
 from kronicle_shims.ledger.tracked_files import DISK
@@ -22,7 +22,7 @@ from kronicle_shims.store.base import Store
 from kronicle_shims.text import moments
 from kronicle_shims.text.display import safe
 
-ACKNOWLEDGED = "gate.acknowledged"
+ACKNOWLEDGED = EventType.GATE_ACKNOWLEDGED
 _WORDS = {
     "read": "read {by}",
     "ack": "waived with an ack {by}",

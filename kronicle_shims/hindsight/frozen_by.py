@@ -33,11 +33,7 @@ def causes(
         if scope.covers(freeze.project)
     ]
     command = Command.of(_words(decision.command), decision.cwd, os.environ)
-    binding = [
-        (freeze, end)
-        for freeze, end in in_force
-        if command.is_named_by(freeze.commands) and (scope.projects or _binds_reader(freeze, relied))
-    ]
+    binding = [(freeze, end) for freeze, end in in_force if freezes.reaches(freeze, scope, command, relied)]
     approval = _next_approval(snapshot, decision, later)
     # One of them did stop it, though its alias or its folder may be gone by now.
     for freeze, end in binding or in_force:
@@ -87,12 +83,6 @@ def _end_of(freeze: Freeze, chained: list[Event]) -> Clearing | None:
         if event.event_type == freezes.THAWED and freeze.seq in event.payload.get("ends", ()) and is_in_time:
             return Clearing("thaw", event.actor_id, event.occurred_at, str(event.payload.get("reason") or ""))
     return Clearing("expiry", "", freeze.until) if freeze.is_over else None
-
-
-def _binds_reader(freeze: Freeze, relied: Sequence[Read]) -> bool:
-    """The gate's rule for a command outside any repository."""
-    project = freeze.project
-    return project is None or any(project.is_same(read.git_dir, read.origin) for read in relied)
 
 
 def _words(command: str) -> list[str]:

@@ -9,7 +9,7 @@ from kronicle_shims.gate.change import Change, Origin, compare
 from kronicle_shims.ledger import documents, history
 from kronicle_shims.ledger.decisions import SAME, Decision
 from kronicle_shims.ledger.documents import Document
-from kronicle_shims.ledger.events import Event
+from kronicle_shims.ledger.events import Event, EventType
 from kronicle_shims.ledger.projection import VERSION_EVENTS
 from kronicle_shims.ledger.tracked_files import DISK
 from kronicle_shims.store.base import Store
@@ -17,7 +17,11 @@ from kronicle_shims.text.blocks import split
 from kronicle_shims.text.display import escape_controls, safe
 from kronicle_shims.text.view import whole_view
 
-MISSING, UNTRACKED, RENAMED = "document.missing", "document.untracked", "document.renamed"
+MISSING, UNTRACKED, RENAMED = (
+    EventType.DOCUMENT_MISSING,
+    EventType.DOCUMENT_UNTRACKED,
+    EventType.DOCUMENT_RENAMED,
+)
 _STATE_WORDS = {MISSING: "missing", UNTRACKED: "untracked", RENAMED: "moved"}
 STATE_EVENTS = tuple(_STATE_WORDS)
 _MOST_DIFFS = 20
@@ -99,7 +103,7 @@ def of_event(store: Store, document: Document, event: Event) -> Revision:
         found.what = "tracked"
     elif not found.changes and document.path and _came_between(store, before, MISSING, event):
         found.what = "restored"
-    elif event.event_type == "document.revised":
+    elif event.event_type == EventType.DOCUMENT_REVISED:
         found.reason = _block_reason(store, event)
         if found.changes and all(change.is_removal for change in found.changes):
             found.what = "retracted"

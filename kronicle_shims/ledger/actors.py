@@ -20,8 +20,6 @@ _SELECT = f"SELECT {', '.join(COLUMNS)}, seal FROM actors"
 class Actor:
     """`expects` and `notes` are JSON objects or "". `digest` is the XOR of the seals of its reads."""
 
-    __slots__ = COLUMNS
-
     def __init__(
         self,
         actor_id: str,

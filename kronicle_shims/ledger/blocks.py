@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from kronicle_shims.front import jsonlite
 from kronicle_shims.hashing import content_hash
@@ -19,33 +20,24 @@ COLUMNS = (
 AS_CREATED = ("block_id", "doc_id", "revision", "kind", "level", "content", "content_hash")
 
 
-class BlockRow:
+class BlockRow(NamedTuple):
     """`seq` is its `block.created` event, which is the authority: the row is only as good as its check."""
 
-    __slots__ = COLUMNS
-
-    def __init__(
-        self,
-        seq: int,
-        block_id: str,
-        doc_id: str,
-        revision: int,
-        ordinal: int,
-        kind: str,
-        level: int,
-        heading_path: str,
-        content: str,
-        content_hash: str,
-        derived_from: str,
-        status: str,
-        successor: str | None,
-        reason: str | None,
-        ended_seq: int | None,
-    ) -> None:
-        self.seq, self.block_id, self.doc_id, self.revision = seq, block_id, doc_id, revision
-        self.ordinal, self.kind, self.level, self.heading_path = ordinal, kind, level, heading_path
-        self.content, self.content_hash, self.derived_from = content, content_hash, derived_from
-        self.status, self.successor, self.reason, self.ended_seq = status, successor, reason, ended_seq
+    seq: int
+    block_id: str
+    doc_id: str
+    revision: int
+    ordinal: int
+    kind: str
+    level: int
+    heading_path: str
+    content: str
+    content_hash: str
+    derived_from: str
+    status: str
+    successor: str | None
+    reason: str | None
+    ended_seq: int | None
 
     @property
     def block(self) -> Block:

@@ -66,7 +66,7 @@ def _linked(head: Head, actor: str, drafts: Iterable[Draft], key: str | None) ->
         seq += 1
         fields = {
             "event_id": new_uuid(),
-            "event_type": event_type,
+            "event_type": str(event_type),
             "actor_id": actor,
             "occurred_at": moment,
             "payload": payload,

@@ -5,17 +5,18 @@ from collections.abc import Iterator
 from kronicle_shims import times
 from kronicle_shims.ledger import events
 from kronicle_shims.ledger.events import Event
+from kronicle_shims.store import schema
 from kronicle_shims.store.base import Store
 
 
 def hash_at(store: Store, seq: int) -> str | None:
     """As it is stored, and unchecked. None beyond the head."""
-    row = store.one("SELECT this_hash FROM events WHERE seq = ?", (seq,)) if seq else (events.GENESIS,)
+    row = store.one("SELECT this_hash FROM events WHERE seq = ?", (seq,)) if seq else (schema.GENESIS,)
     return str(row[0]) if row else None
 
 
 def seq_of(store: Store, event_hash: str) -> int | None:
-    if event_hash == events.GENESIS:
+    if event_hash == schema.GENESIS:
         return 0
     row = store.one("SELECT seq FROM events WHERE this_hash = ?", (event_hash,))
     return int(row[0]) if row else None

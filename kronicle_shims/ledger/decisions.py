@@ -87,10 +87,6 @@ def recent(
     return list(_woven(own.values(), [other for other in reversed(fleet) if other.id not in own]))[:limit]
 
 
-def make_folder(data_dir: str) -> None:
-    files.make_folder(os.path.join(data_dir, FOLDER))
-
-
 def newest_first(data_dir: str, since: str = "") -> Iterator[Decision]:
     folder = os.path.join(data_dir, FOLDER)
     names = [name for name in reversed(log.file_names(folder)) if log.day_of(name) >= since[:10]]

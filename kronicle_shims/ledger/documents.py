@@ -33,8 +33,6 @@ DOCUMENT_COLUMNS = (
 class Document:
     """`seq` is the event of the newest version. `path` is the real path of a file whose truth is on disk."""
 
-    __slots__ = COLUMNS
-
     def __init__(
         self,
         doc_id: str,

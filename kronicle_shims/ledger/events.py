@@ -3,20 +3,41 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from enum import StrEnum
+from typing import Any, NamedTuple
 
 from kronicle_shims.front import jsonlite
 from kronicle_shims.hashing import seal, sha256
 from kronicle_shims.store.base import Row, Store
+from kronicle_shims.store.schema import GENESIS
 
-GENESIS = "82e2f801fe92b883565ca82840049af743d916682007b0345395f067266e0382"
 EVENT_COLUMNS = "e.seq, e.body, e.nonce, e.prev_hash, e.this_hash, e.idempotency_key"
+
+
+class EventType(StrEnum):
+    """A chain may also hold types that a later release wrote, so `Event.event_type` is a plain string."""
+
+    DOCUMENT_PUT = "document.put"
+    DOCUMENT_REVISED = "document.revised"
+    DOCUMENT_RENAMED = "document.renamed"
+    DOCUMENT_MISSING = "document.missing"
+    DOCUMENT_UNTRACKED = "document.untracked"
+    BLOCK_CREATED = "block.created"
+    BLOCK_SUPERSEDED = "block.superseded"
+    BLOCK_TOMBSTONED = "block.tombstoned"
+    FACT_HELD = "fact.held"
+    FACT_RELEASED = "fact.released"
+    FACT_DROPPED = "fact.dropped"
+    GATE_ACKNOWLEDGED = "gate.acknowledged"
+    GATE_FROZEN = "gate.frozen"
+    GATE_THAWED = "gate.thawed"
+    GATE_APPROVED = "gate.approved"
+    GATE_APPROVAL_USED = "gate.approval_used"
+    LEDGER_LOSS_ACCEPTED = "ledger.loss_accepted"
 
 
 class Event:
     """`body` is the canonical JSON of event_id, event_type, actor_id, occurred_at and payload."""
-
-    __slots__ = ("_fields", "body", "idempotency_key", "nonce", "prev_hash", "seq", "this_hash")
 
     def __init__(
         self,
@@ -62,15 +83,12 @@ class Event:
         return self.fields["payload"]
 
 
-class Head:
+class Head(NamedTuple):
     """The newest event. `standing` lists the events that are still in force: freezes and approvals."""
 
-    __slots__ = ("hash", "seq", "standing")
-
-    def __init__(self, seq: int, hash: str, standing: tuple[int, ...] = ()) -> None:
-        self.seq = seq
-        self.hash = hash
-        self.standing = standing
+    seq: int
+    hash: str
+    standing: tuple[int, ...] = ()
 
     def row(self) -> Row:
         values = (self.seq, self.hash, " ".join(map(str, self.standing)))

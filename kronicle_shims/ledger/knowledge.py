@@ -26,8 +26,6 @@ class Shown:
     version's event, from a caller that has checked it already.
     """
 
-    __slots__ = ("advisory", "document", "edited_from", "event_hash", "ordinals", "source")
-
     def __init__(
         self,
         document: Document,

@@ -10,15 +10,18 @@ from collections.abc import Iterable
 from kronicle_shims.front import jsonlite
 from kronicle_shims.ledger import blocks, documents
 from kronicle_shims.ledger.documents import Document
-from kronicle_shims.ledger.events import Event
+from kronicle_shims.ledger.events import Event, EventType
 from kronicle_shims.store.base import Row, Store, insert_sql
 
-VERSION_EVENTS = ("document.put", "document.revised")
-_STANDING_EVENTS = ("gate.frozen", "gate.approved", "gate.approval_used")
+VERSION_EVENTS = (EventType.DOCUMENT_PUT, EventType.DOCUMENT_REVISED)
+_STANDING_EVENTS = (EventType.GATE_FROZEN, EventType.GATE_APPROVED, EventType.GATE_APPROVAL_USED)
 # The parts of a `document.put` that have a column. The others stay together, in `details`.
 _PUT_FIELDS = ("doc_id", "slug", "title", "revision", "markdown", "markdown_hash", "block_ids", "carried")
-_NEW_STATE = {"document.missing": documents.MISSING, "document.untracked": documents.UNTRACKED}
-_ENDED = {"block.superseded": "superseded", "block.tombstoned": "tombstoned"}
+_NEW_STATE: dict[str, str] = {
+    EventType.DOCUMENT_MISSING: documents.MISSING,
+    EventType.DOCUMENT_UNTRACKED: documents.UNTRACKED,
+}
+_ENDED: dict[str, str] = {EventType.BLOCK_SUPERSEDED: "superseded", EventType.BLOCK_TOMBSTONED: "tombstoned"}
 _END_BLOCK = "UPDATE blocks SET status = ?, successor = ?, reason = ?, ended_seq = ? WHERE block_id = ?"
 
 
@@ -40,7 +43,7 @@ def apply(store: Store, batch: Iterable[Event]) -> None:
     ended: list[Row] = []
     for event in batch:
         kind, payload = event.event_type, event.payload
-        if kind == "block.created":
+        if kind == EventType.BLOCK_CREATED:
             created.append(_block_row(event))
             if payload.get("derived_from"):
                 _amend(store, payload["doc_id"], has_lineage=1)
@@ -50,7 +53,7 @@ def apply(store: Store, batch: Iterable[Event]) -> None:
         elif kind in VERSION_EVENTS:
             _write_blocks(store, created, ended)
             _apply_version(store, event)
-        elif kind == "document.renamed":
+        elif kind == EventType.DOCUMENT_RENAMED:
             _apply_rename(store, event)
         elif kind in _NEW_STATE:
             _amend(store, payload["doc_id"], state=_NEW_STATE[kind], updated_at=event.occurred_at)
@@ -80,7 +83,7 @@ def _apply_version(store: Store, event: Event) -> None:
     document.slug, document.title, document.revision = payload["slug"], payload["title"], payload["revision"]
     document.seq, document.markdown_hash = event.seq, payload["markdown_hash"]
     document.updated_at = event.occurred_at
-    if event.event_type == "document.put":
+    if event.event_type == EventType.DOCUMENT_PUT:
         document.describe({name: value for name, value in payload.items() if name not in _PUT_FIELDS})
     documents.save(store, document)
     store.execute_many(

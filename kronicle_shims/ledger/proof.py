@@ -10,7 +10,7 @@ from kronicle_shims.hashing import content_hash
 from kronicle_shims.ledger import blocks, documents, events, layouts
 from kronicle_shims.ledger.blocks import BlockRow
 from kronicle_shims.ledger.documents import Document
-from kronicle_shims.ledger.events import Event
+from kronicle_shims.ledger.events import Event, EventType
 from kronicle_shims.ledger.layouts import Layout
 from kronicle_shims.store.base import Store
 from kronicle_shims.store.workspace import Workspace
@@ -119,7 +119,7 @@ def _creation_problem(row: BlockRow, event: Event) -> str:
         return _EVENT_ALTERED
     payload = event.payload
     lineage = json.loads(row.derived_from) if row.derived_from else []
-    if event.event_type != "block.created" or lineage != (payload.get("derived_from") or []):
+    if event.event_type != EventType.BLOCK_CREATED or lineage != (payload.get("derived_from") or []):
         return ROW_DIFFERS
     return "" if all(payload[name] == getattr(row, name) for name in blocks.AS_CREATED) else ROW_DIFFERS
 

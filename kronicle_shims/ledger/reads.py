@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from kronicle_shims import times
 from kronicle_shims.front import jsonlite
@@ -37,8 +37,6 @@ class Read:
     root, git_dir, origin   the project in which it applies; all "" for everywhere
     advisory  a change to it only warns
     """
-
-    __slots__ = COLUMNS
 
     def __init__(
         self,
@@ -101,13 +99,13 @@ class Read:
         return tuple(getattr(self, column) for column in COLUMNS)
 
 
-class Reliance:
+class Reliance(NamedTuple):
     """A read, the version that it was of, and the document as the ledger has it now."""
 
-    __slots__ = ("document", "read", "store", "version")
-
-    def __init__(self, store: Store, read: Read, version: Event, document: Document) -> None:
-        self.store, self.read, self.version, self.document = store, read, version, document
+    store: Store
+    read: Read
+    version: Event
+    document: Document
 
 
 def named_facet(path: str) -> str:

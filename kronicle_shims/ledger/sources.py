@@ -14,8 +14,6 @@ from kronicle_shims.text.decode import NotText, decode
 class Source:
     """`path` is as it was opened, and `real_path` has its links resolved. `text` has its secrets redacted."""
 
-    __slots__ = ("fingerprint", "is_markdown", "path", "real_path", "text")
-
     def __init__(self, path: str, data: bytes, key: bytes) -> None:
         self.real_path = os.path.realpath(path)
         plain = os.path.abspath(path)

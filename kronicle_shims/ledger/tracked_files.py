@@ -12,6 +12,7 @@ from kronicle_shims.git.projects import Project
 from kronicle_shims.ledger import chain, documents, reads, sources, versions
 from kronicle_shims.ledger.disk import Unreadable
 from kronicle_shims.ledger.documents import Document
+from kronicle_shims.ledger.events import EventType
 from kronicle_shims.ledger.sources import Source
 from kronicle_shims.ledger.versions import Version
 from kronicle_shims.store.base import Store
@@ -69,7 +70,7 @@ def mark_missing(store: Store, document: Document, problem: str) -> None:
     if document.state == documents.TRACKED:
         payload = {"doc_id": document.doc_id, "slug": document.slug, "reason": f"the file {problem}"}
         with store.affecting():
-            chain.append(store, DISK, [("document.missing", payload)])
+            chain.append(store, DISK, [(EventType.DOCUMENT_MISSING, payload)])
 
 
 def rename(store: Store, document: Document, source: Source) -> None:
@@ -83,14 +84,14 @@ def rename(store: Store, document: Document, source: Source) -> None:
         "reason": "the file was moved",
         "details": _details(document.described, source, project, "", None),
     }
-    chain.append(store, DISK, [("document.renamed", payload)])
+    chain.append(store, DISK, [(EventType.DOCUMENT_RENAMED, payload)])
 
 
 def untrack(store: Store, document: Document, actor: str) -> None:
     """Nobody relies on the file any more. Its history stays."""
     with store.writing():
         chain.append(
-            store, actor, [("document.untracked", {"doc_id": document.doc_id, "slug": document.slug})]
+            store, actor, [(EventType.DOCUMENT_UNTRACKED, {"doc_id": document.doc_id, "slug": document.slug})]
         )
         for read in reads.select(store, "doc_id = ?", (document.doc_id,)):
             reads.change(store, read.actor_id, retire=[read], active=False)

@@ -28,6 +28,7 @@ EDIT = "edit"
 UNRECORDED = "unrecorded"
 _MOMENT = 0.2  # Seconds. No writer may hold up a check.
 _LATE = ", recorded late"
+_SOURCE_FIELDS = ("fingerprint", "is_markdown", "path", "real_path", "text")  # In the order stored.
 
 
 class Entry:
@@ -86,7 +87,7 @@ def set_aside(data_dir: str, entries: list[Entry]) -> None:
     folder = os.path.join(data_dir, UNRECORDED)
     make_folders(folder, 0o700)
     rows = [
-        {**vars(entry), "source": entry.source and [getattr(entry.source, n) for n in Source.__slots__]}
+        {**vars(entry), "source": entry.source and [getattr(entry.source, n) for n in _SOURCE_FIELDS]}
         for entry in entries
     ]
     name = f"{entries[0].at:020}-{os.urandom(4).hex()}.json"
@@ -120,7 +121,7 @@ def _entry(row: dict[str, Any]) -> Entry:
     vars(entry).update({name: row[name] for name in vars(entry)})
     if row["source"]:
         entry.source = Source.__new__(Source)
-        for name, value in zip(Source.__slots__, row["source"], strict=True):
+        for name, value in zip(_SOURCE_FIELDS, row["source"], strict=True):
             setattr(entry.source, name, value)
     return entry
 

@@ -11,6 +11,7 @@ from kronicle_shims.ledger import blocks, chain, documents
 from kronicle_shims.ledger.blocks import BlockRow
 from kronicle_shims.ledger.chain import Draft
 from kronicle_shims.ledger.documents import Document
+from kronicle_shims.ledger.events import EventType
 from kronicle_shims.store.base import Store
 from kronicle_shims.text.align import Edit, align
 from kronicle_shims.text.blocks import Block, split
@@ -83,15 +84,18 @@ def _drafts(doc_id: str, revision: int, old: list[BlockRow], version: Version) -
     lineage = {"derived_from": version.derived_from} if version.derived_from else {}
     for ordinal, block in enumerate(new):
         if ordinal not in kept:
-            yield "block.created", {**common, **_described(block), **lineage, **_place(ids, ordinal, block)}
+            yield (
+                EventType.BLOCK_CREATED,
+                {**common, **_described(block), **lineage, **_place(ids, ordinal, block)},
+            )
     for edit in edits:
         if edit.change != "kept" and edit.old is not None and edit.new is not None:
             link = {"block_id": old[edit.old].block_id, "successor_block_id": ids[edit.new]}
-            yield "block.superseded", {**common, **link, **_why(edit, version, revision)}
+            yield EventType.BLOCK_SUPERSEDED, {**common, **link, **_why(edit, version, revision)}
     for edit in edits:
         if edit.old is not None and edit.new is None:
             reason = version.reason or f"removed in revision {revision}"
-            yield "block.tombstoned", {**common, "block_id": old[edit.old].block_id, "reason": reason}
+            yield EventType.BLOCK_TOMBSTONED, {**common, "block_id": old[edit.old].block_id, "reason": reason}
 
 
 def _restates_sources(version: Version, row: BlockRow) -> bool:
@@ -116,8 +120,8 @@ def _version_event(
         "carried": [_place(ids, ordinal, block) for ordinal, block in carried],
     }
     if version.cause:
-        return "document.revised", {**payload, "cause": version.cause}
-    return "document.put", {**version.details, **payload}
+        return EventType.DOCUMENT_REVISED, {**payload, "cause": version.cause}
+    return EventType.DOCUMENT_PUT, {**version.details, **payload}
 
 
 def _place(ids: list[str], ordinal: int, block: Block) -> dict[str, Any]:

@@ -82,8 +82,6 @@ class Store:
 class Transaction:
     """A context manager. Inside another transaction it joins that one."""
 
-    __slots__ = ("store", "wait", "write")
-
     def __init__(self, store: Store, *, write: bool, wait: float) -> None:
         self.store = store
         self.write = write

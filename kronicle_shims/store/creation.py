@@ -8,8 +8,8 @@ from contextlib import closing
 
 from kronicle_shims import files
 from kronicle_shims.errors import KronicleError
+from kronicle_shims.front import log
 from kronicle_shims.front.locations import COMMITS, DATABASE, REDACTION_KEY
-from kronicle_shims.ledger import decisions, events
 from kronicle_shims.store import schema
 from kronicle_shims.store.sqlite import APPLICATION_ID, SqliteStore, require_sqlite
 
@@ -27,7 +27,7 @@ def create(folder: str) -> None:
         try:
             _prepare_folder(folder)
             make_redaction_key(folder)
-            decisions.make_folder(folder)
+            files.make_folder(os.path.join(folder, log.FOLDER))
             publish(path, _empty_database(path))
             publish(
                 os.path.join(folder, COMMITS), b""
@@ -78,7 +78,7 @@ def _prepare_folder(folder: str) -> None:
 def _empty_database(path: str) -> bytes:
     with closing(sqlite3.connect(":memory:", isolation_level=None)) as connection:
         connection.executescript(schema.ALL.format(**DIALECT))
-        connection.execute("INSERT INTO head VALUES (?, ?, ?, ?)", events.Head(0, events.GENESIS).row())
+        connection.execute("INSERT INTO head VALUES (?, ?, ?, ?)", schema.EMPTY_HEAD)
         connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
         connection.execute(f"PRAGMA user_version = {schema.FORMAT_VERSION}")
         image = bytearray(image_of(connection, path))

@@ -16,7 +16,6 @@ from typing import TYPE_CHECKING, Any
 
 from kronicle_shims.errors import KronicleError, StoreBusy, StoreDamaged, StoreReadOnly, StoreTooNew
 from kronicle_shims.front import locations
-from kronicle_shims.ledger import events
 from kronicle_shims.store import schema
 from kronicle_shims.store.base import Store
 from kronicle_shims.store.witness import Witness
@@ -178,7 +177,7 @@ class PostgresStore(Store):
             # Text must sort as it does in SQLite, whatever the database's locale.
             self._send(tables.replace(" TEXT", ' TEXT COLLATE "C"'))
             self._send("INSERT INTO meta VALUES ('format', ?)", (str(schema.FORMAT_VERSION),))
-            self._send("INSERT INTO head VALUES (?, ?, ?, ?)", events.Head(0, events.GENESIS).row())
+            self._send("INSERT INTO head VALUES (?, ?, ?, ?)", schema.EMPTY_HEAD)
         elif not taken & {"head", "read_log"} and self._witness.seq < 0 and not self._has_format(taken):
             raise KronicleError(
                 f"the database at {self.name} has another program's table `{min(taken)}`, and is left alone. "

@@ -4,6 +4,8 @@
 A change here is a new FORMAT_VERSION, with a migration from every released one.
 """
 
+from kronicle_shims.hashing import seal
+
 FORMAT_VERSION = 1
 
 # `body` is the canonical JSON that was hashed. The columns before it repeat parts of it, for look-up.
@@ -67,3 +69,6 @@ CREATE INDEX decisions_by_time ON decisions (at);
 """
 
 ALL = CHAIN + DERIVED + READS + PROOFS
+
+GENESIS = "82e2f801fe92b883565ca82840049af743d916682007b0345395f067266e0382"
+EMPTY_HEAD = (0, GENESIS, "", seal((0, GENESIS, "")))  # The row of `head` before the first event.

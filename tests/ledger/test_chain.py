@@ -8,7 +8,7 @@ from kronicle_shims.errors import KronicleError
 from kronicle_shims.front import locations
 from kronicle_shims.ledger import actors, chain, decisions, events, reads, stored_documents
 from kronicle_shims.ledger.canonical import canonical
-from kronicle_shims.store import creation
+from kronicle_shims.store import creation, schema
 from kronicle_shims.store.workspace import Workspace
 
 VECTORS = [
@@ -36,7 +36,7 @@ def workspace(tmp_path):
 
 def test_hashes_match_the_formats_vectors():
     previous = hashing.sha256(b"kronicle-lite-genesis-v1")
-    assert previous == events.GENESIS
+    assert previous == schema.GENESIS
     common = {"event_type": "note.added", "actor_id": "alice", "occurred_at": "2026-01-01T00:00:00.000Z"}
     for seq, (event_id, payload, nonce, expected) in enumerate(VECTORS, 1):
         body = canonical({**common, "event_id": event_id, "payload": payload})

@@ -17,7 +17,7 @@ from kronicle_shims.errors import (
 )
 from kronicle_shims.git.projects import Project
 from kronicle_shims.ledger import actors, blocks, chain, documents, events, reads, stored_documents
-from kronicle_shims.store import creation
+from kronicle_shims.store import creation, schema
 from kronicle_shims.store.workspace import Workspace
 from tests.support import postgres
 from tests.support.postgres import sql
@@ -76,12 +76,12 @@ def linked_events(store):
     with store.reading():
         found = list(events.select(store, "1 = 1"))
     assert [event.seq for event in found] == list(range(1, len(found) + 1))
-    assert [event.prev_hash for event in found] == [events.GENESIS, *(e.this_hash for e in found)][:-1]
+    assert [event.prev_hash for event in found] == [schema.GENESIS, *(e.this_hash for e in found)][:-1]
     return found
 
 
 def test_a_new_store_is_at_genesis(workspace):
-    assert events.head(workspace().library).as_json() == {"seq": 0, "hash": events.GENESIS}
+    assert events.head(workspace().library).as_json() == {"seq": 0, "hash": schema.GENESIS}
 
 
 def test_text_stays_text(workspace):

@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from kronicle_shims.ledger import events
+from kronicle_shims.store import schema
 from kronicle_shims.store.workspace import Workspace
 from tests.support import fleet, postgres
 from tests.support.programs import stress_count
@@ -109,7 +110,7 @@ def test_a_restart_passes_nothing_stale_and_loses_nothing(tmp_path):
             chain = list(events.select(workspace.library, "1 = 1"))
 
     assert [event.prev_hash for event in chain] == [
-        events.GENESIS,
+        schema.GENESIS,
         *(event.this_hash for event in chain[:-1]),
     ]
     kept = {e.payload["markdown"]: e.payload["revision"] for e in chain if e.event_type == "document.put"}

@@ -6,8 +6,8 @@ from kronicle_shims.cli.output import emit_json, say, warn
 from kronicle_shims.gate import freezes, refusal, upkeep
 from kronicle_shims.gate.context import Context
 from kronicle_shims.gate.findings import Pending
-from kronicle_shims.ledger import events
 from kronicle_shims.memory.pending import PendingReport, notices, pending_report
+from kronicle_shims.store import schema
 from kronicle_shims.text.display import count
 
 
@@ -36,7 +36,7 @@ def command(context: Context, all_readers: bool, as_json: bool) -> None:
 def _without_store(actor_id: str) -> PendingReport:
     return {
         "actor_id": actor_id,
-        "head": {"seq": 0, "hash": events.GENESIS},
+        "head": {"seq": 0, "hash": schema.GENESIS},
         "pending_count": 0,
         "pending_hidden": 0,
         "pending": [],

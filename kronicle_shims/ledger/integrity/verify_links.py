@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any
 from kronicle_shims.errors import KronicleError, StoreDamaged
 from kronicle_shims.hashing import seal
 from kronicle_shims.ledger import chain
-from kronicle_shims.ledger.events import GENESIS, Event, Head
+from kronicle_shims.ledger.events import Event, Head
 from kronicle_shims.ledger.integrity.progress import Progress, silent
 from kronicle_shims.store.base import Store
+from kronicle_shims.store.schema import GENESIS
 
 if TYPE_CHECKING:
     from kronicle_shims.store.base import Row

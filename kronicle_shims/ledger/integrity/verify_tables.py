@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 from kronicle_shims.errors import Refused, StoreDamaged
 from kronicle_shims.ledger import blocks, chain, documents, projection
-from kronicle_shims.ledger.events import GENESIS, Event, Head
+from kronicle_shims.ledger.events import Event, Head
 from kronicle_shims.ledger.integrity.differences import Differences
 from kronicle_shims.ledger.integrity.scratch import Scratch
 from kronicle_shims.store import schema
 from kronicle_shims.store.base import Store, insert_sql
+from kronicle_shims.store.schema import GENESIS
 
 if TYPE_CHECKING:
     from kronicle_shims.store.base import Row

@@ -8,12 +8,13 @@ from kronicle_shims.errors import KronicleError
 from kronicle_shims.front.secrets import masking
 from kronicle_shims.hashing import content_hash
 from kronicle_shims.ledger.canonical import canonical
-from kronicle_shims.ledger.events import GENESIS, Event, Head
+from kronicle_shims.ledger.events import Event, Head
 from kronicle_shims.ledger.integrity import verify_links
 from kronicle_shims.ledger.integrity.scratch import Scratch
 from kronicle_shims.ledger.projection import VERSION_EVENTS
 from kronicle_shims.ledger.transfer import line_shapes
 from kronicle_shims.ledger.transfer.jsonlines import Invalid
+from kronicle_shims.store.schema import GENESIS
 
 TABLES = "CREATE TABLE ids (id TEXT PRIMARY KEY) {clustered};"
 _HASH_OR_ID = re.compile(r"[0-9a-f-]*")

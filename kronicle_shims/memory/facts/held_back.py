@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from kronicle_shims.gate.freezes import project_of
 from kronicle_shims.gate.scope import Scope
 from kronicle_shims.ledger import chain, chain_positions
-from kronicle_shims.ledger.events import Event
+from kronicle_shims.ledger.events import Event, EventType
 from kronicle_shims.memory.answers import TypedDict
 from kronicle_shims.memory.facts import stored_facts
 from kronicle_shims.memory.facts.stored_facts import Statement
 from kronicle_shims.store.base import Store
 
-HELD, RELEASED, DROPPED = "fact.held", "fact.released", "fact.dropped"
+HELD, RELEASED, DROPPED = EventType.FACT_HELD, EventType.FACT_RELEASED, EventType.FACT_DROPPED
 
 
 class HeldBack(TypedDict):

@@ -30,6 +30,7 @@ from kronicle_shims.memory.orient.retractions import Sorted
 from kronicle_shims.memory.pending import find_pending, notices, pending_entries
 from kronicle_shims.memory.read import RecentDocument
 from kronicle_shims.memory.session import Session
+from kronicle_shims.store import schema
 from kronicle_shims.store.base import Store
 from kronicle_shims.text.diff import word_diff
 
@@ -236,7 +237,7 @@ def _add_digest(session: Session, survey: _Survey, briefing: Briefing, budget: B
     live = {store: catalog.live_block_counts(store) for store in session.workspace.stores}
     recent = [document for _, document in survey.present[:10]]
     briefing["digest"] = {
-        "genesis_hash": events.GENESIS,
+        "genesis_hash": schema.GENESIS,
         "documents": len(survey.present),
         "live_blocks": sum(live[store].get(document.doc_id, 0) for store, document in survey.present),
         "checkpoints": catalog.checkpoint_count(session.workspace.library),

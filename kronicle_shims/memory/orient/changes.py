@@ -8,14 +8,14 @@ from kronicle_shims.gate.freezes import project_of
 from kronicle_shims.gate.scope import Scope
 from kronicle_shims.ledger import documents, proof
 from kronicle_shims.ledger.documents import Document
-from kronicle_shims.ledger.events import Event, Head
+from kronicle_shims.ledger.events import Event, EventType, Head
 from kronicle_shims.ledger.integrity import verify_links
 from kronicle_shims.memory.answers import excerpt
 from kronicle_shims.memory.blocks.retracted import Screen
 from kronicle_shims.memory.orient.fields import Integrity
 from kronicle_shims.store.base import Store
 
-ENDINGS = ("block.superseded", "block.tombstoned", "document.missing")
+ENDINGS = (EventType.BLOCK_SUPERSEDED, EventType.BLOCK_TOMBSTONED, EventType.DOCUMENT_MISSING)
 MOST_EXAMINED = 20_000
 _MOST_PROVEN = 500
 # Only these are ever shown of a payload. The text of a fact that is held back is not among them.
@@ -70,7 +70,7 @@ def gather(period: Period, store: Store, scope: Scope, after: int, head: Head) -
             continue
         if _applies(event, document, scope):
             period.here.append(Happening(store, event, document))
-            if event.event_type == "block.created":
+            if event.event_type == EventType.BLOCK_CREATED:
                 created.append(event)
         else:
             period.hidden_events += 1
@@ -82,7 +82,7 @@ def is_routine(happening: Happening) -> bool:
     """What a new document's put already says, or a retraction says better."""
     event = happening.event
     return event.event_type in ENDINGS or (
-        event.event_type == "block.created" and event.payload["revision"] == 1
+        event.event_type == EventType.BLOCK_CREATED and event.payload["revision"] == 1
     )
 
 

@@ -10,7 +10,7 @@ from kronicle_shims.gate.scope import Scope
 from kronicle_shims.ledger import chain_positions, proof
 from kronicle_shims.ledger.blocks import BlockRow
 from kronicle_shims.ledger.documents import Document
-from kronicle_shims.ledger.events import Event
+from kronicle_shims.ledger.events import Event, EventType
 from kronicle_shims.ledger.lineage import ChangedSource
 from kronicle_shims.ledger.proof import Proven
 from kronicle_shims.ledger.retracted import WITHHELD
@@ -51,9 +51,9 @@ def sort(period: Period) -> Sorted:
         if event.event_type in ENDINGS and event.payload.get("change") != "rederived":
             (found.reformatted if _is_format(happening) else found.real).append(happening)
     touched = {_revision(each) for each in period.here if each.event.event_type.startswith("block.")}
-    puts = (each for each in reversed(period.here) if each.event.event_type == "document.put")
+    puts = (each for each in reversed(period.here) if each.event.event_type == EventType.DOCUMENT_PUT)
     found.respaced = [each for each in puts if _revision(each) not in touched and _has_other_text(each)]
-    found.real.sort(key=lambda each: each.event.event_type == "block.superseded")
+    found.real.sort(key=lambda each: each.event.event_type == EventType.BLOCK_SUPERSEDED)
     return found
 
 
@@ -67,14 +67,14 @@ def retraction(
     placed = old or new
     change = Change(
         Origin("", document.slug if document else payload["doc_slug"], is_instruction=is_instruction),
-        What.CHANGED if event.event_type == "block.superseded" else What.REMOVED,
+        What.CHANGED if event.event_type == EventType.BLOCK_SUPERSEDED else What.REMOVED,
         placed.block.path if placed else (),
         old.block.content if old else None,
         new.block.content if new else None,
     )
     found = _as_retraction(event, change, payload.get("block_id"), excerpt(payload.get("reason") or "", 300))
     found["successor_block_id"], found["diff"] = payload.get("successor_block_id"), _diff(old, new)
-    if event.event_type == "document.missing" and not is_instruction:
+    if event.event_type == EventType.DOCUMENT_MISSING and not is_instruction:
         found["kind"] = "retraction"
     if old and new and old.block.path != new.block.path:
         found["new_heading_path"] = [excerpt(heading) for heading in new.block.path]
@@ -159,7 +159,7 @@ def _diff(old: Proven | None, new: Proven | None) -> str | None:
 def _is_format(happening: Happening) -> bool:
     """kronicle-lite's events do not say how a block changed."""
     event = happening.event
-    if "change" in event.payload or event.event_type != "block.superseded":
+    if "change" in event.payload or event.event_type != EventType.BLOCK_SUPERSEDED:
         return event.payload.get("change") in UNCHANGED
     old, new = blocks_of(happening)
     if not (old and new) or old.block == new.block:

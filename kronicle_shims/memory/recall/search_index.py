@@ -17,9 +17,9 @@ from kronicle_shims.errors import StoreDamaged
 from kronicle_shims.gate import cache
 from kronicle_shims.ledger import chain_positions, documents, events
 from kronicle_shims.ledger.documents import Document
-from kronicle_shims.ledger.events import Event, Head
+from kronicle_shims.ledger.events import Event, EventType, Head
 from kronicle_shims.memory.recall.words import spaced
-from kronicle_shims.store import creation
+from kronicle_shims.store import creation, schema
 from kronicle_shims.store.base import Store
 from kronicle_shims.store.workspace import Workspace
 
@@ -46,7 +46,7 @@ class Mark:
     """How far a store has been indexed. `flaw` is the first event that could not be trusted, or 0."""
 
     seq: int = 0
-    hash: str = events.GENESIS
+    hash: str = schema.GENESIS
     flaw: int = 0
 
 
@@ -80,15 +80,15 @@ class _Filler:
             rows.clear()
 
     def _apply(self, event_type: str, payload: Any) -> None:
-        if event_type == "block.created":
+        if event_type == EventType.BLOCK_CREATED:
             self._add_block(payload)
-        elif event_type in ("block.superseded", "block.tombstoned"):
+        elif event_type in (EventType.BLOCK_SUPERSEDED, EventType.BLOCK_TOMBSTONED):
             self.ended.append((self._number(payload["doc_id"]), str(payload["block_id"])))
-        elif event_type == "document.put":
+        elif event_type == EventType.DOCUMENT_PUT:
             self._describe(payload["doc_id"], payload)
-        elif event_type == "document.renamed" and "details" in payload:
+        elif event_type == EventType.DOCUMENT_RENAMED and "details" in payload:
             self._describe(payload["doc_id"], payload["details"])
-        elif event_type == "document.untracked":
+        elif event_type == EventType.DOCUMENT_UNTRACKED:
             self._place(payload["doc_id"], None, is_fact=False)
 
     def _add_block(self, payload: Any) -> None:
