@@ -1,5 +1,8 @@
 """Errors that a user can act on. The message is one line, with the cause and the fix."""
 
+# A hook that finds these words in the output of `kronicle read` knows that a sandbox stopped it.
+NOT_RECORDED = "cannot record this read"
+
 
 class KronicleError(Exception):
     """Bad usage or failed I/O. `code` is the stable name that JSON and MCP clients see."""

@@ -28,7 +28,7 @@ SQL = re.compile(
 LATE = {
     *("mcp", "store.postgres"),  # They need an extra.
     *("fcntl", "resource", "_winapi"),  # Not every system has them.
-    *("rich", "rfc8785"),  # They are slow to import, and seldom used.
+    *("rich", "rfc8785", "subprocess", "shutil", "tomllib", "urllib"),  # Slow to import, and seldom used.
 }
 # A junction, which needs no privilege on Windows, has no public call. `_thread` is documented, for all its name.
 NOT_PRIVATE = {"__future__", "_thread", "_winapi"}

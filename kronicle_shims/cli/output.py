@@ -7,7 +7,7 @@ import sys
 
 import click
 
-from kronicle_shims.errors import KronicleError
+from kronicle_shims.errors import NOT_RECORDED, KronicleError
 from kronicle_shims.text.display import safe
 
 
@@ -38,7 +38,7 @@ class Recording:
 
     def __exit__(self, _type: object, error: BaseException | None, _traceback: object) -> None:
         if isinstance(error, KronicleError):
-            error.args = (f"cannot record this read: {error}",)
+            error.args = (f"{NOT_RECORDED}: {error}",)
 
 
 def _is_null_device(descriptor: int) -> bool:

@@ -6,12 +6,13 @@ import time
 from kronicle_shims.errors import KronicleError, StoreBusy, StoreDamaged, StoreGone, StoreMissing, StoreTooNew
 from kronicle_shims.front.identity import Caller
 from kronicle_shims.front.request import DEFAULT_TIMEOUT, HOST, PRE_PUSH, Request
-from kronicle_shims.gate import approvals, clearance, context, decide, freezes, log, upkeep
+from kronicle_shims.gate import clearance, context, decide, freezes, log, upkeep
 from kronicle_shims.gate.command import Command
 from kronicle_shims.gate.decide import Outcome, Reason, Verdict
 from kronicle_shims.gate.findings import Finding, Pending, Question
+from kronicle_shims.gate.operator import approvals
 from kronicle_shims.gate.pending import find
-from kronicle_shims.ledger import unrecorded
+from kronicle_shims.ledger.readers import unrecorded
 from kronicle_shims.store.sqlite import SnapshotSpoiled
 from kronicle_shims.store.workspace import Workspace
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from kronicle_shims.gate.change import What
-from kronicle_shims.gate.findings import Pending, Shown, Stale
+from kronicle_shims.gate.findings import Excerpt, Pending, Stale
 from kronicle_shims.gate.refusal import label
 from kronicle_shims.store.workspace import Workspace
 from kronicle_shims.text.display import safe
@@ -13,10 +13,10 @@ PAGE_BYTES = 7500
 _WORTH_STARTING = 1500  # With less room than this, the next document waits for the next call.
 
 
-class Page(NamedTuple):
+class PendingPage(NamedTuple):
     """A section for each read that it moves, and the number of changes that did not fit."""
 
-    sections: tuple[Shown, ...] = ()
+    sections: tuple[Excerpt, ...] = ()
     remaining: int = 0
 
     @property
@@ -24,9 +24,9 @@ class Page(NamedTuple):
         return _joined(self.sections)
 
 
-def next_page(pending: Pending, cwd: str, budget: int = PAGE_BYTES) -> Page:
+def next_page(pending: Pending, cwd: str, budget: int = PAGE_BYTES) -> PendingPage:
     """Records nothing. Call `record` once the text has been delivered."""
-    sections: list[Shown] = []
+    sections: list[Excerpt] = []
     waiting: list[Stale] = []
     rooms: dict[str, list[tuple[int, str]]] = {}  # By slug: the room that each section had, and its text.
     remaining = 0
@@ -42,21 +42,21 @@ def next_page(pending: Pending, cwd: str, budget: int = PAGE_BYTES) -> Page:
             sections.append(section := _section(stale, cwd, room))
             rooms.setdefault(stale.origin.slug, []).append((room, section.text))
             remaining += section.remaining
-    return Page(tuple(sections), remaining + len(pending.changes(waiting)))
+    return PendingPage(tuple(sections), remaining + len(pending.changes(waiting)))
 
 
-def record(workspace: Workspace, sections: Sequence[Shown], via: str = "read --pending") -> None:
+def record(workspace: Workspace, sections: Sequence[Excerpt], via: str = "read --pending") -> None:
     for section in sections:
         section.record(workspace, via)
 
 
-def _section(stale: Stale, cwd: str, room: int) -> Shown:
+def _section(stale: Stale, cwd: str, room: int) -> Excerpt:
     title = _title(stale, cwd)
     shown = stale.remedy.show(stale, room - len(title.encode()) - 1)
     return shown._replace(text=title + shown.text)
 
 
-def _shown_already(stale: Stale, cwd: str, earlier: list[tuple[int, str]]) -> Shown | None:
+def _shown_already(stale: Stale, cwd: str, earlier: list[tuple[int, str]]) -> Excerpt | None:
     """Several readers, or several names of one file, may be behind on just the same."""
     for room, text in earlier:
         title, _, body = text.partition("\n")
@@ -74,5 +74,5 @@ def _title(stale: Stale, cwd: str) -> str:
     return safe(f"==> {label(stale.origin, cwd)}{note} <==").replace("\n", " ") + "\n"
 
 
-def _joined(sections: Sequence[Shown]) -> str:
+def _joined(sections: Sequence[Excerpt]) -> str:
     return "\n".join(dict.fromkeys(section.text for section in sections))

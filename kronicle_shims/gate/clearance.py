@@ -13,7 +13,7 @@ from kronicle_shims.gate.decide import Outcome
 from kronicle_shims.gate.findings import Finding, Pending, Question
 from kronicle_shims.gate.pending import find_locally
 from kronicle_shims.gate.scope import Scope
-from kronicle_shims.ledger import unrecorded
+from kronicle_shims.ledger.readers import unrecorded
 from kronicle_shims.store import stamp
 from kronicle_shims.store.workspace import Workspace
 

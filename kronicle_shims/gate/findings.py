@@ -13,7 +13,7 @@ from kronicle_shims.gate.readers import Probe, Reader
 from kronicle_shims.gate.scope import Scope
 from kronicle_shims.ledger.documents import Document
 from kronicle_shims.ledger.events import Event, Head
-from kronicle_shims.ledger.reads import Reliance
+from kronicle_shims.ledger.readers.reads import Reliance
 from kronicle_shims.ledger.sources import Source
 from kronicle_shims.store.workspace import Workspace
 
@@ -39,7 +39,7 @@ class Effect(Enum):
     HARMLESS = auto()  # Other bytes, but nothing to read.
 
 
-class Shown(NamedTuple):
+class Excerpt(NamedTuple):
     """What fits on a page, and how many changes did not. `record` takes a workspace and a `via`."""
 
     text: str
@@ -50,7 +50,7 @@ class Shown(NamedTuple):
 class Remedy(Protocol):
     """Each cause has its own: what a reader must be shown, and what it knows afterwards."""
 
-    def show(self, stale: "Stale", room: int) -> Shown:
+    def show(self, stale: "Stale", room: int) -> Excerpt:
         """In about `room` bytes, masked and escaped."""
 
 

@@ -10,7 +10,7 @@ from kronicle_shims.gate.scope import Scope
 from kronicle_shims.git.projects import Project
 from kronicle_shims.ledger import events
 from kronicle_shims.ledger.events import Event, EventType
-from kronicle_shims.ledger.reads import Read
+from kronicle_shims.ledger.readers.reads import Read
 from kronicle_shims.store.base import Store
 from kronicle_shims.store.workspace import Workspace
 

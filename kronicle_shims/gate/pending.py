@@ -24,8 +24,8 @@ from kronicle_shims.gate.policy import Policy
 from kronicle_shims.gate.readers import Probe
 from kronicle_shims.gate.scope import relative
 from kronicle_shims.ledger import documents, events
-from kronicle_shims.ledger.reads import Read
-from kronicle_shims.ledger.unrecorded import take_in
+from kronicle_shims.ledger.readers.reads import Read
+from kronicle_shims.ledger.readers.unrecorded import take_in
 from kronicle_shims.store.base import Store
 from kronicle_shims.store.workspace import Workspace
 

@@ -10,7 +10,7 @@ from kronicle_shims.gate import policy_syntax
 from kronicle_shims.gate.command import Command
 from kronicle_shims.gate.scope import inside
 from kronicle_shims.git.projects import Project
-from kronicle_shims.ledger.disk import Unreadable, read_bytes
+from kronicle_shims.ledger.sources import Unreadable, read_bytes
 
 FILE_NAME = ".kronicle.toml"
 

@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-import tomllib
 from typing import Any
 
 from kronicle_shims.errors import PolicyError
@@ -34,6 +33,8 @@ class _Mistake(Exception):
 def parse(path: str, data: bytes) -> dict[str, Any]:
     if len(data) > MAX_BYTES:
         raise PolicyError(f"{path} is over {MAX_BYTES // 1024} KiB. Shorten it.")
+    import tomllib  # It is slow to import, and most projects have no policy.
+
     try:
         table = tomllib.loads(decode(data))
         _known_keys("", table, ("upstream", "document"))

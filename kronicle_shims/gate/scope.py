@@ -5,7 +5,7 @@ import os
 from kronicle_shims import inputs
 from kronicle_shims.git import projects
 from kronicle_shims.git.projects import Project
-from kronicle_shims.ledger.reads import Read
+from kronicle_shims.ledger.readers.reads import Read
 
 
 class Scope:

@@ -4,8 +4,6 @@ A store holds a URL's `key`, which every release must spell alike, since the mac
 What is known of hosting services is therefore applied only in comparing keys.
 """
 
-from __future__ import annotations
-
 import os
 
 from kronicle_shims import inputs

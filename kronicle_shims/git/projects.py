@@ -3,33 +3,27 @@
 from __future__ import annotations
 
 import os
+from typing import NamedTuple
 
 from kronicle_shims import inputs
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.git import config, origins
 from kronicle_shims.hashing import sha256
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from kronicle_shims.store.base import Store
 
-
-class Project:
+class Project(NamedTuple):
     """One checkout. `git_dir` is what its worktrees share, and `origin` what its clones share."""
 
-    __slots__ = ("git_dir", "origin", "root")
-
-    def __init__(self, root: str, git_dir: str, origin: str) -> None:
-        self.root = root
-        self.git_dir = git_dir
-        self.origin = origin
+    root: str
+    git_dir: str
+    origin: str
 
     def is_same(self, git_dir: str, origin: str) -> bool:
         return (git_dir != "" and git_dir == self.git_dir) or origins.are_same(origin, self.origin)
 
-    def as_known_to(self, store: Store) -> Project:
+    def as_known(self, *, to_fleet: bool) -> Project:
         """A fleet goes by the origin alone, since its machines may keep other projects at the same path."""
-        return Project(self.root, "", self.origin) if store.shared and self.origin else self
+        return Project(self.root, "", self.origin) if to_fleet and self.origin else self
 
     def as_json(self) -> dict[str, str]:
         try:

@@ -1,9 +1,11 @@
-"""Running the real git: past any shim, with no prompt, and within a time limit."""
+"""Running the real git: past any shim, with no prompt, and within a time limit.
+
+Most checks and hooks start no process, and `subprocess` and `shutil` would add a tenth to their cost.
+So this module imports them only when it runs something.
+"""
 
 import os
-import shutil
 import signal
-import subprocess
 import sys
 from collections.abc import Mapping
 
@@ -27,22 +29,35 @@ def git(folder: str, *words: str, stdin: bytes = b"", timeout: float = 60) -> st
     return git_bytes(folder, *words, stdin=stdin, timeout=timeout).decode(errors="replace").removesuffix("\n")
 
 
-def git_bytes(folder: str, *words: str, stdin: bytes = b"", timeout: float = 60) -> bytes:
-    env = {name: value for name, value in os.environ.items() if name not in _LOCATING} | _NO_PROMPTS
+def git_bytes(
+    folder: str, *words: str, stdin: bytes = b"", timeout: float = 60, env: Mapping[str, str] | None = None
+) -> bytes:
+    """With `env`, git sees the repository that those variables name, as their owner's command would."""
+    import shutil
+    import subprocess
+
+    if env is None:
+        env = {name: value for name, value in os.environ.items() if name not in _LOCATING}
+    program = find_real("git", env) or shutil.which("git")
+    if not program:
+        raise GitFailed("git is not on PATH. Install it.")
     pipe = subprocess.PIPE
     # In a session of its own, ssh has no terminal to ask on, and the whole group can be ended.
     with subprocess.Popen(
-        [_real_git(), "-C", folder, *words],
+        [program, "-C", folder, *words],
         stdin=pipe,
         stdout=pipe,
         stderr=pipe,
-        env=env,
+        env={**env, **_NO_PROMPTS},
         start_new_session=True,
     ) as process:
         try:
             output, errors = process.communicate(stdin, timeout=max(timeout, 0.01))
         except BaseException as error:
-            _end(process)
+            if sys.platform == "win32":
+                process.kill()
+            elif process.poll() is None:
+                os.killpg(process.pid, signal.SIGKILL)
             if isinstance(error, subprocess.TimeoutExpired):
                 raise GitFailed(f"git {words[0]} did not finish in time") from None
             raise
@@ -52,23 +67,19 @@ def git_bytes(folder: str, *words: str, stdin: bytes = b"", timeout: float = 60)
     return output
 
 
+def answer(folder: str, *words: str, env: Mapping[str, str], timeout: float) -> str | None:
+    """What git prints, decoded as a path is, or None if it fails."""
+    try:
+        return os.fsdecode(git_bytes(folder, *words, env=env, timeout=timeout))
+    except (GitFailed, OSError, ValueError):
+        return None
+
+
 def find_real(program: str, env: Mapping[str, str]) -> str | None:
     """The first program of this name on PATH that is not in a folder of shims."""
+    import shutil
+
     unshimmed = [
         entry for entry in os.get_exec_path(env) if not os.path.isdir(os.path.join(entry, ".kronicle"))
     ]
     return shutil.which(program, path=os.pathsep.join(unshimmed))
-
-
-def _real_git() -> str:
-    found = find_real("git", os.environ) or shutil.which("git")
-    if not found:
-        raise GitFailed("git is not on PATH. Install it.")
-    return found
-
-
-def _end(process: "subprocess.Popen[bytes]") -> None:
-    if sys.platform == "win32":
-        process.kill()
-    elif process.poll() is None:
-        os.killpg(process.pid, signal.SIGKILL)

@@ -18,8 +18,9 @@ from kronicle_shims.gate.pending import collect
 from kronicle_shims.gate.scope import Scope
 from kronicle_shims.health.finding import Finding
 from kronicle_shims.health.shims import Inspection, inspect
-from kronicle_shims.ledger import actors, decisions, events
+from kronicle_shims.ledger import decisions, events
 from kronicle_shims.ledger.decisions import Decision
+from kronicle_shims.ledger.readers import actors
 from kronicle_shims.store.workspace import Workspace
 
 _LAST_DECISIONS = 8

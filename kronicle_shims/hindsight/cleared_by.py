@@ -11,12 +11,13 @@ from kronicle_shims.gate.readers import GONE, UPSTREAM_SUFFIX, Reader
 from kronicle_shims.gate.scope import Scope
 from kronicle_shims.hindsight import recompute, revisions
 from kronicle_shims.hindsight.recompute import Replayed
-from kronicle_shims.ledger import decisions, documents, history, reads
-from kronicle_shims.ledger.actors import Actor
+from kronicle_shims.ledger import decisions, documents, history
 from kronicle_shims.ledger.decisions import Decision
 from kronicle_shims.ledger.events import Event, EventType
 from kronicle_shims.ledger.integrity.repair_reads import REPAIR
-from kronicle_shims.ledger.reads import Read
+from kronicle_shims.ledger.readers import reads
+from kronicle_shims.ledger.readers.actors import Actor
+from kronicle_shims.ledger.readers.reads import Read
 from kronicle_shims.ledger.tracked_files import DISK
 from kronicle_shims.store.base import Store
 from kronicle_shims.text import moments

@@ -5,10 +5,11 @@ import shlex
 from collections.abc import Iterator, Sequence
 
 from kronicle_shims import times
-from kronicle_shims.gate import approvals, freezes
+from kronicle_shims.gate import freezes
 from kronicle_shims.gate.command import Command
 from kronicle_shims.gate.decide import Outcome, Reason
 from kronicle_shims.gate.freezes import Freeze
+from kronicle_shims.gate.operator import approvals
 from kronicle_shims.gate.scope import Scope
 from kronicle_shims.hindsight import recompute
 from kronicle_shims.hindsight.cleared_by import Clearing
@@ -16,7 +17,7 @@ from kronicle_shims.hindsight.snapshot import Snapshot
 from kronicle_shims.ledger import events, history
 from kronicle_shims.ledger.decisions import Decision
 from kronicle_shims.ledger.events import Event
-from kronicle_shims.ledger.reads import Read
+from kronicle_shims.ledger.readers.reads import Read
 from kronicle_shims.store.base import Store
 from kronicle_shims.text import moments
 

@@ -7,9 +7,9 @@ from kronicle_shims.errors import KronicleError
 from kronicle_shims.hindsight import revisions
 from kronicle_shims.hindsight.revisions import Revision
 from kronicle_shims.ledger import documents, sources
-from kronicle_shims.ledger.disk import Unreadable
 from kronicle_shims.ledger.documents import Document
 from kronicle_shims.ledger.history import versions
+from kronicle_shims.ledger.sources import Unreadable
 from kronicle_shims.ledger.tracked_files import DISK
 from kronicle_shims.memory import arguments
 from kronicle_shims.memory.names import named

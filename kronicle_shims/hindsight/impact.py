@@ -17,11 +17,11 @@ from kronicle_shims.gate.pending import find, find_locally
 from kronicle_shims.gate.readers import Reader
 from kronicle_shims.gate.scope import Scope, relative
 from kronicle_shims.hindsight.snapshot import take_snapshot
-from kronicle_shims.ledger import actors, documents, sources
-from kronicle_shims.ledger.disk import Unreadable
+from kronicle_shims.ledger import documents, sources
 from kronicle_shims.ledger.documents import Document
-from kronicle_shims.ledger.reads import Reliance
-from kronicle_shims.ledger.sources import Source
+from kronicle_shims.ledger.readers import actors
+from kronicle_shims.ledger.readers.reads import Reliance
+from kronicle_shims.ledger.sources import Source, Unreadable
 from kronicle_shims.memory.names import named
 from kronicle_shims.memory.session import Session
 from kronicle_shims.text.display import safe

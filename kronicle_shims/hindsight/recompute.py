@@ -7,13 +7,14 @@ from kronicle_shims.gate.change import Change
 from kronicle_shims.gate.readers import GONE, UPSTREAM_SUFFIX, Reader
 from kronicle_shims.hindsight import revisions
 from kronicle_shims.hindsight.snapshot import FleetDecision
-from kronicle_shims.ledger import documents, events, history, reads
-from kronicle_shims.ledger.actors import Actor
+from kronicle_shims.ledger import documents, events, history
 from kronicle_shims.ledger.decisions import NO_FILE, NOT_COMPARED, SAME, Decision
 from kronicle_shims.ledger.documents import Document
 from kronicle_shims.ledger.events import Event
 from kronicle_shims.ledger.integrity.repair_reads import REPAIR
-from kronicle_shims.ledger.reads import Read, Reliance
+from kronicle_shims.ledger.readers import reads
+from kronicle_shims.ledger.readers.actors import Actor
+from kronicle_shims.ledger.readers.reads import Read, Reliance
 from kronicle_shims.store.base import Store
 from kronicle_shims.text import moments
 

@@ -22,7 +22,7 @@ MISSING, UNTRACKED, RENAMED = (
     EventType.DOCUMENT_UNTRACKED,
     EventType.DOCUMENT_RENAMED,
 )
-_STATE_WORDS = {MISSING: "missing", UNTRACKED: "untracked", RENAMED: "moved"}
+_STATE_WORDS: dict[str, str] = {MISSING: "missing", UNTRACKED: "untracked", RENAMED: "moved"}
 STATE_EVENTS = tuple(_STATE_WORDS)
 _MOST_DIFFS = 20
 

@@ -7,18 +7,20 @@ from dataclasses import dataclass
 from kronicle_shims import times
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.front.log import shown_command
-from kronicle_shims.gate import approvals, freezes
+from kronicle_shims.gate import freezes
 from kronicle_shims.gate.decide import Outcome, Reason
+from kronicle_shims.gate.operator import approvals
 from kronicle_shims.hindsight import cleared_by, order, recompute, revisions
 from kronicle_shims.hindsight.revisions import FirstSeen, Revision
 from kronicle_shims.hindsight.snapshot import FleetDecision, Snapshot
 from kronicle_shims.hindsight.why import decision_json
-from kronicle_shims.ledger import events, history, reads
+from kronicle_shims.ledger import events, history
 from kronicle_shims.ledger.decisions import Decision
 from kronicle_shims.ledger.documents import UPSTREAM, Document
 from kronicle_shims.ledger.events import Event
 from kronicle_shims.ledger.integrity.repair_reads import REPAIR
-from kronicle_shims.ledger.reads import Read
+from kronicle_shims.ledger.readers import reads
+from kronicle_shims.ledger.readers.reads import Read
 from kronicle_shims.memory.facts import held_back
 from kronicle_shims.store.base import Store
 from kronicle_shims.text import moments
@@ -35,7 +37,7 @@ _OVERRIDES = (
     revisions.UNTRACKED,
     held_back.RELEASED,
 )
-_CONTROL_WORDS = {
+_CONTROL_WORDS: dict[str, str] = {
     cleared_by.ACKNOWLEDGED: "ack",
     approvals.GRANTED: "approved",
     approvals.USED: "used approval",

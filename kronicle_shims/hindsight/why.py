@@ -16,9 +16,10 @@ from kronicle_shims.hindsight import cleared_by, frozen_by, recompute
 from kronicle_shims.hindsight.cleared_by import Clearing
 from kronicle_shims.hindsight.recompute import Replayed
 from kronicle_shims.hindsight.snapshot import FleetDecision, Snapshot, take_snapshot
-from kronicle_shims.ledger import actors, history, reads
+from kronicle_shims.ledger import history
 from kronicle_shims.ledger.decisions import Decision
-from kronicle_shims.ledger.reads import Read
+from kronicle_shims.ledger.readers import actors, reads
+from kronicle_shims.ledger.readers.reads import Read
 from kronicle_shims.memory.session import Session
 from kronicle_shims.text import moments
 from kronicle_shims.text.display import safe

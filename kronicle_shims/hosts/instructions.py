@@ -9,8 +9,8 @@ from kronicle_shims.gate.instructions import is_instruction_file
 from kronicle_shims.hosts.loading.folders import project_root
 from kronicle_shims.hosts.loading.launch import launch_of
 from kronicle_shims.ledger import documents, sources, tracked_files
-from kronicle_shims.ledger.disk import Unreadable
 from kronicle_shims.ledger.documents import Document
+from kronicle_shims.ledger.sources import Unreadable
 from kronicle_shims.store.workspace import Workspace
 
 

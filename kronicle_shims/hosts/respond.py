@@ -14,7 +14,7 @@ from kronicle_shims.hosts import notice, registry
 from kronicle_shims.hosts.guard import Guard
 from kronicle_shims.hosts.record import documents, sandboxed, sessions, tool_calls
 from kronicle_shims.hosts.record.recorder import Recorder
-from kronicle_shims.ledger import unguarded_notice, unrecorded
+from kronicle_shims.ledger.readers import unguarded_notice, unrecorded
 from kronicle_shims.store.workspace import Workspace
 
 

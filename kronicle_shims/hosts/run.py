@@ -14,7 +14,7 @@ from kronicle_shims.hosts.loading.launch import launch_of, launch_of_any
 from kronicle_shims.hosts.record.launch import record_launch
 from kronicle_shims.hosts.settings.path import AGENT_SHELL, ensure_shims
 from kronicle_shims.hosts.signals import run_child
-from kronicle_shims.ledger import sessions
+from kronicle_shims.ledger.readers import sessions
 from kronicle_shims.store.workspace import Workspace
 
 

@@ -4,9 +4,10 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from kronicle_shims.ledger import actors, events, reads
+from kronicle_shims.ledger import events
 from kronicle_shims.ledger.events import Event
-from kronicle_shims.ledger.reads import Read
+from kronicle_shims.ledger.readers import actors, reads
+from kronicle_shims.ledger.readers.reads import Read
 from kronicle_shims.store.base import Store
 
 _LAST = 2**63 - 1
@@ -101,6 +102,12 @@ def last_read_id(moment: int) -> int:
 
 def read_by_id(store: Store, read_id: int) -> Read | None:
     return next(iter(reads.history(store, "read_id = ?", (read_id,))), None)
+
+
+def has_read_since(store: Store, actor_id: str, moment: int, via: str) -> bool:
+    return bool(
+        reads.history(store, "read_id >= ? AND actor_id = ? AND via = ?", (moment * 1000, actor_id, via))
+    )
 
 
 def reads_after(

@@ -5,8 +5,8 @@ from kronicle_shims.front import jsonlite
 from kronicle_shims.hashing import content_hash
 from kronicle_shims.ledger import blocks, documents, events, sources
 from kronicle_shims.ledger.blocks import BlockRow
-from kronicle_shims.ledger.disk import Unreadable
 from kronicle_shims.ledger.documents import Document
+from kronicle_shims.ledger.sources import Unreadable
 from kronicle_shims.store.base import Store
 from kronicle_shims.store.workspace import Workspace
 from kronicle_shims.text.align import align

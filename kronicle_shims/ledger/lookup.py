@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from kronicle_shims.errors import KronicleError
-from kronicle_shims.ledger import documents, knowledge, sources, tracked_files
+from kronicle_shims.ledger import documents, sources, tracked_files
 from kronicle_shims.ledger.documents import Document
-from kronicle_shims.ledger.knowledge import Shown
+from kronicle_shims.ledger.readers import record_read
+from kronicle_shims.ledger.readers.record_read import Shown
 from kronicle_shims.ledger.sources import Source
 from kronicle_shims.store.base import Store
 from kronicle_shims.store.workspace import Workspace
@@ -62,6 +63,6 @@ def record(workspace: Workspace, actor: str, opened: Sequence[Opened], *, via: s
                 document = tracked_files.track(store, item.source, actor) if item.source else item.document
                 assert document
                 if document.doc_id in shown:  # By another name.
-                    knowledge.record(store, actor, [shown[document.doc_id]], via=via)
+                    record_read.record(store, actor, [shown[document.doc_id]], via=via)
                 shown[document.doc_id] = Shown(document, item.source)
-            knowledge.record(store, actor, list(shown.values()), via=via)
+            record_read.record(store, actor, list(shown.values()), via=via)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from dataclasses import dataclass, field
 from typing import Any
@@ -9,8 +10,10 @@ from typing import Any
 from kronicle_shims.errors import KronicleError, Refused
 from kronicle_shims.front.secrets import masking
 from kronicle_shims.git.projects import Project
-from kronicle_shims.ledger import disk, documents, events, knowledge, reads, versions
+from kronicle_shims.git.run import GitFailed, git
+from kronicle_shims.ledger import documents, events, sources, versions
 from kronicle_shims.ledger.documents import Document
+from kronicle_shims.ledger.readers import reads, record_read
 from kronicle_shims.ledger.versions import Version
 from kronicle_shims.store.base import Store
 from kronicle_shims.store.workspace import Workspace
@@ -60,7 +63,7 @@ def put(workspace: Workspace, request: Put, actor: str) -> Stored:
         document = versions.commit(store, previous, version, actor)
         if previous and previous.root and not document.root:
             reads.rescope(store, document)
-        knowledge.record(store, actor, [knowledge.Shown(document)], via="put")
+        record_read.record(store, actor, [record_read.Shown(document)], via="put")
         head = events.head(store)
     redactions = len(masking.scan(request.text)) if request.redact_secrets else 0
     return Stored(document, head, head.seq - before.seq, redactions)
@@ -78,7 +81,7 @@ def check_slug(slug: str) -> None:
 def cleared(workspace: Workspace, name: str, text: str, *, redact: bool) -> str:
     """The text of the field `name`, fit for a ledger that cannot forget."""
     try:
-        disk.check_size(f"the {name}", len(text.encode()))
+        sources.check_size(f"the {name}", len(text.encode()))
     except UnicodeEncodeError:
         raise KronicleError(f"the {name} is not valid Unicode. Save it as UTF-8.") from None
     if "\0" in text:
@@ -102,7 +105,7 @@ def _details(request: Put, store: Store, previous: Document | None) -> dict[str,
     """A document that applies everywhere goes on doing so, from whichever folder it is put again."""
     details = dict(request.details)
     if request.project and (previous is None or previous.root):
-        details["project"] = request.project.as_known_to(store).as_json()
+        details["project"] = request.project.as_known(to_fleet=store.shared).as_json()
     if request.derived_from:
         details["derived_from"] = request.derived_from
     return details
@@ -111,3 +114,23 @@ def _details(request: Put, store: Store, previous: Document | None) -> dict[str,
 def _is_repeat(store: Store, key: str | None, document: Document) -> bool:
     where = "idempotency_key = ? AND version_of = ?"
     return key is not None and bool(store.one(f"SELECT 1 FROM events WHERE {where}", (key, document.doc_id)))
+
+
+def source_of(path: str, *, bind_git: bool) -> dict[str, Any]:
+    """The `source` of a `document.put`. The blob is that of the file as it is, committed or not."""
+    real = os.path.realpath(path)
+    source: dict[str, Any] = {"kind": "file", "path": real}
+    if bind_git:
+        folder = os.path.dirname(real)
+        try:
+            root, commit = git(folder, "rev-parse", "--show-toplevel", "HEAD").rsplit("\n", 1)
+            blob = git(folder, "hash-object", "--", real)
+        except GitFailed as error:
+            raise KronicleError(
+                f"cannot bind {path} to git: {error}. Use a file in a repository that has a commit.",
+                code="invalid_source",
+            ) from None
+        root = os.path.realpath(root)
+        inner = os.path.relpath(real, root).replace(os.sep, "/")
+        source["git"] = {"repo_root": root, "commit": commit, "path": inner, "blob_sha": blob}
+    return source

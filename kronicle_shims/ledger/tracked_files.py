@@ -9,11 +9,11 @@ from typing import Any
 
 from kronicle_shims.git import projects
 from kronicle_shims.git.projects import Project
-from kronicle_shims.ledger import chain, documents, reads, sources, versions
-from kronicle_shims.ledger.disk import Unreadable
+from kronicle_shims.ledger import chain, documents, sources, versions
 from kronicle_shims.ledger.documents import Document
 from kronicle_shims.ledger.events import EventType
-from kronicle_shims.ledger.sources import Source
+from kronicle_shims.ledger.readers import reads
+from kronicle_shims.ledger.sources import Source, Unreadable
 from kronicle_shims.ledger.versions import Version
 from kronicle_shims.store.base import Store
 from kronicle_shims.store.workspace import Workspace

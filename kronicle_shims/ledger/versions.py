@@ -70,10 +70,12 @@ def _withhold_local_hashes(store: Store, version: Version) -> None:
 def _drafts(doc_id: str, revision: int, old: list[BlockRow], version: Version) -> Iterator[Draft]:
     markdown = version.details.get("syntax") != "plain"
     new = split(version.text, markdown)
-    edits = version.edits or align([row.block for row in old], new, markdown)
-    for edit in edits:
-        if edit.change == "kept" and edit.old is not None and _restates_sources(version, old[edit.old]):
-            edit.change = "rederived"
+    edits = [
+        edit._replace(change="rederived")
+        if edit.change == "kept" and edit.old is not None and _restates_sources(version, old[edit.old])
+        else edit
+        for edit in version.edits or align([row.block for row in old], new, markdown)
+    ]
     kept = {
         edit.new: old[edit.old].block_id for edit in edits if edit.change == "kept" and edit.old is not None
     }

@@ -7,9 +7,8 @@ from collections.abc import Callable, Iterator
 from kronicle_shims.git.run import GitFailed, git
 from kronicle_shims.hashing import content_hash
 from kronicle_shims.ledger import documents, sources, tracked_files
-from kronicle_shims.ledger.disk import Unreadable
 from kronicle_shims.ledger.documents import Document
-from kronicle_shims.ledger.sources import Source
+from kronicle_shims.ledger.sources import Source, Unreadable
 from kronicle_shims.store.workspace import Workspace
 
 _Stamp = tuple[int, ...] | None

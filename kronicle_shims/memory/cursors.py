@@ -6,8 +6,9 @@ from typing import Literal
 
 from kronicle_shims import times
 from kronicle_shims.hashing import seal
-from kronicle_shims.ledger import actors, chain_positions, events
+from kronicle_shims.ledger import chain_positions, events
 from kronicle_shims.ledger.events import Head
+from kronicle_shims.ledger.readers import actors
 from kronicle_shims.memory.answers import TypedDict
 from kronicle_shims.memory.session import Session
 from kronicle_shims.store.workspace import Workspace

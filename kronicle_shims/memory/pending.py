@@ -15,8 +15,8 @@ from kronicle_shims.gate.scope import Scope
 from kronicle_shims.hashing import content_hash
 from kronicle_shims.ledger import blocks, catalog, chain_positions, events, lineage, proof
 from kronicle_shims.ledger.blocks import BlockRow
-from kronicle_shims.ledger.reads import Reliance
-from kronicle_shims.ledger.retracted import WITHHELD
+from kronicle_shims.ledger.readers.reads import Reliance
+from kronicle_shims.ledger.readers.retracted import WITHHELD
 from kronicle_shims.memory import answers
 from kronicle_shims.memory.answers import ChainHead, TypedDict
 from kronicle_shims.memory.blocks import authority

@@ -1,12 +1,11 @@
 """Where git looks for a repository's pre-push hook, and whether that folder is the repository's alone."""
 
 import os
-import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
 from kronicle_shims.errors import KronicleError
-from kronicle_shims.shims.lookup import find_real
+from kronicle_shims.git.run import answer
 
 
 @dataclass(frozen=True)
@@ -54,11 +53,5 @@ def require(cwd: str) -> HookPlace:
 
 
 def _git(cwd: str, *words: str) -> str | None:
-    git = find_real("git")
-    if git is None:
-        return None
-    try:
-        done = subprocess.run([git, "-C", cwd, *words], stdin=subprocess.DEVNULL, capture_output=True)
-    except OSError:
-        return None
-    return os.fsdecode(done.stdout).removesuffix("\n") if done.returncode == 0 else None
+    output = answer(cwd, *words, env=os.environ, timeout=30)
+    return output and output.removesuffix("\n")

@@ -16,12 +16,12 @@ from kronicle_shims.front.settings import DEFAULT_TOOLS, Settings
 from kronicle_shims.shims import cmd, githook, hookplace, launcher, layout, powershell, relocate, sh
 from kronicle_shims.shims.fastpath import fast_path
 from kronicle_shims.shims.lookup import find_real
-from kronicle_shims.shims.options import Request, apply, world_tools
+from kronicle_shims.shims.options import InstallRequest, apply, world_tools
 from kronicle_shims.shims.spec import Shim
 from kronicle_shims.shims.template import fill
 from kronicle_shims.store import creation
 
-__all__ = ["Installed", "Request", "Uninstalled", "install", "uninstall"]
+__all__ = ["InstallRequest", "Installed", "Uninstalled", "install", "uninstall"]
 
 _DIALECTS: dict[str, Callable[[Shim], bytes]] = {"": sh.render, ".cmd": cmd.render, ".ps1": powershell.render}
 
@@ -60,7 +60,7 @@ def _one_at_a_time() -> Iterator[None]:
 
 
 @_one_at_a_time()
-def install(request: Request) -> Installed:
+def install(request: InstallRequest) -> Installed:
     source = locations.shim_dir(request.shim_dir)
     shim_dir = relocate.place_for(source) if request.move else source
     if os.pathsep in shim_dir:
@@ -132,7 +132,7 @@ def uninstall(given_dir: str | None, cwd: str) -> Uninstalled:
     return Uninstalled(shim_dir, tools, notes)
 
 
-def _settings(shim_dir: str, request: Request) -> Settings:
+def _settings(shim_dir: str, request: InstallRequest) -> Settings:
     settings = settings_file.load(shim_dir)
     if settings is None:
         settings = Settings()
@@ -171,7 +171,9 @@ def _render(git: Shim, tools: list[str], settings: Settings) -> dict[str, bytes]
     return scripts
 
 
-def _hook_folders(shim_dirs: list[str], settings: Settings, request: Request) -> tuple[list[str], list[str]]:
+def _hook_folders(
+    shim_dirs: list[str], settings: Settings, request: InstallRequest
+) -> tuple[list[str], list[str]]:
     """The folders whose hook is to be written, and those whose hook is to be taken out."""
     known = [os.path.dirname(path) for path in settings.git_hooks]
     ours = [f for f in known if any(githook.belongs_to(githook.slot(f), place) for place in shim_dirs)]
@@ -193,7 +195,7 @@ def _hook_folders(shim_dirs: list[str], settings: Settings, request: Request) ->
     return [*(folder for folder in others if folder not in abandoned), place.folder], abandoned
 
 
-def _config_changes(request: Request, shim_dir: str, settings: Settings) -> dict[str, str | None]:
+def _config_changes(request: InstallRequest, shim_dir: str, settings: Settings) -> dict[str, str | None]:
     """The config notes what was asked for, and a place that only XDG_DATA_HOME would lead to."""
     config = locations.read_config()
     plain = locations.data_folders()[-1]

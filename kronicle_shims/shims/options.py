@@ -13,7 +13,7 @@ _TOOL_NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.+-]{0,99}")
 
 
 @dataclass(frozen=True)
-class Request:
+class InstallRequest:
     shim_dir: str | None = None
     data_dir: str | None = None
     store: str | None = None
@@ -32,7 +32,7 @@ class Request:
     cwd: str = "."
 
 
-def apply(request: Request, settings: Settings) -> None:
+def apply(request: InstallRequest, settings: Settings) -> None:
     if request.pending_actors and request.all_readers:
         raise KronicleError("--pending-actor and --all-readers exclude each other. Give one of them.")
     for name in ("mode", "on_timeout", "on_error", "all_readers", "fetch_seconds", "windows"):
@@ -56,7 +56,7 @@ def world_tools(settings: Settings) -> list[str]:
     return [phrase.split()[0] for phrase in settings.world if phrase.strip()]
 
 
-def _store(request: Request, settings: Settings) -> str:
+def _store(request: InstallRequest, settings: Settings) -> str:
     """An empty store in place of one that has only moved would clear everyone."""
     if request.data_dir or os.environ.get("KRONICLE_DATA_DIR") or not settings.data_dir:
         return locations.data_dir(request.data_dir)

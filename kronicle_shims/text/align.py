@@ -3,37 +3,23 @@
 from __future__ import annotations
 
 from bisect import bisect_left
+from collections.abc import Sequence
+from typing import NamedTuple
 
-from kronicle_shims.text.blocks import is_respaced
+from kronicle_shims.text.blocks import Block, is_respaced
 from kronicle_shims.text.pairing import pair
 from kronicle_shims.text.prose import is_reindented
-from kronicle_shims.text.sequences import interleave, rising
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from kronicle_shims.text.blocks import Block
-    from kronicle_shims.text.sequences import Pair
+from kronicle_shims.text.sequences import Pair, interleave, rising
 
 UNCHANGED = ("kept", "format")
 
 
-class Edit:
+class Edit(NamedTuple):
     """`change` is kept, format, changed, moved, reordered, removed or added. `old` and `new` are indexes."""
 
-    __slots__ = ("change", "new", "old")
-
-    def __init__(self, change: str, old: int | None, new: int | None) -> None:
-        self.change = change
-        self.old = old
-        self.new = new
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Edit) and repr(self) == repr(other)
-
-    def __repr__(self) -> str:
-        return f"Edit({self.change!r}, {self.old}, {self.new})"
+    change: str
+    old: int | None
+    new: int | None
 
 
 class Alignment:
@@ -43,8 +29,6 @@ class Alignment:
     `backbone` holds the pairs that stayed in place. A block that left its place only because its whole
     section did is unchanged, and `carriers` has the old index of that section's heading.
     """
-
-    __slots__ = ("backbone", "carriers", "changes", "new", "old", "successors")
 
     def __init__(
         self, old: Sequence[Block], new: Sequence[Block], markdown: bool, seen: Sequence[bool] | None = None

@@ -27,8 +27,6 @@ class Block:
     beside a fence. It is None elsewhere, and for a block that was not cut from a text.
     """
 
-    __slots__ = ("content", "first_line", "is_loose", "kind", "last_line", "level", "path")
-
     def __init__(
         self,
         kind: str,

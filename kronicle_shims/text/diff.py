@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from kronicle_shims.text.display import escape_controls
 from kronicle_shims.text.sequences import shared_ends, shared_length
-from kronicle_shims.text.words import Difference, differences
+from kronicle_shims.text.words import WordChange, differences
 
 CUT = "…"
 _VISIBLE_BLANKS = str.maketrans({" ": "·", "\t": "→", "\n": "↵"})
@@ -40,11 +40,11 @@ def likely_typo(old: str, new: str) -> bool:
     return max(len(old), len(new)) == 1 or (len(old) == 2 and old == new[::-1])
 
 
-def _worth_showing(old: str, new: str, limit: int) -> tuple[list[Difference], bool]:
+def _worth_showing(old: str, new: str, limit: int) -> tuple[list[WordChange], bool]:
     """The differences that could fit, and whether those are all. Re-wrapping yields to any other."""
     most = limit // len("[-a-]") + 1
-    wraps: list[Difference] = []
-    others: list[Difference] = []
+    wraps: list[WordChange] = []
+    others: list[WordChange] = []
     for difference in differences(old, new):
         if not _is_wrap(difference):
             others.append(difference)
@@ -58,12 +58,12 @@ def _worth_showing(old: str, new: str, limit: int) -> tuple[list[Difference], bo
     return sorted(others + wraps, key=lambda difference: difference.at), len(wraps) <= most
 
 
-def _is_wrap(difference: Difference) -> bool:
+def _is_wrap(difference: WordChange) -> bool:
     broken, joined = sorted((difference.removed, difference.added), key=lambda side: "\n" not in side)
     return broken.rstrip(" ") == "\n" and joined in ("", " ")
 
 
-def _fit(found: list[Difference], new: str, limit: int, complete: bool) -> str:
+def _fit(found: list[WordChange], new: str, limit: int, complete: bool) -> str:
     for context in _CONTEXTS:
         text = "".join(_render(found, new, context, limit + 1))
         if len(text) <= limit and complete:
@@ -79,7 +79,7 @@ def _fit(found: list[Difference], new: str, limit: int, complete: bool) -> str:
         side = max(side * 4 // 5, _NARROWEST_SIDE)
 
 
-def _first_pieces(pieces: list[str], first: Difference, limit: int) -> str:
+def _first_pieces(pieces: list[str], first: WordChange, limit: int) -> str:
     text = pieces[0] + pieces[1]
     if len(text) >= limit:
         return shorten(CUT + _marked(first, max(2, (limit - len("…[--]{++}…")) // 2)) + CUT, limit)
@@ -90,7 +90,7 @@ def _first_pieces(pieces: list[str], first: Difference, limit: int) -> str:
     return text.removesuffix(CUT) + CUT
 
 
-def _render(found: list[Difference], new: str, context: int, side: int) -> list[str]:
+def _render(found: list[WordChange], new: str, context: int, side: int) -> list[str]:
     """Unchanged stretches and marked differences, in turn."""
     pieces: list[str] = []
     done = 0
@@ -111,7 +111,7 @@ def _elide(text: str, start: int, stop: int, head: int, tail: int) -> str:
     return first[: first.rfind(" ") + 1] + CUT + (last[last.find(" ") :] if " " in last else "")
 
 
-def _marked(difference: Difference, side: int) -> str:
+def _marked(difference: WordChange, side: int) -> str:
     removed, added = difference.removed, difference.added
     if removed and added and max(len(removed), len(added)) > side:
         # Two long words may look alike for longer than there is room to show.

@@ -2,27 +2,23 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from typing import NamedTuple
+
 from kronicle_shims.front.secrets.masking import mask
 from kronicle_shims.text.diff import CUT, shorten
 from kronicle_shims.text.sequences import common, gaps, shared_ends
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
 
 _EXCERPT_LENGTH = 80
 _LONG_LINE = 400
 _LEAST_PROGRESS = 64
 
 
-class Instalment:
+class Instalment(NamedTuple):
     """`text` is for printing. `known` is the block as its reader then has it: new up to a point, then old."""
 
-    __slots__ = ("known", "text")
-
-    def __init__(self, text: str, known: str) -> None:
-        self.text = text
-        self.known = known
+    text: str
+    known: str
 
 
 def size(text: str) -> int:

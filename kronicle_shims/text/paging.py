@@ -2,36 +2,28 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from kronicle_shims.text.align import Edit
 from kronicle_shims.text.blocks import Block, is_respaced, source
 from kronicle_shims.text.hunks import excerpt, next_instalment, size
-from kronicle_shims.text.view import absorb, changes, compare, pending_edits
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from kronicle_shims.text.align import Edit
-    from kronicle_shims.text.view import View
+from kronicle_shims.text.view import View, absorb, changes, compare, pending_edits
 
 # With fewer bytes left than this, a large block waits for the next page.
 _LEAST_ROOM = 1000
 
 
-class Page:
+class Page(NamedTuple):
     """`view` has learnt what `text` shows, and `remaining` changes are still pending for it."""
 
-    __slots__ = ("remaining", "text", "view")
-
-    def __init__(self, text: str, view: View, remaining: int) -> None:
-        self.text = text
-        self.view = view
-        self.remaining = remaining
+    text: str
+    view: View
+    remaining: int
 
 
 class _Section:
     """A heading and the blocks before the next one, with their pending edits. No `blocks`: it is gone."""
-
-    __slots__ = ("blocks", "edits", "path")
 
     def __init__(self, path: tuple[str, ...], blocks: range) -> None:
         self.path = path
@@ -41,8 +33,6 @@ class _Section:
 
 class _Sheet:
     """A page being written, and what its reader will know."""
-
-    __slots__ = ("blocks", "budget", "old", "paragraphs", "room", "shown", "told")
 
     def __init__(self, old: Sequence[Block], current: Sequence[Block], budget: int) -> None:
         self.old = old

@@ -2,15 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Hashable, Iterable, Sequence
+
+from kronicle_shims.text.blocks import Block
 from kronicle_shims.text.prose import unwrap
-from kronicle_shims.text.sequences import common, gaps, pair_in_turn, rising, shared_ends
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Hashable, Iterable, Sequence
-
-    from kronicle_shims.text.blocks import Block
-    from kronicle_shims.text.sequences import Pair
+from kronicle_shims.text.sequences import Pair, common, gaps, pair_in_turn, rising, shared_ends
 
 # Likeness only improves how a change is shown, so a wholesale rewrite goes without it.
 _MOST_COMPARED = 2000
@@ -21,8 +17,6 @@ _PUNCTUATION = ".,;:!?()[]\"'`*"
 
 class _Leftovers:
     """The blocks that have no partner yet, with their text as it is compared, and the pairs made so far."""
-
-    __slots__ = ("new", "new_texts", "old", "old_texts", "pairs")
 
     def __init__(self, old: Sequence[Block], new: Sequence[Block], markdown: bool) -> None:
         self.old = dict(enumerate(old))

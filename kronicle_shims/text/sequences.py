@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 from bisect import bisect_left
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Hashable, Iterable, Iterator, Sequence
-
-    Items = Sequence[Hashable]
-    Pair = tuple[int, int]
-    # Where a run of equal items starts on each side, its length, and the run before it.
-    Trail = tuple[int, int, int, "Trail | None"]
+Items = Sequence[Hashable]
+Pair = tuple[int, int]
+# Where a run of equal items starts on each side, its length, and the run before it.
+Trail = tuple[int, int, int, "Trail | None"]
 
 _MOST_EXACT_EDITS = 100
 _DEEPEST = 3

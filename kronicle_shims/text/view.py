@@ -6,21 +6,15 @@ that ever existed: the blocks it was shown are current, and those with a pending
 
 from __future__ import annotations
 
+from collections.abc import Collection, Sequence
+
 from kronicle_shims.text.align import UNCHANGED, Alignment, Edit
 from kronicle_shims.text.blocks import Block
-from kronicle_shims.text.sequences import interleave, shared_ends
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection, Sequence
-
-    from kronicle_shims.text.sequences import Pair
+from kronicle_shims.text.sequences import Pair, interleave, shared_ends
 
 
 class View:
     """Blocks that were not `seen` are there only so that the others pair up with the right successors."""
-
-    __slots__ = ("blocks", "seen", "whole")
 
     def __init__(self, blocks: Sequence[Block], seen: Sequence[bool], whole: bool) -> None:
         self.blocks = list(blocks)
@@ -28,9 +22,7 @@ class View:
         self.whole = whole
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, View) and all(
-            getattr(self, name) == getattr(other, name) for name in self.__slots__
-        )
+        return isinstance(other, View) and vars(self) == vars(other)
 
     def __repr__(self) -> str:
         return f"View({self.blocks!r}, {self.seen!r}, {self.whole})"

@@ -10,14 +10,12 @@ A block in a list or quote has `is_loose` after its content.
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Sequence
+from typing import Any
+
 from kronicle_shims.front import jsonlite
 from kronicle_shims.text.blocks import Block
 from kronicle_shims.text.view import View, whole_view
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
-    from typing import Any
 
 _VERSION = 1
 

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from kronicle_shims.text.sequences import common, shared_ends, shared_length
+from collections.abc import Iterator
+from typing import NamedTuple
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
+from kronicle_shims.text.sequences import common, shared_ends, shared_length
 
 # Texts are compared a window at a time, so the cost follows what gets shown and not their size.
 _WINDOW = 20_000
@@ -14,18 +13,15 @@ _OPENING = "\"'`(["
 _CLOSING = "\"'`)].,;:!?"
 
 
-class Difference:
+class WordChange(NamedTuple):
     """`removed` gave way to `added`, which starts at `at` in the new text."""
 
-    __slots__ = ("added", "at", "removed")
-
-    def __init__(self, at: int, removed: str, added: str) -> None:
-        self.at = at
-        self.removed = removed
-        self.added = added
+    at: int
+    removed: str
+    added: str
 
 
-def differences(old: str, new: str) -> Iterator[Difference]:
+def differences(old: str, new: str) -> Iterator[WordChange]:
     """In order, and lazily."""
     tail = shared_ends(old, new)[1]
     while tail and not (old[-tail].isspace()):
@@ -68,13 +64,13 @@ def _starts(text: str, at: int, words: list[str]) -> list[int]:
     return starts
 
 
-def _narrow(at: int, old: str, new: str) -> Iterator[Difference]:
+def _narrow(at: int, old: str, new: str) -> Iterator[WordChange]:
     """Takes the white space and punctuation that both sides share out of a difference."""
     if old == new:
         return
     if not old.strip() or not new.strip():
         head, tail = shared_ends(old, new)
-        yield Difference(at + head, old[head : len(old) - tail], new[head : len(new) - tail])
+        yield WordChange(at + head, old[head : len(old) - tail], new[head : len(new) - tail])
         return
     (old_lead, old, old_trail), (new_lead, new, new_trail) = _margins(old), _margins(new)
     yield from _narrow(at, old_lead, new_lead)
@@ -83,7 +79,7 @@ def _narrow(at: int, old: str, new: str) -> Iterator[Difference]:
         head, tail = shared_ends(old, new)
         head = min(head, len(old) - len(old.lstrip(_OPENING)))
         tail = min(tail, len(old) - len(old.rstrip(_CLOSING)))
-        yield Difference(at + head, old[head : len(old) - tail], new[head : len(new) - tail])
+        yield WordChange(at + head, old[head : len(old) - tail], new[head : len(new) - tail])
     yield from _narrow(at + len(new), old_trail, new_trail)
 
 

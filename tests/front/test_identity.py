@@ -5,7 +5,7 @@ from kronicle_shims.front.identity import Caller, identify
 from kronicle_shims.gate.findings import Question
 from kronicle_shims.gate.pending import collect
 from kronicle_shims.gate.scope import Scope
-from kronicle_shims.ledger import actors
+from kronicle_shims.ledger.readers import actors
 from kronicle_shims.store.workspace import Workspace
 
 NOBODY = {"KRONICLE_ACTOR": None}

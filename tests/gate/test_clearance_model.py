@@ -19,12 +19,14 @@ from kronicle_shims.front import check as front
 from kronicle_shims.front.identity import Caller
 from kronicle_shims.front.request import SHIM, Request
 from kronicle_shims.front.settings import Settings
-from kronicle_shims.gate import clear, clearance, freeze_and_approve, refusal
+from kronicle_shims.gate import clear, clearance, refusal
 from kronicle_shims.gate.check import Check
 from kronicle_shims.gate.findings import Question
+from kronicle_shims.gate.operator import freeze_and_approve
 from kronicle_shims.gate.pending import collect
 from kronicle_shims.gate.scope import Scope
-from kronicle_shims.ledger import lookup, sessions, stored_documents
+from kronicle_shims.ledger import lookup, stored_documents
+from kronicle_shims.ledger.readers import sessions
 from kronicle_shims.store import creation
 from kronicle_shims.store.workspace import Workspace
 from tests.support.programs import stress_count

@@ -5,7 +5,8 @@ from types import SimpleNamespace
 import pytest
 
 from kronicle_shims import times
-from kronicle_shims.gate import approvals, freeze_and_approve, freezes
+from kronicle_shims.gate import freezes
+from kronicle_shims.gate.operator import approvals, freeze_and_approve
 from kronicle_shims.gate.scope import Scope
 from kronicle_shims.store.workspace import Workspace
 from tests.support.database import chained

@@ -10,8 +10,9 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
 from kronicle_shims.front.identity import Caller
-from kronicle_shims.gate import ack, clear, upkeep
+from kronicle_shims.gate import clear, upkeep
 from kronicle_shims.gate.findings import Question
+from kronicle_shims.gate.operator import ack
 from kronicle_shims.gate.pending import collect
 from kronicle_shims.gate.scope import Scope
 from kronicle_shims.ledger import lookup, stored_documents

@@ -2,7 +2,8 @@ import os
 
 import pytest
 
-from kronicle_shims.ledger import knowledge, sources, tracked_files
+from kronicle_shims.ledger import sources, tracked_files
+from kronicle_shims.ledger.readers import record_read
 from kronicle_shims.store.workspace import Workspace
 from tests.support.sandbox import Project
 
@@ -132,7 +133,9 @@ def test_being_shown_upstreams_change_to_a_part_does_not_cover_the_rest(sandbox,
     with Workspace(str(sandbox.data)) as workspace:
         source = sources.load(str(project.path / "runbook.md"), workspace.key)
         document = tracked_files.track(workspace.local, source, "b")
-        knowledge.record(workspace.local, "b", [knowledge.Shown(document, source, ordinals=[2])], via="read")
+        record_read.record(
+            workspace.local, "b", [record_read.Shown(document, source, ordinals=[2])], via="read"
+        )
     teammate("prod-a", "prod-b")
     teammate("deploy undo", "deploy revert")
     project.run("git fetch -q").ok()

@@ -6,13 +6,15 @@ import pytest
 
 from kronicle_shims.front.identity import Caller
 from kronicle_shims.front.request import PULSE, Request
-from kronicle_shims.gate import ack, clear, upkeep
+from kronicle_shims.gate import clear, upkeep
 from kronicle_shims.gate.check import Check
 from kronicle_shims.gate.findings import Question
+from kronicle_shims.gate.operator import ack
 from kronicle_shims.gate.pending import collect
 from kronicle_shims.gate.scope import Scope
 from kronicle_shims.hindsight import why
-from kronicle_shims.ledger import decisions, knowledge, sources, tracked_files
+from kronicle_shims.ledger import decisions, sources, tracked_files
+from kronicle_shims.ledger.readers import record_read
 from kronicle_shims.memory.session import Session
 from kronicle_shims.store import creation
 from kronicle_shims.store.workspace import Workspace
@@ -50,10 +52,10 @@ def act(project, workspace, chance):
     elif path.exists():
         source = sources.load(str(path), workspace.key)
         ordinals = [chance.randrange(4)] if what == "glance" else None
-        shown = knowledge.Shown(
+        shown = record_read.Shown(
             tracked_files.track(workspace.local, source, actor), source, ordinals=ordinals
         )
-        knowledge.record(workspace.local, actor, [shown], via="read")
+        record_read.record(workspace.local, actor, [shown], via="read")
 
 
 def diffs(changes):

@@ -1,7 +1,8 @@
 import pytest
 
 from kronicle_shims.front.identity import Caller
-from kronicle_shims.ledger import actors, knowledge, sources, tracked_files
+from kronicle_shims.ledger import sources, tracked_files
+from kronicle_shims.ledger.readers import actors, record_read
 from kronicle_shims.memory.session import Session
 from kronicle_shims.memory.write import put
 from kronicle_shims.store.workspace import Workspace
@@ -27,7 +28,7 @@ def show(project, actor, **how):
     with Workspace(str(project.sandbox.data)) as workspace:
         source = sources.load(str(project.path / "runbook.md"), workspace.key)
         document = tracked_files.track(workspace.local, source, actor)
-        knowledge.record(workspace.local, actor, [knowledge.Shown(document, source, **how)], via="read")
+        record_read.record(workspace.local, actor, [record_read.Shown(document, source, **how)], via="read")
 
 
 @pytest.mark.parametrize(

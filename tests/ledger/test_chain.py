@@ -6,8 +6,9 @@ from hypothesis import strategies as st
 from kronicle_shims import hashing, times
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.front import locations
-from kronicle_shims.ledger import actors, chain, decisions, events, reads, stored_documents
+from kronicle_shims.ledger import chain, decisions, events, stored_documents
 from kronicle_shims.ledger.canonical import canonical
+from kronicle_shims.ledger.readers import actors, reads
 from kronicle_shims.store import creation, schema
 from kronicle_shims.store.workspace import Workspace
 

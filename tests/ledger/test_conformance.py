@@ -16,7 +16,8 @@ from kronicle_shims.errors import (
     StoreTooNew,
 )
 from kronicle_shims.git.projects import Project
-from kronicle_shims.ledger import actors, blocks, chain, documents, events, reads, stored_documents
+from kronicle_shims.ledger import blocks, chain, documents, events, stored_documents
+from kronicle_shims.ledger.readers import actors, reads
 from kronicle_shims.store import creation, schema
 from kronicle_shims.store.workspace import Workspace
 from tests.support import postgres

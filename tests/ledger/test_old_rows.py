@@ -3,7 +3,8 @@
 import pytest
 
 from kronicle_shims.errors import StoreDamaged
-from kronicle_shims.ledger import actors, documents, events, knowledge, reads, sources, tracked_files
+from kronicle_shims.ledger import documents, events, sources, tracked_files
+from kronicle_shims.ledger.readers import actors, reads, record_read
 from kronicle_shims.store.workspace import Workspace
 
 
@@ -32,7 +33,7 @@ def test_a_sealed_row_of_an_older_version_is_damage(workspace, project):
 def test_a_read_of_another_event_at_the_same_place_is_damage(workspace, project):
     store, (document, source) = workspace.local, track(workspace, project)
     other = events.get(store, document.seq).prev_hash
-    knowledge.record(store, "b", [knowledge.Shown(document, source, event_hash=other)], via="read")
+    record_read.record(store, "b", [record_read.Shown(document, source, event_hash=other)], via="read")
     with pytest.raises(StoreDamaged, match="is not the one that b read"):
         reads.of_actor(store, actors.get(store, "b"))
 
@@ -40,6 +41,6 @@ def test_a_read_of_another_event_at_the_same_place_is_damage(workspace, project)
 def test_a_read_of_a_part_does_not_meet_required(workspace, project):
     project.write(".kronicle.toml", '[[document]]\npath = "runbook.md"\nrequired = true\n')
     document, source = track(workspace, project)
-    knowledge.record(workspace.local, "b", [knowledge.Shown(document, source, ordinals=[2])], via="read")
+    record_read.record(workspace.local, "b", [record_read.Shown(document, source, ordinals=[2])], via="read")
     refused = project.pulse(KRONICLE_ACTOR="b")
     assert (refused.exit_code, "required by" in refused.stderr) == (77, True)

@@ -13,8 +13,9 @@ import traceback
 from pathlib import Path
 
 from kronicle_shims.errors import KronicleError
-from kronicle_shims.ledger import events, reads, stored_documents
+from kronicle_shims.ledger import events, stored_documents
 from kronicle_shims.ledger.integrity.verify_store import verify_chain
+from kronicle_shims.ledger.readers import reads
 from kronicle_shims.store.workspace import Workspace
 from tests.support.ledgers import read, with_stale_and_fresh_readers
 from tests.support.sandbox import RUNBOOK, Sandbox

@@ -7,8 +7,9 @@ from kronicle_shims.front.identity import Caller
 from kronicle_shims.gate.findings import Question
 from kronicle_shims.gate.pending import collect
 from kronicle_shims.gate.scope import Scope
-from kronicle_shims.ledger import reads, stored_documents
+from kronicle_shims.ledger import stored_documents
 from kronicle_shims.ledger.integrity.verify_store import verify_chain
+from kronicle_shims.ledger.readers import reads
 from kronicle_shims.store import creation
 from kronicle_shims.store.workspace import Workspace
 from tests.support.ledgers import read

@@ -5,8 +5,8 @@ from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import emit_json, say, warn
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.front.rules.table import known_tools, tool_name
-from kronicle_shims.gate import freeze_and_approve
 from kronicle_shims.gate.context import Context
+from kronicle_shims.gate.operator import freeze_and_approve
 from kronicle_shims.git import projects
 from kronicle_shims.ledger import stored_documents
 from kronicle_shims.text import moments

@@ -49,7 +49,7 @@ def _read_pending(context: Context, as_json: bool) -> None:
     caller = context.reader()
     workspace = context.open_for_pending()
     if workspace is None:
-        _show(caller.actor_id, clear.Page(), as_json)
+        _show(caller.actor_id, clear.PendingPage(), as_json)
         return
     with workspace:
         pending = context.pending(workspace, caller)
@@ -66,7 +66,7 @@ def _read_pending(context: Context, as_json: bool) -> None:
                 _say_remaining(len(later.changes()))
 
 
-def _show(actor: str, reading: clear.Page, as_json: bool) -> None:
+def _show(actor: str, reading: clear.PendingPage, as_json: bool) -> None:
     if as_json:
         emit_json({"actor_id": actor, "text": reading.text, "remaining": reading.remaining})
     elif not reading.sections:

@@ -4,8 +4,9 @@ from kronicle_shims.cli.context import operator_option, require_operator, with_c
 from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import emit_json, say, warn
 from kronicle_shims.errors import StoreBusy
-from kronicle_shims.gate import freeze_and_approve, freezes
+from kronicle_shims.gate import freezes
 from kronicle_shims.gate.context import Context
+from kronicle_shims.gate.operator import freeze_and_approve
 from kronicle_shims.ledger import stored_documents
 
 

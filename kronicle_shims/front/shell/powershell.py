@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from kronicle_shims.front.shell.tokens import DEEPEST, Reader, Token
+from kronicle_shims.front.shell.tokens import DEEPEST, Scanner, Token
 
 _CMDLETS = {
     **dict.fromkeys(("get-content", "gc", "cat", "type"), "cat"),
@@ -19,7 +19,7 @@ def tokenize(line: str) -> list[Token]:
     return _PowerShellReader(line, depth=0).tokens()
 
 
-class _PowerShellReader(Reader):
+class _PowerShellReader(Scanner):
     def tokens(self, until_close: bool = False) -> list[Token]:
         tokens: list[Token] = []
         words: list[Token] = []

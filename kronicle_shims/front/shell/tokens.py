@@ -22,10 +22,10 @@ class Token:
 
 
 def tokenize(line: str) -> list[Token]:
-    return Reader(line, depth=0).tokens()
+    return Scanner(line, depth=0).tokens()
 
 
-class Reader:
+class Scanner:
     def __init__(self, text: str, depth: int) -> None:
         self.text = text
         self.at = 0
@@ -129,7 +129,7 @@ class Reader:
             self.at = len(self.text)
         elif self._next_is("`"):
             self.at += 1
-            word.substitutions.append(Reader(self._skip_to("`"), self.depth + 1).tokens())
+            word.substitutions.append(Scanner(self._skip_to("`"), self.depth + 1).tokens())
             self.at += 1
         elif self._next_is("$(("):  # Arithmetic, in which `<<` is no here-document.
             self._skip_to("))")
@@ -152,5 +152,5 @@ class Reader:
             lines.append(line)
         if delimiter.plain:  # The shell runs the substitutions in such a body.
             body = Token()
-            Reader("\n".join(lines), self.depth + 1)._quoted(body, end=None)
+            Scanner("\n".join(lines), self.depth + 1)._quoted(body, end=None)
             delimiter.substitutions += body.substitutions

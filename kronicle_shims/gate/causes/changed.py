@@ -7,13 +7,13 @@ from typing import NamedTuple
 from kronicle_shims import inputs
 from kronicle_shims.gate.causes import gone
 from kronicle_shims.gate.change import Comparison, compare
-from kronicle_shims.gate.findings import Shown, Stale
+from kronicle_shims.gate.findings import Excerpt, Stale
 from kronicle_shims.gate.readers import Probe, Reader
-from kronicle_shims.ledger import documents, events, knowledge, reads, tracked_files
-from kronicle_shims.ledger.disk import Unreadable
+from kronicle_shims.ledger import documents, events, tracked_files
 from kronicle_shims.ledger.documents import Document
-from kronicle_shims.ledger.reads import Reliance
-from kronicle_shims.ledger.sources import Source
+from kronicle_shims.ledger.readers import reads, record_read
+from kronicle_shims.ledger.readers.reads import Reliance
+from kronicle_shims.ledger.sources import Source, Unreadable
 from kronicle_shims.store.workspace import Workspace
 from kronicle_shims.text import view as views
 from kronicle_shims.text.display import safe
@@ -29,7 +29,7 @@ class NewText(NamedTuple):
     comparison: Comparison
     version: Document | None = None
 
-    def show(self, stale: Stale, room: int) -> Shown:
+    def show(self, stale: Stale, room: int) -> Excerpt:
         return paged(self.comparison, room, partial(self.record, stale))
 
     def record(self, stale: Stale, view: View, workspace: Workspace, via: str) -> None:
@@ -41,8 +41,8 @@ class NewText(NamedTuple):
             tracked = tracked_files.track(store, source, reader.owner) if source else None
             document = self.version or tracked or stale.document
             assert document
-            read = knowledge.new_read(store, reader.owner, document, source, before)
-            knowledge.set_view(read, view, self.comparison.blocks, self.comparison.markdown)
+            read = record_read.new_read(store, reader.owner, document, source, before)
+            record_read.set_view(read, view, self.comparison.blocks, self.comparison.markdown)
             retire = []
             if before:
                 read.facet = reader.facet_for(before.facet)
@@ -78,7 +78,7 @@ def find(workspace: Workspace, probe: Probe) -> Iterator[Stale]:
 def against(reader: Reader, reliance: Reliance, path: str, text: str, markdown: bool) -> Stale:
     """One read beside a text: the present one, or a past one."""
     origin = reader.origin(NAME, reliance, path)
-    comparison = compare(knowledge.view_of_read(reliance), text, markdown)
+    comparison = compare(record_read.view_of_read(reliance), text, markdown)
     changes = comparison.changes(origin)
     for other in _other_views(reader, reliance) if changes else ():
         if not views.changes(other, comparison.blocks, markdown):
@@ -93,14 +93,14 @@ def follow(workspace: Workspace, harmless: Stale) -> None:
     harmless.remedy.record(harmless, views.learn(view, blocks, set(), markdown), workspace, reads.UNCHANGED)
 
 
-def paged(comparison: Comparison, room: int, record: Callable[[View, Workspace, str], None]) -> Shown:
+def paged(comparison: Comparison, room: int, record: Callable[[View, Workspace, str], None]) -> Excerpt:
     """Escapes and masks can be longer than what they stand for, so a page may need a second, smaller try."""
     budget = room
     while True:
         page = next_page(comparison.view, comparison.blocks, comparison.markdown, budget)
         text = safe(page.text).rstrip("\n")
         if len(text.encode()) <= room + 200 or budget < 500:
-            return Shown(f"{text}\n", page.remaining, partial(record, page.view))
+            return Excerpt(f"{text}\n", page.remaining, partial(record, page.view))
         budget //= 2
 
 
@@ -108,7 +108,7 @@ def _other_views(reader: Reader, reliance: Reliance) -> Iterator[View]:
     """Texts that the actor has also been shown: the one before an ack, and the one upstream."""
     if before_ack := reliance.read.note("before_ack"):
         seq, code = before_ack
-        yield knowledge.view_of(events.get(reliance.store, seq), code, reliance.document.is_markdown)
+        yield record_read.view_of(events.get(reliance.store, seq), code, reliance.document.is_markdown)
     upstream = reader.upstream_read(reliance.document.slug)
     if upstream and upstream.read.read_id > reliance.read.read_id:
-        yield knowledge.view_of_read(upstream)
+        yield record_read.view_of_read(upstream)

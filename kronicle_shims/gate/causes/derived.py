@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from kronicle_shims.gate import readers
 from kronicle_shims.gate.change import Change, What
-from kronicle_shims.gate.findings import Shown, Stale
+from kronicle_shims.gate.findings import Excerpt, Stale
 from kronicle_shims.gate.readers import Probe
-from kronicle_shims.ledger import blocks, knowledge, lineage, reads, retracted
+from kronicle_shims.ledger import blocks, lineage
 from kronicle_shims.ledger.blocks import BlockRow
 from kronicle_shims.ledger.lineage import ChangedSource
+from kronicle_shims.ledger.readers import reads, record_read, retracted
 from kronicle_shims.store.workspace import Workspace
 from kronicle_shims.text.display import safe
 
@@ -23,7 +24,7 @@ class NewSources(NamedTuple):
 
     sources: tuple[ChangedSource, ...]
 
-    def show(self, stale: Stale, room: int) -> Shown:
+    def show(self, stale: Stale, room: int) -> Excerpt:
         text, shown = "", 0
         for change in stale.changes:
             now = "The source is gone."
@@ -34,7 +35,7 @@ class NewSources(NamedTuple):
                 break
             text, shown = text + entry, shown + 1
         marks = [source.mark for source in self.sources[:shown]]
-        return Shown(text, len(stale.changes) - shown, partial(_record, stale, marks))
+        return Excerpt(text, len(stale.changes) - shown, partial(_record, stale, marks))
 
 
 def find(workspace: Workspace, probe: Probe) -> Iterator[Stale]:
@@ -50,7 +51,7 @@ def find(workspace: Workspace, probe: Probe) -> Iterator[Stale]:
     if found:
         slugs = ", ".join(dict.fromkeys(source.document.slug for _, source in found.values()))
         origin = probe.reader.origin(NAME, reliance, "", f"its source, {slugs}, has changed")
-        reader = retracted.Reader(reliance.read.actor_id)
+        reader = retracted.Viewer(reliance.read.actor_id)
         changes = tuple(
             Change(origin, What.DERIVED, note.block.path, _was(workspace, reader, source), source.new_text)
             for note, source in found.values()
@@ -59,13 +60,13 @@ def find(workspace: Workspace, probe: Probe) -> Iterator[Stale]:
         yield Stale(origin, probe.reader, reliance, changes, sources)
 
 
-def _was(workspace: Workspace, reader: retracted.Reader, changed: ChangedSource) -> str:
+def _was(workspace: Workspace, reader: retracted.Viewer, changed: ChangedSource) -> str:
     may_see = reader.may_see(workspace.library, changed.document, changed.source)
     return changed.source.content if may_see else retracted.WITHHELD
 
 
 def _notes_seen(probe: Probe) -> list[BlockRow]:
-    store, view = probe.reliance.store, knowledge.view_of_read(probe.reliance)
+    store, view = probe.reliance.store, record_read.view_of_read(probe.reliance)
     seen = {block.content for block, was_seen in zip(view.blocks, view.seen, strict=True) if was_seen}
     notes = [blocks.checked(store, row) for row in blocks.checked_live(store, probe.reliance.document)]
     return [note for note in notes if note.content in seen]

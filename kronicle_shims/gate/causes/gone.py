@@ -5,10 +5,10 @@ from functools import partial
 
 from kronicle_shims.gate import readers
 from kronicle_shims.gate.change import Change, What
-from kronicle_shims.gate.findings import Shown, Stale
+from kronicle_shims.gate.findings import Excerpt, Stale
 from kronicle_shims.gate.readers import Probe, Reader
-from kronicle_shims.ledger import reads
-from kronicle_shims.ledger.reads import Reliance
+from kronicle_shims.ledger.readers import reads
+from kronicle_shims.ledger.readers.reads import Reliance
 from kronicle_shims.store.workspace import Workspace
 
 NAME = "gone"
@@ -17,8 +17,8 @@ NAME = "gone"
 class Loss:
     """The reader is only told."""
 
-    def show(self, stale: Stale, room: int) -> Shown:
-        return Shown("Do not rely on what it said.\n", 0, partial(_record, stale))
+    def show(self, stale: Stale, room: int) -> Excerpt:
+        return Excerpt("Do not rely on what it said.\n", 0, partial(_record, stale))
 
 
 def find(workspace: Workspace, probe: Probe) -> Iterator[Stale]:

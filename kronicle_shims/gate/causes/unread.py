@@ -13,7 +13,7 @@ from kronicle_shims.gate.policy import Policy, Rule
 from kronicle_shims.gate.readers import Reader
 from kronicle_shims.git import projects
 from kronicle_shims.ledger import sources, tracked_files
-from kronicle_shims.ledger.disk import NOT_TEXT, Unreadable
+from kronicle_shims.ledger.sources import NOT_TEXT, Unreadable
 from kronicle_shims.store.workspace import Workspace
 from kronicle_shims.text.view import whole_view
 

@@ -9,8 +9,8 @@ from kronicle_shims.hosts.activity import Activity
 from kronicle_shims.hosts.loading.folders import project_root
 from kronicle_shims.hosts.loading.launch import Launch, launch_of
 from kronicle_shims.hosts.record.recorder import Recorder, of_loaded
-from kronicle_shims.ledger import actors, sessions, unguarded_notice, unrecorded
-from kronicle_shims.ledger.unrecorded import Entry
+from kronicle_shims.ledger.readers import actors, sessions, unguarded_notice, unrecorded
+from kronicle_shims.ledger.readers.unrecorded import Entry
 from kronicle_shims.store.base import WRITE_WAIT
 from kronicle_shims.store.workspace import Workspace
 

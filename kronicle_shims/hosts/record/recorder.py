@@ -7,10 +7,10 @@ from kronicle_shims.errors import KronicleError
 from kronicle_shims.front.secrets.masking import redact
 from kronicle_shims.hosts.activity import Edited, LinesShown
 from kronicle_shims.hosts.record import edits, lines
-from kronicle_shims.ledger import documents, reads, tracked_files, unrecorded
-from kronicle_shims.ledger.disk import Unreadable, check_name, read_bytes
-from kronicle_shims.ledger.sources import Source, as_text
-from kronicle_shims.ledger.unrecorded import CHAIN, DELETION, EDIT, READ, Entry
+from kronicle_shims.ledger import documents, tracked_files
+from kronicle_shims.ledger.readers import reads, unrecorded
+from kronicle_shims.ledger.readers.unrecorded import CHAIN, DELETION, EDIT, READ, Entry
+from kronicle_shims.ledger.sources import Source, Unreadable, as_text, check_name, read_bytes
 from kronicle_shims.store.workspace import Workspace
 from kronicle_shims.text.blocks import split
 from kronicle_shims.text.decode import legible, misread_lines, normalise

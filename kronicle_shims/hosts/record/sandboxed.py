@@ -5,7 +5,7 @@ import os
 from collections.abc import Sequence
 
 from kronicle_shims import times
-from kronicle_shims.errors import KronicleError
+from kronicle_shims.errors import NOT_RECORDED, KronicleError
 from kronicle_shims.front import calls
 from kronicle_shims.front.hook import Agent
 from kronicle_shims.front.identity import Caller
@@ -17,7 +17,7 @@ from kronicle_shims.gate.findings import Question
 from kronicle_shims.gate.pending import collect
 from kronicle_shims.gate.scope import Scope
 from kronicle_shims.hosts.record.lines import squeezed
-from kronicle_shims.ledger import lookup, reads
+from kronicle_shims.ledger import history, lookup
 from kronicle_shims.store.workspace import Workspace
 from kronicle_shims.text.decode import normalise
 from kronicle_shims.text.display import escape_controls
@@ -37,7 +37,7 @@ def follow(agent: Agent, command: SimpleCommand, output: str | None) -> str:
     with Workspace(agent.data_dir, agent.request().store_url()) as workspace:
         recorded = _record_read(workspace, actor, command, output)
     # Hosts give a hook no exit code, so only the output shows that the agent saw the command fail.
-    if recorded and (output is None or "cannot record this read" in output):
+    if recorded and (output is None or NOT_RECORDED in output):
         return "kronicle: that read has now been recorded, from outside the sandbox. Nothing needs mending.\n"
     return ""
 
@@ -74,10 +74,8 @@ def _is_recorded(workspace: Workspace, actor: str, flags: dict[str, str]) -> boo
     if call and not call.is_running and "kronicle" in call.tools:  # Another hook has reported this very call.
         return True
     since = call.started if call and call.is_running else times.now() - _LATELY
-    own = (since * 1000, flags.get("--actor") or actor, _OWN_VIAS["--pending" in flags])
-    return any(
-        reads.history(store, "read_id >= ? AND actor_id = ? AND via = ?", own) for store in workspace.stores
-    )
+    reader, via = flags.get("--actor") or actor, _OWN_VIAS["--pending" in flags]
+    return any(history.has_read_since(store, reader, since, via) for store in workspace.stores)
 
 
 def _parse(words: Sequence[str]) -> tuple[dict[str, str], list[str]]:

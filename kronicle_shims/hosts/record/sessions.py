@@ -6,7 +6,7 @@ from kronicle_shims import times
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.front.hook import Agent
 from kronicle_shims.gate import context
-from kronicle_shims.ledger import actors, sessions
+from kronicle_shims.ledger.readers import actors, sessions
 from kronicle_shims.store.workspace import Workspace
 
 _AWAKE_FOR = 10 * times.MINUTE

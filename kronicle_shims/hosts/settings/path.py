@@ -21,7 +21,7 @@ def has_shims(shim_dir: str) -> bool:
 
 def ensure_shims(shim_dir: str) -> None:
     if not has_shims(shim_dir):
-        install.install(install.Request())
+        install.install(install.InstallRequest())
 
 
 def path_script(shim_dir: str) -> str:

@@ -83,7 +83,7 @@ class Pushed:
 
 
 @dataclass
-class Outcome:
+class AnchorResult:
     """`remote` is "checked", "unreachable" or "not_checked"."""
 
     result: str
@@ -98,7 +98,7 @@ class Status:
     key_id: str | None
     head_seq: int
     anchors: list[Anchor]  # Oldest first.
-    outcome: Outcome
+    outcome: AnchorResult
 
     def as_json(self) -> dict[str, Any]:
         conflict = self.outcome.remote == "checked" and bool(self.outcome.conflicting_anchor_ids)
@@ -164,7 +164,7 @@ def verify(
     except Unreachable as error:
         result = _status(workspace, pushed, progress)
         if result.outcome.result in (MATCH, NONE):
-            result.outcome = Outcome(UNVERIFIED, str(error))
+            result.outcome = AnchorResult(UNVERIFIED, str(error))
         result.outcome.remote = "unreachable"
         return result
     for anchor in fetched:
@@ -172,7 +172,9 @@ def verify(
     result = _status(workspace, fetched, progress)
     lost = {anchor.anchor_id for anchor in pushed} - {anchor.anchor_id for anchor in fetched}
     if lost and result.outcome.result in (MATCH, NONE):
-        result.outcome = Outcome(GAP, f"anchor {min(lost)} was pushed to {shown}, and is no longer there.")
+        result.outcome = AnchorResult(
+            GAP, f"anchor {min(lost)} was pushed to {shown}, and is no longer there."
+        )
     result.outcome.remote = "checked"
     return result
 
@@ -245,29 +247,31 @@ def _status(workspace: Workspace, anchors: list[Anchor], progress: Progress) -> 
     )
 
 
-def _compare(store: Store, anchors: list[Anchor], progress: Progress) -> Outcome:
+def _compare(store: Store, anchors: list[Anchor], progress: Progress) -> AnchorResult:
     if not anchors:
-        return Outcome(NONE, "there is no anchor of this ledger. Run `kronicle checkpoint --push REMOTE`.")
+        return AnchorResult(
+            NONE, "there is no anchor of this ledger. Run `kronicle checkpoint --push REMOTE`."
+        )
     with store.reading():
         try:
             roots = checkpoints.roots_of(store, [a.checkpoint.range for a in anchors], 1, None, progress)
         except ChainBroken as broken:
-            return Outcome(DIVERGED, f"the chain itself is broken: {broken.mismatch}.")
+            return AnchorResult(DIVERGED, f"the chain itself is broken: {broken.mismatch}.")
         return _judge(anchors, roots, verify_links.last_seq(store))
 
 
-def _judge(anchors: list[Anchor], roots: Mapping[Range, str], last: int) -> Outcome:
+def _judge(anchors: list[Anchor], roots: Mapping[Range, str], last: int) -> AnchorResult:
     failed = [anchor for anchor in anchors if roots.get(anchor.checkpoint.range) != anchor.checkpoint.root]
     if not failed:
         through = max(anchor.checkpoint.to_seq for anchor in anchors)
-        return Outcome(MATCH, f"The ledger matches its anchors, which reach seq {through} of {last}.")
+        return AnchorResult(MATCH, f"The ledger matches its anchors, which reach seq {through} of {last}.")
     first = min(failed, key=lambda anchor: anchor.checkpoint.to_seq)
     name = f"anchor {first.anchor_id} of seq {first.checkpoint.from_seq} to {first.checkpoint.to_seq}"
     ids = [anchor.anchor_id for anchor in failed]
     if first.checkpoint.range in roots:
-        return Outcome(DIVERGED, f"history has diverged from {name}.", conflicting_anchor_ids=ids)
+        return AnchorResult(DIVERGED, f"history has diverged from {name}.", conflicting_anchor_ids=ids)
     detail = f"history has diverged from {name}: the chain now ends at seq {last}."
-    return Outcome(BEYOND_HEAD, detail, conflicting_anchor_ids=ids)
+    return AnchorResult(BEYOND_HEAD, detail, conflicting_anchor_ids=ids)
 
 
 def _chain_id(store: Store) -> str:

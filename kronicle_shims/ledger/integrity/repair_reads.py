@@ -1,12 +1,13 @@
 """Making each actor's reads, its row and the read log agree again, without clearing anything."""
 
 from kronicle_shims import times
-from kronicle_shims.ledger import documents, knowledge, reads, sources, tracked_files
-from kronicle_shims.ledger.actors import Actor
-from kronicle_shims.ledger.disk import Unreadable
+from kronicle_shims.ledger import documents, sources, tracked_files
 from kronicle_shims.ledger.integrity import verify_reads
 from kronicle_shims.ledger.integrity.verify_reads import Witnesses
-from kronicle_shims.ledger.reads import Read
+from kronicle_shims.ledger.readers import reads, record_read
+from kronicle_shims.ledger.readers.actors import Actor
+from kronicle_shims.ledger.readers.reads import Read
+from kronicle_shims.ledger.sources import Unreadable
 from kronicle_shims.store.base import Store
 from kronicle_shims.text.blocks import split
 from kronicle_shims.text.view import whole_view
@@ -41,9 +42,9 @@ def demand_rereading(store: Store, actor_id: str, doubtful: list[Read], key: byt
             else documents.by_id(store, read.doc_id)
         )
         if document and document.state != documents.UPSTREAM:
-            blank = knowledge.new_read(store, actor_id, document, source, None)
+            blank = record_read.new_read(store, actor_id, document, source, None)
             current = split(documents.text_at(store, document.seq), document.is_markdown)
-            knowledge.set_view(blank, whole_view([]), current, document.is_markdown)
+            record_read.set_view(blank, whole_view([]), current, document.is_markdown)
             blank.via = REPAIR
             blanks[document.doc_id] = blank
     reads.change(store, actor_id, put=list(blanks.values()), active=False)

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 from kronicle_shims.errors import StoreDamaged
 from kronicle_shims.front import jsonlite
 from kronicle_shims.hashing import seal
-from kronicle_shims.ledger import actors, reads
-from kronicle_shims.ledger.actors import Actor
 from kronicle_shims.ledger.integrity.differences import Differences
-from kronicle_shims.ledger.reads import Read
+from kronicle_shims.ledger.readers import actors, reads
+from kronicle_shims.ledger.readers.actors import Actor
+from kronicle_shims.ledger.readers.reads import Read
 from kronicle_shims.store.base import Store, insert_sql
 
 if TYPE_CHECKING:

@@ -10,12 +10,13 @@ from typing import Any
 
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.hashing import seal
-from kronicle_shims.ledger import actors, decisions, documents, events, keys, knowledge, reads
-from kronicle_shims.ledger.actors import Actor
+from kronicle_shims.ledger import decisions, documents, events, keys
 from kronicle_shims.ledger.decisions import Decision
 from kronicle_shims.ledger.integrity import anchors, checkpoints, verify_reads
 from kronicle_shims.ledger.integrity.scratch import Scratch
-from kronicle_shims.ledger.reads import Read
+from kronicle_shims.ledger.readers import actors, reads, record_read
+from kronicle_shims.ledger.readers.actors import Actor
+from kronicle_shims.ledger.readers.reads import Read
 from kronicle_shims.ledger.transfer import line_shapes
 from kronicle_shims.ledger.transfer.jsonlines import Invalid, number
 from kronicle_shims.store.base import Store
@@ -150,7 +151,7 @@ def _is_readable(store: Store, read: Read) -> bool:
     try:
         read.note("whole")
         if read.view:
-            knowledge.view_of(events.get(store, read.seq), read.view, document.is_markdown)
+            record_read.view_of(events.get(store, read.seq), read.view, document.is_markdown)
     except (ValueError, LookupError, TypeError, AttributeError, KronicleError):
         return False
     return True

@@ -2,14 +2,14 @@
 
 from kronicle_shims.ledger import proof
 from kronicle_shims.ledger.proof import Proven
-from kronicle_shims.ledger.retracted import WITHHELD, Reader
+from kronicle_shims.ledger.readers.retracted import WITHHELD, Viewer
 from kronicle_shims.memory.blocks.authority import StaleSource
 from kronicle_shims.memory.session import Session
 
 
 class Screen:
     def __init__(self, session: Session) -> None:
-        self._workspace, self._reader = session.workspace, Reader(session.actor)
+        self._workspace, self._reader = session.workspace, Viewer(session.actor)
 
     def passes(self, proven: Proven) -> bool:
         return self._reader.may_see(proven.store, proven.document, proven.row)

@@ -44,7 +44,7 @@ class Held:
 
 def hold(store: Store, statement: Statement, why: str, actor: str) -> Held:
     """Saying it again holds nothing more. Needs the write lock."""
-    project = statement.project and statement.project.as_known_to(store)
+    project = statement.project and statement.project.as_known(to_fleet=store.shared)
     for held in waiting(store):
         other = held.statement
         is_same = (held.key, stored_facts.gist(other.text)) == (

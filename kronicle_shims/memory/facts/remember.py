@@ -8,8 +8,9 @@ from kronicle_shims.errors import KronicleError, Refused
 from kronicle_shims.front.secrets.masking import mask
 from kronicle_shims.git import projects
 from kronicle_shims.git.projects import Project
-from kronicle_shims.ledger import blocks, catalog, documents, events, knowledge, proof
+from kronicle_shims.ledger import blocks, catalog, documents, events, proof
 from kronicle_shims.ledger.documents import Document
+from kronicle_shims.ledger.readers import record_read
 from kronicle_shims.memory import answers, arguments
 from kronicle_shims.memory.answers import ChainHead, excerpt
 from kronicle_shims.memory.facts import held_back, injection, stored_facts
@@ -210,7 +211,7 @@ def _merge(
         document = stored_facts.commit(
             store, document, Statement(text, amended, document.project), session.actor
         )
-    knowledge.record(store, session.actor, [knowledge.Shown(document)], via="put")
+    record_read.record(store, session.actor, [record_read.Shown(document)], via="put")
     return _result(store, document, "merged")
 
 
@@ -236,7 +237,7 @@ def _state(session: Session, store: Store, previous: Document | None, statement:
     if why := injection.why_suspect(f"{statement.text}\n{statement.fact['source']}"):
         return _held_result(store, held_back.hold(store, statement, why, session.actor))
     document = stored_facts.commit(store, previous, statement, session.actor)
-    knowledge.record(store, session.actor, [knowledge.Shown(document)], via="put")
+    record_read.record(store, session.actor, [record_read.Shown(document)], via="put")
     if previous is None or stored_facts.is_forgotten(previous):
         return _result(store, document, "remembered")
     return _result(

@@ -98,7 +98,7 @@ def commit(store: Store, previous: Document | None, statement: Statement, actor:
     fact, text, project = statement.fact, statement.text, statement.project
     details: dict[str, object] = {"fact": fact}
     if project:
-        details["project"] = project.as_known_to(store).as_json()
+        details["project"] = project.as_known(to_fleet=store.shared).as_json()
     if split(text, True) != [Block("paragraph", 0, (), text)]:
         details["syntax"] = "plain"
     slug = slug_of(fact["key"], project)

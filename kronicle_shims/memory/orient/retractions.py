@@ -13,7 +13,7 @@ from kronicle_shims.ledger.documents import Document
 from kronicle_shims.ledger.events import Event, EventType
 from kronicle_shims.ledger.lineage import ChangedSource
 from kronicle_shims.ledger.proof import Proven
-from kronicle_shims.ledger.retracted import WITHHELD
+from kronicle_shims.ledger.readers.retracted import WITHHELD
 from kronicle_shims.memory.answers import excerpt
 from kronicle_shims.memory.blocks import authority
 from kronicle_shims.memory.blocks.retracted import Screen

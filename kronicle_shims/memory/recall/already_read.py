@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 from kronicle_shims import times
 from kronicle_shims.gate import readers
-from kronicle_shims.ledger import documents, events, knowledge, reads
-from kronicle_shims.ledger.disk import Unreadable
+from kronicle_shims.ledger import documents, events
 from kronicle_shims.ledger.documents import Document
-from kronicle_shims.ledger.knowledge import Shown
 from kronicle_shims.ledger.proof import Proven
-from kronicle_shims.ledger.reads import ACK, Read
-from kronicle_shims.ledger.sources import Source
+from kronicle_shims.ledger.readers import reads, record_read
+from kronicle_shims.ledger.readers.reads import ACK, Read
+from kronicle_shims.ledger.readers.record_read import Shown
+from kronicle_shims.ledger.sources import Source, Unreadable
 from kronicle_shims.memory import project_documents
 from kronicle_shims.memory.session import Session
 from kronicle_shims.store.base import Store
@@ -66,7 +66,7 @@ def record(session: Session, shown: Sequence[Seen]) -> None:
         item = items[document.doc_id]
         item.ordinals = {*(item.ordinals or ()), *proven.ordinals}
     for store, items in by_store.items():
-        knowledge.record(store, session.actor, list(items.values()), via="recall")
+        record_read.record(store, session.actor, list(items.values()), via="recall")
 
 
 def _with_block(read: Read, proven: Proven) -> str | None:
@@ -77,7 +77,7 @@ def _with_block(read: Read, proven: Proven) -> str | None:
 def _view(read: Read, proven: Proven) -> View:
     if read.seq == proven.document.seq:
         return viewcode.decode(read.view, proven.layout.blocks)
-    return knowledge.view_of(events.get(proven.store, read.seq), read.view, proven.layout.markdown)
+    return record_read.view_of(events.get(proven.store, read.seq), read.view, proven.layout.markdown)
 
 
 def _has_seen(view: View, proven: Proven) -> bool:

@@ -8,7 +8,7 @@ from kronicle_shims.errors import KronicleError
 from kronicle_shims.front.secrets import masking
 from kronicle_shims.git import projects
 from kronicle_shims.hashing import content_hash
-from kronicle_shims.ledger import binding, catalog, documents, events, stored_documents
+from kronicle_shims.ledger import catalog, documents, events, stored_documents
 from kronicle_shims.ledger.documents import Document
 from kronicle_shims.memory import answers, arguments, cursors, project_documents
 from kronicle_shims.memory.answers import ChainHead, TypedDict
@@ -173,7 +173,7 @@ def _source(session: Session, source_path: str | None, bind_git: bool) -> dict[s
         raise KronicleError("bind_git needs a file. Give source_path.", code="invalid_source")
     path = os.path.join(session.cwd, source_path)
     text_hash = project_documents.load(path, session.workspace.key).text_hash
-    return {**binding.source_of(path, bind_git=bind_git), "text_hash": text_hash}
+    return {**stored_documents.source_of(path, bind_git=bind_git), "text_hash": text_hash}
 
 
 def _counts(listed: list[ListedBlock]) -> BlockCounts:

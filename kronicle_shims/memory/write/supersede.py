@@ -5,18 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from kronicle_shims.errors import KronicleError, Refused
-from kronicle_shims.ledger import (
-    blocks,
-    disk,
-    documents,
-    events,
-    knowledge,
-    proof,
-    stored_documents,
-    versions,
-)
+from kronicle_shims.ledger import blocks, documents, events, proof, stored_documents, versions
 from kronicle_shims.ledger.documents import Document
 from kronicle_shims.ledger.proof import Proven
+from kronicle_shims.ledger.readers import record_read
+from kronicle_shims.ledger.sources import check_size
 from kronicle_shims.ledger.versions import Version
 from kronicle_shims.memory import answers, arguments, cursors
 from kronicle_shims.memory.facts import injection
@@ -128,7 +121,7 @@ def revise(
     if not target.ordinals:
         raise KronicleError("that block cannot be found in its document's text. Put the whole document.")
     spliced = splice(layout.text, layout.blocks, target.ordinals, content, layout.markdown)
-    disk.check_size(document.slug, len(spliced.text.encode()))
+    check_size(document.slug, len(spliced.text.encode()))
     version = Version(document.slug, document.title, spliced.text, document.described)
     version.cause, version.reason = "supersede_block" if content else "tombstone_block", reason
     rows = blocks.live(store, document.doc_id)
@@ -140,7 +133,9 @@ def revise(
         entries += [entry for row in moved for entry in json.loads(row.derived_from or "[]")]
     version.derived_from = _distinct(entries)
     revised = versions.commit(store, document, version, session.actor)
-    knowledge.record(store, session.actor, [knowledge.Shown(revised, edited_from=layout.text)], via="write")
+    record_read.record(
+        store, session.actor, [record_read.Shown(revised, edited_from=layout.text)], via="write"
+    )
     return revised
 
 

@@ -4,8 +4,8 @@ from kronicle_shims.cli.context import operator_option, require_operator, with_c
 from kronicle_shims.cli.options import dir_option, json_option
 from kronicle_shims.cli.output import emit_json, say
 from kronicle_shims.front import identity
-from kronicle_shims.gate import ack
 from kronicle_shims.gate.context import Context
+from kronicle_shims.gate.operator import ack
 from kronicle_shims.ledger import stored_documents
 from kronicle_shims.text.display import count
 

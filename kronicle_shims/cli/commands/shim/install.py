@@ -6,7 +6,7 @@ from kronicle_shims.cli.options import data_dir_option, dir_option, json_option
 from kronicle_shims.cli.output import emit_json, say, warn
 from kronicle_shims.front import locations
 from kronicle_shims.shims.env import activation
-from kronicle_shims.shims.install import Installed, Request, install
+from kronicle_shims.shims.install import Installed, InstallRequest, install
 from kronicle_shims.text.display import count
 from kronicle_shims.text.moments import parse_duration
 
@@ -46,7 +46,7 @@ def command(fetch: str | None, as_json: bool, **options: Any) -> None:
 
     What an earlier install was told stays, unless an option changes it. An empty value clears a list.
     """
-    request = Request(fetch_seconds=None if fetch is None else parse_duration(fetch), **options)
+    request = InstallRequest(fetch_seconds=None if fetch is None else parse_duration(fetch), **options)
     done = install(request)
     if request.store and locations.without_password(request.store) != request.store:
         warn("the password in --store was not saved. Give it in PGPASSWORD or ~/.pgpass.")

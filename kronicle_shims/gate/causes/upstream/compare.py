@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from kronicle_shims.gate.causes.upstream.copies import Copy
 from kronicle_shims.gate.change import Comparison
-from kronicle_shims.ledger.knowledge import view_of_read
-from kronicle_shims.ledger.reads import Reliance
+from kronicle_shims.ledger.readers.reads import Reliance
+from kronicle_shims.ledger.readers.record_read import view_of_read
 from kronicle_shims.text import view as views
 from kronicle_shims.text.align import align
 from kronicle_shims.text.blocks import Block, split

@@ -9,7 +9,7 @@ from kronicle_shims.gate.readers import Reader
 from kronicle_shims.gate.scope import inside, relative
 from kronicle_shims.git import projects
 from kronicle_shims.git.projects import Project
-from kronicle_shims.ledger.reads import Read, Reliance
+from kronicle_shims.ledger.readers.reads import Read, Reliance
 
 
 class Copy(NamedTuple):

@@ -11,13 +11,14 @@ from kronicle_shims.gate.causes import changed
 from kronicle_shims.gate.causes.upstream import compare, copies, queries
 from kronicle_shims.gate.causes.upstream.copies import Copy
 from kronicle_shims.gate.change import Comparison
-from kronicle_shims.gate.findings import Finding, Notice, Pending, PolicyMistake, Question, Shown, Stale
+from kronicle_shims.gate.findings import Excerpt, Finding, Notice, Pending, PolicyMistake, Question, Stale
 from kronicle_shims.gate.policy import Policy
 from kronicle_shims.gate.readers import UPSTREAM_SUFFIX
 from kronicle_shims.git import projects, refs
 from kronicle_shims.git.projects import Project
 from kronicle_shims.git.run import GitFailed
-from kronicle_shims.ledger import documents, knowledge, reads, versions
+from kronicle_shims.ledger import documents, versions
+from kronicle_shims.ledger.readers import reads, record_read
 from kronicle_shims.store.workspace import Workspace
 from kronicle_shims.text.view import View
 
@@ -31,7 +32,7 @@ class UpstreamText(NamedTuple):
     mark: str
     merged: Stale | None
 
-    def show(self, stale: Stale, room: int) -> Shown:
+    def show(self, stale: Stale, room: int) -> Excerpt:
         return changed.paged(self.comparison, room, partial(self._record, stale))
 
     def _record(self, stale: Stale, view: View, workspace: Workspace, via: str) -> None:
@@ -45,9 +46,9 @@ class UpstreamText(NamedTuple):
             slug, details = local.slug + UPSTREAM_SUFFIX, {**local.described, "truth": "upstream"}
             version = versions.Version(slug, local.title, self.comparison.text, details)
             document = versions.commit(store, documents.by_slug(store, slug), version, "upstream")
-            read = knowledge.new_read(store, owner, document, None, None)
+            read = record_read.new_read(store, owner, document, None, None)
             read.settled = self.mark
-            knowledge.set_view(read, view, self.comparison.blocks, self.comparison.markdown)
+            record_read.set_view(read, view, self.comparison.blocks, self.comparison.markdown)
             reads.move(store, owner, via, put=[read])
 
 

@@ -8,8 +8,7 @@ from typing import Any
 from kronicle_shims.front.secrets.masking import redact
 from kronicle_shims.git.projects import Project
 from kronicle_shims.git.run import GitFailed, git, git_bytes
-from kronicle_shims.ledger.disk import Unreadable
-from kronicle_shims.ledger.sources import as_text
+from kronicle_shims.ledger.sources import Unreadable, as_text
 
 
 def commit_of(project: Project, name: str) -> str:

@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 from kronicle_shims import times
 from kronicle_shims.front import jsonlite
 from kronicle_shims.hashing import seal
-from kronicle_shims.ledger import actors, documents, events, retention
-from kronicle_shims.ledger.actors import Actor
+from kronicle_shims.ledger import documents, events, retention
 from kronicle_shims.ledger.documents import Document
 from kronicle_shims.ledger.events import Event
+from kronicle_shims.ledger.readers import actors
+from kronicle_shims.ledger.readers.actors import Actor
 from kronicle_shims.store.base import Row, Store, insert_sql
 
 RETIRED = "retired"  # The `via` of a log entry that ended a read.

@@ -6,10 +6,11 @@ import os
 from collections.abc import Iterable, Sequence
 
 from kronicle_shims.git import projects
-from kronicle_shims.ledger import documents, events, reads
+from kronicle_shims.ledger import documents, events
 from kronicle_shims.ledger.documents import Document
 from kronicle_shims.ledger.events import Event
-from kronicle_shims.ledger.reads import Read, Reliance
+from kronicle_shims.ledger.readers import reads
+from kronicle_shims.ledger.readers.reads import Read, Reliance
 from kronicle_shims.ledger.sources import Source
 from kronicle_shims.store.base import Store
 from kronicle_shims.text import view as views

@@ -4,8 +4,9 @@ import os
 
 from kronicle_shims import times
 from kronicle_shims.front import calls
-from kronicle_shims.ledger import actors, documents, reads, retention
-from kronicle_shims.ledger.reads import Read
+from kronicle_shims.ledger import documents, retention
+from kronicle_shims.ledger.readers import actors, reads
+from kronicle_shims.ledger.readers.reads import Read
 from kronicle_shims.store.base import Store
 from kronicle_shims.store.workspace import Workspace
 

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from kronicle_shims import times
 from kronicle_shims.errors import KronicleError
-from kronicle_shims.gate import approvals, freezes
+from kronicle_shims.gate import freezes
 from kronicle_shims.gate.freezes import Freeze
+from kronicle_shims.gate.operator import approvals
 from kronicle_shims.gate.scope import Scope
 from kronicle_shims.git.projects import Project
 from kronicle_shims.ledger import chain, events, retention
@@ -32,7 +33,7 @@ def freeze(
         "reason": reason,
         "commands": list(commands),
         "until": None if until is None else times.iso(min(until, _LATEST)),
-        "project": project.as_known_to(store).as_json() if project else None,
+        "project": project.as_known(to_fleet=store.shared).as_json() if project else None,
     }
     with store.writing():
         standing = freezes.standing(store)
@@ -60,7 +61,9 @@ def thaw(workspace: Workspace, by: str, reason: str, scope: Scope | None, seq: i
 
 
 def approve(workspace: Workspace, by: str, reason: str, actor: str, argv: Sequence[str], scope: Scope) -> int:
-    project = scope.projects[0].as_known_to(workspace.library).as_json() if scope.projects else None
+    project = (
+        scope.projects[0].as_known(to_fleet=workspace.library.shared).as_json() if scope.projects else None
+    )
     payload = {"reason": reason, "actor": actor, "argv": approvals.recorded(argv), "project": project}
     return chain.append(workspace.library, by, [(approvals.GRANTED, payload)]).seq
 

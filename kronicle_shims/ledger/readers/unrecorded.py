@@ -10,15 +10,8 @@ from kronicle_shims import inputs
 from kronicle_shims.errors import KronicleError, StoreBusy, StoreDamaged, StoreReadOnly
 from kronicle_shims.files import make_folders, remove, write_atomic
 from kronicle_shims.front import jsonlite
-from kronicle_shims.ledger import (
-    actors,
-    documents,
-    knowledge,
-    reads,
-    sessions,
-    tracked_files,
-    unguarded_notice,
-)
+from kronicle_shims.ledger import documents, tracked_files
+from kronicle_shims.ledger.readers import actors, reads, record_read, sessions, unguarded_notice
 from kronicle_shims.ledger.sources import Source
 from kronicle_shims.store.base import Store
 from kronicle_shims.store.workspace import Workspace
@@ -177,16 +170,16 @@ def _record(workspace: Workspace, run: list[Entry], is_late: bool) -> None:
         if entry.source and not (is_late and _is_overtaken(store, entry, entry.source))
     ]
     if shown and first.what == READ:
-        knowledge.record(store, first.actor, shown, via=first.via + (_LATE if is_late else ""))
+        record_read.record(store, first.actor, shown, via=first.via + (_LATE if is_late else ""))
     if is_late:
         tracked_files.refresh(workspace, [item.document for item in shown])
 
 
-def _chained(store: Store, entry: Entry, source: Source) -> knowledge.Shown:
+def _chained(store: Store, entry: Entry, source: Source) -> record_read.Shown:
     document = tracked_files.track(
         store, source, entry.actor, kind=entry.kind, everywhere=entry.everywhere, own=entry.via == EDIT
     )
-    return knowledge.Shown(
+    return record_read.Shown(
         document,
         source,
         ordinals=entry.ordinals,

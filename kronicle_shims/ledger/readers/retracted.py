@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from kronicle_shims.ledger import blocks, documents, events, knowledge, reads
+from kronicle_shims.ledger import blocks, documents, events
 from kronicle_shims.ledger.blocks import BlockRow
 from kronicle_shims.ledger.documents import Document
+from kronicle_shims.ledger.readers import reads, record_read
 from kronicle_shims.store.base import Store
 
 WITHHELD = "(retracted, and you had not read it)"
 
 
-class Reader:
+class Viewer:
     """What one actor may be shown, for the length of one answer."""
 
     def __init__(self, actor: str) -> None:
@@ -29,7 +30,7 @@ class Reader:
         texts: set[str] = set()
         log = reads.history(store, "actor_id = ? AND doc_id = ?", (self._actor, document.doc_id))
         for seq, code in {(read.seq, read.view) for read in log}:
-            view = knowledge.view_of(events.get(store, seq), code, document.is_markdown)
+            view = record_read.view_of(events.get(store, seq), code, document.is_markdown)
             seen = (block for block, is_seen in zip(view.blocks, view.seen, strict=True) if is_seen)
             texts.update(_unwrapped(block.content) for block in seen)
         return texts

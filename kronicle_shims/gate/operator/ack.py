@@ -11,8 +11,9 @@ from kronicle_shims.gate.change import compare
 from kronicle_shims.gate.findings import Question, Stale
 from kronicle_shims.gate.pending import collect
 from kronicle_shims.gate.scope import Scope
-from kronicle_shims.ledger import actors, chain, documents, events, reads, unrecorded
+from kronicle_shims.ledger import chain, documents, events
 from kronicle_shims.ledger.events import EventType
+from kronicle_shims.ledger.readers import actors, reads, unrecorded
 from kronicle_shims.store.workspace import Workspace
 
 

@@ -1,0 +1,1 @@
+"""What only an operator does: acks, freezes, thaws and approvals."""

@@ -1,0 +1,1 @@
+"""Who read what: the reads and the actors, and recording them."""
