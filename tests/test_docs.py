@@ -122,9 +122,9 @@ def test_links_lead_somewhere_and_the_readme_lists_every_page():
 
 
 def test_the_architecture_page_matches_the_folders():
-    packages = {f"{path.parent.relative_to(ROOT)}/" for path in ROOT.glob("kronicle_shims/*/**/__init__.py")}
-    listed = set(re.findall(r"^\| `(kronicle_shims/.*?)`", (ROOT / "docs/architecture.md").read_text(), re.M))
-    assert listed == {package for package in packages if "/commands/" not in package}
+    packages = {f"{path.parent.name}/" for path in ROOT.glob("kronicle_shims/*/**/__init__.py")}
+    table = (ROOT / "docs/architecture.md").read_text().partition("## Folders")[2].partition("\n## ")[0]
+    assert set(re.findall(r"`(\w+/)`", table)) == packages | {"templates/"}
 
 
 def test_the_readme_shows_what_the_demo_prints(sandbox):
