@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 START, END, BEFORE_TOOL, AFTER_TOOL, LOADED = "start", "end", "before-tool", "after-tool", "loaded"
+MCP, UNNAMED_SERVER = "mcp:", "unknown"  # A call of an MCP tool is the one-word command `mcp:SERVER/TOOL`.
 # A host's `fields` replace these.
 _USUAL_FIELDS = {
     "event": ["hook_event_name"],
@@ -106,7 +107,9 @@ class Envelope:
         # An event that stands for one tool has that tool's input at its top.
         self.tool = _folded(facts, spec.get("tool") or payload.text(*fields["tool"]))
         self.given = payload if "tool" in spec else payload.child(*fields["input"])
-        self.calls_mcp = _meets(facts["mcp"], payload, self.tool)
+        server, name = _mcp_names(facts["mcp"], payload, payload.text(*fields["tool"]), "of_mcp" in spec)
+        self.mcp_tool = name and f"{MCP}{server}/{name}"
+        self.calls_mcp = "kronicle" in server.lower() or server == UNNAMED_SERVER  # It may be our own server.
         shell = facts["shells"].get(self.tool)
         self.is_shell = shell is not None
         self.in_powershell = shell == "powershell" or (shell == "system" and os.name == "nt")
@@ -165,6 +168,23 @@ def envelope_of(host: str, payload: Payload) -> Envelope | None:
     if spec is None or (spec.get("of_sub_agent") and not payload.text(*fields["agent"])):
         return None
     return Envelope(host, name, spec, payload)
+
+
+def _mcp_names(form: dict[str, Any], payload: Payload, tool: str, is_sure: bool) -> tuple[str, str]:
+    """The server and its tool. Both are empty for a tool of the host's own."""
+    context = payload.child(form["context"]) if "context" in form else payload
+    prefix, joint = form.get("prefix", ""), form.get("joint", "")
+    name = tool.removeprefix(prefix)
+    if "server" in form and (server := context.text(form["server"])):
+        return server, context.text("tool_name") or name
+    if not (is_sure or tool.startswith(prefix)) or joint not in name or tool in form.get("builtin", ()):
+        return "", ""
+    if not joint:
+        return UNNAMED_SERVER, name
+    # Both names may hold the joint. A server's seldom holds a `_`, and most tools' do.
+    start = name.partition("_")[0]
+    server = start.rpartition(joint)[0] if start != name and joint in start else name.partition(joint)[0]
+    return server, name[len(server + joint) :]
 
 
 def _folded(facts: dict[str, Any], name: str) -> str:

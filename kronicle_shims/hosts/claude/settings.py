@@ -30,7 +30,7 @@ _HOOKS = [
         {
             "Bash": hooks.COMMANDS,
             "PowerShell": "commands of the PowerShell tool",
-            "mcp__kronicle__.*": hooks.MCP,
+            "mcp__.*": hooks.MCP,
         },
         tells=True,
     ),

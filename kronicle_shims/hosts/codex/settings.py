@@ -25,9 +25,7 @@ _HOOKS = [
     HostHook("SubagentStart", hooks.SUB_AGENTS),
     HostHook("SubagentStop", hooks.SUB_AGENTS),
     HostHook("PostToolUse", hooks.READS, tells=True),
-    HostHook(
-        "PreToolUse", hooks.COMMANDS, {"Bash": hooks.COMMANDS, "mcp__kronicle__.*": hooks.MCP}, tells=True
-    ),
+    HostHook("PreToolUse", hooks.COMMANDS, {"Bash": hooks.COMMANDS, "mcp__.*": hooks.MCP}, tells=True),
     HostHook("SessionEnd", hooks.END),
 ]
 _FORWARDED = [

@@ -19,6 +19,7 @@ _HOOKS = [
     HostHook("sessionEnd", hooks.END),
     HostHook("beforeSubmitPrompt", hooks.LOADED),
     HostHook("beforeShellExecution", hooks.COMMANDS),
+    HostHook("beforeMCPExecution", hooks.MCP),
     HostHook("afterShellExecution", hooks.READS),
     HostHook("beforeReadFile", hooks.READS),
     HostHook("afterFileEdit", hooks.EDITS),

@@ -25,9 +25,7 @@ _HOOKS = [
     HostHook("SessionStart", hooks.LAUNCH, tells=True),
     HostHook("SessionEnd", hooks.END),
     HostHook("AfterTool", hooks.READS, tells=True),
-    HostHook(
-        "BeforeTool", hooks.COMMANDS, {"run_shell_command": hooks.COMMANDS, "mcp_kronicle_.*": hooks.MCP}
-    ),
+    HostHook("BeforeTool", hooks.COMMANDS, {"run_shell_command": hooks.COMMANDS, "mcp_.*": hooks.MCP}),
 ]
 
 

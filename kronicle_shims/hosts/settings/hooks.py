@@ -51,7 +51,7 @@ COMMANDS = "shell commands that meet no shim"
 FAILED = "what a failed command printed"
 END = "the end of a session"
 SUB_AGENTS = "sub-agents"
-MCP = "reads through kronicle's MCP server"
+MCP = "calls of MCP tools"
 
 _OUR_HOOK = re.compile(r"\.kronicle[/\\]launch\.py'? hook \w+")
 _CANNOT_START = (
