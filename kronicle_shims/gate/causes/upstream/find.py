@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 from kronicle_shims import inputs, times
 from kronicle_shims.errors import KronicleError
-from kronicle_shims.gate import cache
 from kronicle_shims.gate.causes import changed
 from kronicle_shims.gate.causes.upstream import compare, copies, queries
 from kronicle_shims.gate.causes.upstream.copies import Copy
@@ -19,6 +18,7 @@ from kronicle_shims.git.projects import Project
 from kronicle_shims.git.run import GitFailed
 from kronicle_shims.ledger import documents, versions
 from kronicle_shims.ledger.readers import reads, record_read
+from kronicle_shims.store import cache
 from kronicle_shims.store.workspace import Workspace
 from kronicle_shims.text.view import View
 
