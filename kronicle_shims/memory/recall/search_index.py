@@ -14,12 +14,11 @@ from typing import Any
 
 from kronicle_shims import files
 from kronicle_shims.errors import StoreDamaged
-from kronicle_shims.gate import cache
 from kronicle_shims.ledger import chain_positions, documents, events
 from kronicle_shims.ledger.documents import Document
 from kronicle_shims.ledger.events import Event, EventType, Head
 from kronicle_shims.memory.recall.words import spaced
-from kronicle_shims.store import creation, schema
+from kronicle_shims.store import cache, creation, schema
 from kronicle_shims.store.base import Store
 from kronicle_shims.store.workspace import Workspace
 
