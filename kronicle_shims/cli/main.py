@@ -20,7 +20,7 @@ SECTIONS = {
     "Memory": ("orient", "recall", "verify", "audit", "remember", "correct", "forget", "release"),
     "Hindsight": ("why", "timeline", "history", "impact", "report"),
     "The ledger": ("verify-chain", "rebuild", "checkpoint", "anchor", "export", "import", "backup"),
-    "Integration": ("serve", "token", "hook", "completion"),
+    "Integration": ("serve", "token", "hook", "get", "completion"),
 }
 
 

@@ -43,6 +43,15 @@ def fact_values(store: Store) -> list[tuple[str, str, str]]:
     return [(doc_id, str(content), status) for doc_id, content, status in store.query(every)]
 
 
+def live_fact_values(store: Store) -> list[tuple[str, str]]:
+    """The block's id and the text of every fact as it is now, newest first and unchecked."""
+    live = (
+        "SELECT b.block_id, b.content FROM documents d JOIN blocks b USING (doc_id) "
+        f"WHERE {_IS_FACT} AND b.status = 'live' ORDER BY b.seq DESC"
+    )
+    return [(block_id, str(content)) for block_id, content in store.query(live)]
+
+
 def blocks_ever(store: Store, doc_id: str) -> list[BlockRow]:
     return blocks.select(store, "doc_id = ?", (doc_id,))
 

@@ -123,7 +123,9 @@ class Remember(Arguments):
     text: str
     source: FactSource
     key: str | None = Field(None, description="A later fact with the same key supersedes this one.")
-    kind: Literal["fact", "decision", "procedure", "preference"] | None = None
+    kind: Literal["fact", "decision", "procedure", "preference", "blocker", "next-step"] | None = None
+    about: str | None = Field(None, description="The service, person or host that it concerns.")
+    due: str | None = Field(None, description="For a blocker or next-step: 2026-03-01, an ISO time, or 3d.")
     pin: bool = Field(False, description="Show it in every briefing.")
     everywhere: bool = Field(False, alias="global", description="It applies in every project.")
 

@@ -37,6 +37,15 @@ def of_result(result: type) -> dict[str, Any]:
     return _flat(TypeAdapter[Any](result).json_schema(schema_generator=_Untitled))
 
 
+def compact(schema: dict[str, Any]) -> dict[str, Any]:
+    """Only the names of a result's own fields, and the type of those that have just one."""
+    fields = {
+        name: {"type": field["type"]} if "type" in field else {}
+        for name, field in schema["properties"].items()
+    }
+    return {"type": "object", "properties": fields}
+
+
 def _flat(schema: dict[str, Any]) -> dict[str, Any]:
     """With each `$ref` replaced by what it refers to."""
     definitions = schema.pop("$defs", {})

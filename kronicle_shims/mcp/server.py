@@ -65,7 +65,8 @@ class Service:
         )
 
     async def _list_tools(self, request: Request, _: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=await self._in_thread(self._described, request))
+        """The list goes into a model's context, so the whole output schemas are left to their resource."""
+        return types.ListToolsResult(tools=await self._in_thread(self._described, request, False))
 
     async def _call_tool(self, request: Request, params: types.CallToolRequestParams) -> types.CallToolResult:
         if params.name not in CATALOG:
@@ -91,9 +92,13 @@ class Service:
     async def _in_thread(self, work: Callable[..., T], *arguments: object) -> T:
         return await anyio.to_thread.run_sync(work, *arguments, limiter=self._workers)
 
-    def _described(self, request: Request) -> list[types.Tool]:
+    def _described(self, request: Request, is_full: bool) -> list[types.Tool]:
         access = self._access(request)
-        return [_describe(tool, self.core) for tool in CATALOG.values() if not self._why_not(tool, access)]
+        return [
+            _describe(tool, self.core, is_full)
+            for tool in CATALOG.values()
+            if not self._why_not(tool, access)
+        ]
 
     def _run(self, request: Request, tool: OfferedTool, arguments: dict[str, Any]) -> types.CallToolResult:
         access = self._access(request)
@@ -117,7 +122,9 @@ class Service:
 
     def _contents(self, request: Request, uri: str) -> list[types.TextResourceContents]:
         if uri == resources.SCHEMAS.uri:
-            tools = [tool.model_dump(by_alias=True, exclude_none=True) for tool in self._described(request)]
+            tools = [
+                tool.model_dump(by_alias=True, exclude_none=True) for tool in self._described(request, True)
+            ]
             return [resources.contents(uri, resources.JSON, json.dumps({"tools": tools}))]
         with self._session(request) as session:
             return resources.read(session, self._access(request), uri)
@@ -160,12 +167,13 @@ class Service:
 
 
 @functools.cache
-def _describe(tool: OfferedTool, core: bool) -> types.Tool:
+def _describe(tool: OfferedTool, core: bool, is_full: bool) -> types.Tool:
+    result = schemas.of_result(tool.result)
     return types.Tool(
         name=tool.name,
         description=tool.description,
         input_schema=schemas.of_arguments(tool.arguments, _NOT_IN_CORE if core else ()),
-        output_schema=schemas.of_result(tool.result),
+        output_schema=result if is_full else schemas.compact(result),
         annotations=types.ToolAnnotations(
             read_only_hint=not tool.writes, destructive_hint=tool.retracts, open_world_hint=tool.uses_network
         ),

@@ -29,9 +29,8 @@ def create(data_dir: str, name: str, scope: str) -> tuple[BearerToken, str]:
     """Returns the secret too, which cannot be had again."""
     secret = f"kronicle_{secrets.token_urlsafe(32)}"
     path = _path(data_dir, secret)
-    for folder in (Path(data_dir), path.parent):
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        files.hand_to_folder_owner(str(folder))
+    files.make_folders(data_dir, 0o700)
+    files.make_folder(str(path.parent))
     token = BearerToken(path.stem[:12], name, scope, times.iso(times.now()))
     files.write_atomic(str(path), json.dumps(vars(token)).encode())
     return token, secret

@@ -78,8 +78,8 @@ def _tool(
 
 @_tool(Briefing, core=True)
 def _get_system_state(session: Session, access: Access, given: arguments.GetSystemState) -> Answer:
-    """What changed since your cursor, what is pending for you, pinned facts and freezes. Call it when you start
-    or resume work, and keep the cursor. It clears nothing."""
+    """Where the work stands, what changed since your cursor, what is pending, pinned facts and freezes. Call it
+    when you start or resume work, and keep the cursor. It clears nothing."""
     given.include_format_only |= given.include_cosmetic
     briefing = orient(session, **given.for_library("response_format", "include_cosmetic"))
     if given.response_format == "json":
@@ -174,7 +174,7 @@ def _read_document(session: Session, access: Access, given: arguments.ReadDocume
 
 @_tool(FactResult, writes=True)
 def _remember(session: Session, access: Access, given: arguments.Remember) -> Answer:
-    """Keep a short fact, with its source."""
+    """Keep a short fact, with its source. `rivals` are facts with similar words: `correct` one that is outdated."""
     return remember(session, **given.for_library())
 
 
@@ -186,7 +186,7 @@ def _correct(session: Session, access: Access, given: arguments.Correct) -> Answ
 
 @_tool(FactResult, writes=True, retracts=True)
 def _forget(session: Session, access: Access, given: arguments.Forget) -> Answer:
-    """Retract a fact. Its text stays in the ledger."""
+    """Retract a fact, or close a blocker or next-step. Its text stays in the ledger."""
     return forget(session, **given.for_library())
 
 

@@ -14,7 +14,8 @@ from kronicle_shims.memory.session import Session
 from kronicle_shims.store.workspace import Workspace
 
 _PLACE = r"[0-9]{1,15}-[0-9a-f]{8,16}"
-_CURSOR = re.compile(rf"(?:c1\.(?P<at>[0-9]{{1,13}})\.)?(?P<places>{_PLACE}(?:\.{_PLACE})?)")
+_COMPACT = "sxt1c"  # kronicle-lite's clients take nothing else for a compact cursor.
+_CURSOR = re.compile(rf"(?:c1\.(?P<at>[0-9]{{1,13}})\.|{_COMPACT}\.)?(?P<places>{_PLACE}(?:\.{_PLACE})?)")
 _MANY_EVENTS = 100
 _LONG_SECONDS = 4 * 3600
 _NOTE = "briefed"
@@ -57,7 +58,7 @@ def write(heads: list[Head], at: int) -> str:
 
 
 def write_compact(heads: list[Head]) -> str:
-    return ".".join(f"{head.seq}-{head.hash[:8]}" for head in heads)
+    return ".".join([_COMPACT, *(f"{head.seq}-{head.hash[:8]}" for head in heads)])
 
 
 def issued_at(cursor: str | None) -> int:
@@ -127,7 +128,10 @@ def advisory(drift: DriftBanner) -> Advisory:
 
 def write_advisory(session: Session, cursor: str | None) -> Advisory:
     start = resolve(session, cursor)
-    return advisory(banner(start, [events.head(store) for store in session.workspace.stores]))
+    drift = banner(start, [events.head(store) for store in session.workspace.stores])
+    if start.recovery["method"] == "genesis":
+        drift["surfaced"], drift["line"] = True, "You have not oriented in this project."
+    return advisory(drift)
 
 
 def _places(workspace: Workspace, cursor: str) -> tuple[list[int] | None, str | None]:

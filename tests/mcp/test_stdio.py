@@ -39,7 +39,7 @@ CATALOG = {
     "anchor_status": ("remote", "read"),
     "pending": ("", "read"),
     "read_document": ("slug path pending", "read"),
-    "remember": ("text* source* key kind pin global", "write"),
+    "remember": ("text* source* key kind about due pin global", "write"),
     "correct": ("key* text* source*", "write"),
     "forget": ("key* reason", "destructive"),
     "history": ("key*", "read"),
@@ -67,8 +67,15 @@ def test_the_catalog_is_served_before_there_is_a_store(project, serve):
     assert len(client.hello["instructions"]) < 512
     [schemas] = client.ask("resources/list")["result"]["resources"]
     [content] = client.ask("resources/read", uri=schemas["uri"])["result"]["contents"]
-    assert json.loads(content["text"])["tools"] == list(tools.values())
+    for full, listed in zip(json.loads(content["text"])["tools"], tools.values(), strict=True):
+        assert {**full, "outputSchema": listed["outputSchema"]} == listed
+        assert list(full["outputSchema"]["properties"]) == list(listed["outputSchema"]["properties"])
     assert not project.sandbox.data.exists()
+
+
+@pytest.mark.parametrize(("flags", "most"), [((), 20_000), (("--core",), 12_000)])
+def test_the_list_of_tools_is_small_enough_for_a_models_context(serve, flags, most):
+    assert len(json.dumps(serve(*flags).ask("tools/list"))) < most
 
 
 def test_core_serves_six_tools(serve):

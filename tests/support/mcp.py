@@ -1,6 +1,7 @@
 """Real `kronicle serve` processes, and a plain JSON-RPC client that checks each result against its schema."""
 
 import contextlib
+import functools
 import http.client
 import json
 import re
@@ -25,10 +26,16 @@ class Client:
     def tools(self):
         return {tool["name"]: tool for tool in self.ask("tools/list")["result"]["tools"]}
 
+    @functools.cached_property
+    def full_tools(self):
+        [content] = self.ask("resources/read", uri="kronicle://schemas/tools")["result"]["contents"]
+        return {tool["name"]: tool for tool in json.loads(content["text"])["tools"]}
+
     def call(self, tool, meta=None, /, **arguments):
         result = self.ask("tools/call", name=tool, arguments=arguments, _meta=meta or {})["result"]
         assert not result.get("isError"), result
-        jsonschema.validate(result["structuredContent"], self.tools()[tool]["outputSchema"])
+        for described in (self.tools(), self.full_tools):
+            jsonschema.validate(result["structuredContent"], described[tool]["outputSchema"])
         self.text = result["content"][0]["text"]
         return result["structuredContent"]
 

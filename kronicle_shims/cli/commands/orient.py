@@ -15,6 +15,7 @@ from kronicle_shims.memory.session import Session
 @click.option("--budget-tokens", type=int, default=3000, show_default=True, help="200 to 64000.")
 @click.option("--all-projects", is_flag=True, help="Not only this project.")
 @click.option("--include-format-only", is_flag=True, help="List edits of format among the retractions too.")
+@click.option("--pending-actor", metavar="NAME", help="List what is pending for this actor, not for you.")
 @json_option
 @with_context()
 def command(
@@ -24,6 +25,7 @@ def command(
     budget_tokens: int,
     all_projects: bool,
     include_format_only: bool,
+    pending_actor: str | None,
     as_json: bool,
 ) -> None:
     """Say what has changed since you last asked. This clears nothing."""
@@ -35,6 +37,7 @@ def command(
             budget_tokens=budget_tokens,
             all_projects=all_projects,
             include_format_only=include_format_only,
+            pending_actor=pending_actor,
         )
     if as_json:
         emit_json(briefing)

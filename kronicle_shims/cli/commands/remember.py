@@ -17,6 +17,8 @@ from kronicle_shims.memory.session import Session
 @click.option("--source", required=True, help="Where this comes from. No source, no fact.")
 @click.option("--key", help="Its name. A new value under the same key supersedes the old one.")
 @click.option("--kind", type=click.Choice(KINDS), help="Default: fact.")
+@click.option("--about", metavar="NAME", help="The service, person or host that it concerns.")
+@click.option("--due", metavar="WHEN", help="For a blocker or next-step: 2026-03-01, 2026-03-01T14:00 or 3d.")
 @click.option("--pin", is_flag=True, help="Open every briefing with it.")
 @click.option("--global", "everywhere", is_flag=True, help="It applies in every project.")
 @json_option
@@ -27,6 +29,8 @@ def command(
     source: str,
     key: str | None,
     kind: str | None,
+    about: str | None,
+    due: str | None,
     pin: bool,
     everywhere: bool,
     as_json: bool,
@@ -38,7 +42,9 @@ def command(
     text = text_of(context, text)
     with context.open(create=True) as workspace:
         session = Session.of(context, workspace)
-        result = remember(session, text, source, key=key, kind=kind, pin=pin, everywhere=everywhere)
+        result = remember(
+            session, text, source, key=key, kind=kind, pin=pin, everywhere=everywhere, about=about, due=due
+        )
     if as_json:
         emit_json(result)
     else:

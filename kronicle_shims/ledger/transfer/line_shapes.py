@@ -28,7 +28,7 @@ _PROJECT = {"root": str, "key?": str, "git_dir?": str, "origin?": str}
 _GATE_PROJECT = ({"root": str, "git_dir": str, "origin": str}, None)
 _LINEAGE = ([{"block_id": NAME, "content_hash": str}], None)
 _PLACE = {"block_id": NAME, "ordinal": int, "heading_path": [str]}
-_FACT = {"key": str, "source": str, "kind": str, "pinned": bool}
+_FACT = {"key": str, "source": str, "kind": str, "pinned": bool, "about?": str, "due?": str}
 _DETAILS = {
     "fact?": _FACT,
     "source?": {"kind?": str, "path?": str, "project?": (_PROJECT, None), "git?": (dict, None)},

@@ -1,7 +1,7 @@
 """Remembering, correcting and forgetting facts."""
 
 import re
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from kronicle_shims.errors import KronicleError, Refused
@@ -13,8 +13,9 @@ from kronicle_shims.ledger.documents import Document
 from kronicle_shims.ledger.readers import record_read
 from kronicle_shims.memory import answers, arguments
 from kronicle_shims.memory.answers import ChainHead, excerpt
-from kronicle_shims.memory.facts import held_back, injection, stored_facts
+from kronicle_shims.memory.facts import due_dates, held_back, injection, rivals, stored_facts
 from kronicle_shims.memory.facts.held_back import Held
+from kronicle_shims.memory.facts.rivals import Rival
 from kronicle_shims.memory.facts.stored_facts import Fact, Statement
 from kronicle_shims.memory.session import Session
 from kronicle_shims.memory.write import supersede
@@ -42,6 +43,29 @@ class FactResult(Fact):
     text: str | None
     head: ChainHead
     message: str
+    rivals: list[Rival]
+
+
+@dataclass
+class _Labels:
+    """What a caller says of a fact, beside its value. What it leaves out stays as it was."""
+
+    kind: str | None
+    pin: bool
+    about: str | None
+    due: str | None
+
+    def put_on(self, before: Fact) -> Fact:
+        fact: Fact = {**before, "kind": self.kind or before["kind"], "pinned": self.pin or before["pinned"]}
+        if self.about:
+            fact["about"] = self.about
+        if self.due:
+            fact["due"] = self.due
+        if fact["kind"] not in stored_facts.OPEN_KINDS and "due" in fact:
+            if self.due:
+                raise KronicleError("only a blocker or a next-step can be due. Give one of those kinds.")
+            del fact["due"]
+        return fact
 
 
 def remember(
@@ -53,32 +77,37 @@ def remember(
     kind: str | None = None,
     pin: bool = False,
     everywhere: bool = False,
+    about: str | None = None,
+    due: str | None = None,
 ) -> FactResult:
-    """A new value under an old key keeps that fact's kind and pin, unless they are given."""
+    """A new value under an old key keeps that fact's kind, pin, `about` and `due`, unless they are given."""
     if kind is not None:
         arguments.one_of("kind of fact", kind, stored_facts.KINDS)
     text, source = _cleaned(session, text, source)
     key = None if key is None else _valid_key(session, key)
+    about = None if about is None else _valid_name(session, about)
+    labels = _Labels(kind, pin, about, None if due is None else due_dates.parse(due))
     store, project = session.workspace.library, None if everywhere else projects.current(session.cwd)
     with store.writing():
         keyed = stored_facts.with_key(store, key, project) if key else None
         alike = [
             pair
             for pair in stored_facts.that_said(store, text, project)
-            if _may_be(pair[0], key, keyed, project)
+            if _may_be(pair[0], key, keyed, project) and (keyed or stored_facts.may_be_about(pair[0], about))
         ]
         if duplicate := next((document for document, status in alike if status == blocks.LIVE), None):
-            return _merge(session, store, duplicate, key, kind, pin)
+            return _merge(session, store, duplicate, key, labels)
         _refuse_superseded(store, [document for document, status in alike if status == "superseded"])
         fact: Fact = {
-            "key": key or stored_facts.made_up_key(text),
+            "key": key or stored_facts.made_up_key(text, about),
             "source": source,
             "kind": "fact",
             "pinned": False,
         }
         if keyed and not stored_facts.is_forgotten(keyed):
             fact = {**stored_facts.fact_of(keyed), "source": source}
-        return _state(session, store, keyed, Statement(text, _amended(fact, kind, pin), project))
+        result = _state(session, store, keyed, Statement(text, labels.put_on(fact), project))
+    return _with_rivals(session, store, result)
 
 
 def correct(session: Session, key: str, text: str, source: str) -> FactResult:
@@ -106,7 +135,10 @@ def forget(session: Session, key: str, *, reason: str | None = None) -> FactResu
         document = _existing(session, key)
         for row in blocks.live(store, document.doc_id):
             document = supersede.revise(session, proof.trusted(store, row.block_id), "", why)
-        return _result(store, document, "forgotten")
+        result = _result(store, document, "forgotten")
+    if result["kind"] in stored_facts.OPEN_KINDS:
+        result["message"] = f"Closed the {result['kind']} {result['key']}. Its text stays in the ledger."
+    return result
 
 
 def release(session: Session, name: str, operator: str) -> FactResult:
@@ -192,6 +224,34 @@ def _valid_key(session: Session, given: str) -> str:
     return key
 
 
+def _valid_name(session: Session, given: str) -> str:
+    name = answers.one_line(arguments.chainable(session.workspace, "name", given, 100))
+    if shape := injection.why_suspect(name):
+        raise KronicleError(
+            f"that cannot be what a fact is about: it {shape}. Name a service, person or host."
+        )
+    return name
+
+
+def _with_rivals(session: Session, store: Store, result: FactResult) -> FactResult:
+    if block_id := result["block_id"]:
+        with store.reading():
+            own = proof.trusted(store, block_id)
+            result["rivals"] = [
+                rivals.shown(each, own) for each in rivals.find(session.scope, [own]).get(block_id, ())
+            ]
+    for rival in result["rivals"]:
+        result["message"] += (
+            f'\n{rival["key"]} has similar words, and may be about the same thing: "{answers.one_line(rival["text"])}" '
+            f"(source: {rival['source']})."
+        )
+    if result["rivals"]:
+        result["message"] += (
+            f"\nIf this replaces one of them, `correct` that one and `forget {result['key']}`."
+        )
+    return result
+
+
 def _may_be(document: Document, key: str | None, keyed: Document | None, project: Project | None) -> bool:
     """Whether the same words mean the same fact. Under two keys they do not: two hosts can have one port."""
     if keyed:
@@ -201,11 +261,11 @@ def _may_be(document: Document, key: str | None, keyed: Document | None, project
 
 
 def _merge(
-    session: Session, store: Store, document: Document, key: str | None, kind: str | None, pin: bool
+    session: Session, store: Store, document: Document, key: str | None, labels: _Labels
 ) -> FactResult:
     """The first wording and source stay. A fact that had no key of its own takes this one."""
     fact = stored_facts.fact_of(document)
-    amended: Fact = {**_amended(fact, kind, pin), "key": key or fact["key"]}
+    amended: Fact = {**labels.put_on(fact), "key": key or fact["key"]}
     if amended != fact:
         text = documents.text_at(store, document.seq).removesuffix("\n")
         document = stored_facts.commit(
@@ -213,10 +273,6 @@ def _merge(
         )
     record_read.record(store, session.actor, [record_read.Shown(document)], via="put")
     return _result(store, document, "merged")
-
-
-def _amended(fact: Fact, kind: str | None, pin: bool) -> Fact:
-    return {**fact, "kind": kind or fact["kind"], "pinned": pin or fact["pinned"]}
 
 
 def _refuse_superseded(store: Store, said_before: list[Document]) -> None:
@@ -258,6 +314,7 @@ def _result(store: Store, document: Document, status: FactStatus) -> FactResult:
         "text": mask(live.content) if live else None,
         "head": answers.shown_head(events.head(store)),
         "message": _MESSAGES[status].format(key=fact["key"]),
+        "rivals": [],
     }
 
 
@@ -273,4 +330,5 @@ def _held_result(store: Store, held: Held) -> FactResult:
         "text": None,
         "head": answers.shown_head(events.head(store)),
         "message": f"Held back as {held.id}: it {held.why}. It is served to nobody until an operator releases it.",
+        "rivals": [],
     }

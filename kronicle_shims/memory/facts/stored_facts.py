@@ -1,7 +1,9 @@
 """Facts as the ledger holds them: one-block stored documents, with a key and a source beside the text."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
+from typing import NotRequired
 
 from kronicle_shims.front.secrets.masking import mask
 from kronicle_shims.git import projects
@@ -15,7 +17,8 @@ from kronicle_shims.store.base import Store
 from kronicle_shims.text.align import Edit
 from kronicle_shims.text.blocks import Block, split
 
-KINDS = ("fact", "decision", "procedure", "preference")
+OPEN_KINDS = ("blocker", "next-step")  # These can be due, and `forget` closes one.
+KINDS = ("fact", "decision", "procedure", "preference", *OPEN_KINDS)
 _MADE_UP_KEY = re.compile(r"f[0-9a-f]{12}")
 _EMPTY = content_hash("")
 
@@ -25,6 +28,8 @@ class Fact(TypedDict):
     source: str
     kind: str
     pinned: bool
+    about: NotRequired[str]
+    due: NotRequired[str]
 
 
 @dataclass
@@ -41,12 +46,28 @@ def fact_of(document: Document) -> Fact:
 
 
 def shown(fact: Fact) -> Fact:
-    return {
+    result: Fact = {
         "key": fact["key"],
         "source": mask(fact["source"]),
         "kind": fact["kind"],
         "pinned": fact["pinned"],
     }
+    if "about" in fact:
+        result["about"] = mask(fact["about"])
+    if "due" in fact:
+        result["due"] = fact["due"]
+    return result
+
+
+def group_of(about: str) -> str:
+    """Equal for two spellings of a name."""
+    return gist(unicodedata.normalize("NFKC", about))
+
+
+def may_be_about(document: Document, about: str | None) -> bool:
+    """It is not said to be about something else."""
+    own = fact_of(document).get("about")
+    return not (own and about) or group_of(own) == group_of(about)
 
 
 def is_forgotten(document: Document) -> bool:
@@ -57,9 +78,10 @@ def as_key(given: str) -> str:
     return "-".join(given.lower().split())
 
 
-def made_up_key(text: str) -> str:
+def made_up_key(text: str, about: str | None) -> str:
     """It shows nothing of the text, which may be held back."""
-    return f"f{sha256(gist(text).encode())[:12]}"
+    named = f"{group_of(about)}\n" if about else ""
+    return f"f{sha256((named + gist(text)).encode())[:12]}"
 
 
 def has_made_up_key(document: Document) -> bool:

@@ -1,11 +1,12 @@
 """A briefing: what has changed since the actor last asked. It is not a read, and clears nothing."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 from kronicle_shims import times
 from kronicle_shims.errors import KronicleError, StoreDamaged
+from kronicle_shims.front.identity import Caller
 from kronicle_shims.front.secrets.masking import mask
 from kronicle_shims.gate import freezes
 from kronicle_shims.gate.findings import Pending
@@ -22,7 +23,7 @@ from kronicle_shims.memory.blocks.drift import SourceDrift
 from kronicle_shims.memory.blocks.retracted import Screen
 from kronicle_shims.memory.cursors import Start
 from kronicle_shims.memory.facts import held_back, stored_facts
-from kronicle_shims.memory.orient import changes, own_notes, retractions
+from kronicle_shims.memory.orient import changes, own_notes, retractions, work
 from kronicle_shims.memory.orient.budget import CHARACTERS_PER_TOKEN, Budget, size
 from kronicle_shims.memory.orient.changes import Period
 from kronicle_shims.memory.orient.fields import Briefing, Delta, PinnedFact
@@ -61,14 +62,18 @@ def orient(
     budget_tokens: int = 3000,
     all_projects: bool = False,
     include_format_only: bool = False,
+    pending_actor: str | None = None,
 ) -> Briefing:
     arguments.one_of("focus", focus, FOCUSES)
     arguments.within("budget_tokens", budget_tokens, 200, 64_000)
-    survey = _survey(session, session.scope.widened() if all_projects else session.scope, since_cursor)
+    scope = session.scope.widened() if all_projects else session.scope
+    survey = _survey(session, scope, since_cursor, pending_actor)
     briefing, budget = _outline(session, survey, focus), Budget(budget_tokens)
     budget.spend([briefing, changes.rollups(survey.period.here), changes.by_type(survey.period.here)])
     budget.left -= _RESERVED
     _add_opening(session, survey, briefing, budget)
+    if focus == "orientation":
+        briefing["work"] = work.standing(survey.present, budget)
     if focus != "pulse":
         found = retractions.sort(survey.period)
         _add_retractions(session, survey, found, briefing, budget)
@@ -91,14 +96,15 @@ def orient(
     return briefing
 
 
-def _survey(session: Session, scope: Scope, cursor: str | None) -> _Survey:
+def _survey(session: Session, scope: Scope, cursor: str | None, pending_actor: str | None) -> _Survey:
     workspace = session.workspace
     unchained = project_documents.refresh(workspace, project_documents.tracked(workspace, scope))
     start, period = cursors.resolve(session, cursor), Period()
     heads = [events.head(store) for store in workspace.stores]
     for store, after, head in zip(workspace.stores, start.seqs, heads, strict=True):
         changes.gather(period, store, scope, after, head)
-    pending = find_pending(session, scope)
+    caller = session.caller if pending_actor is None else Caller(pending_actor.split(","))
+    pending = find_pending(replace(session, caller=caller), scope)
     warnings = [*map(mask, unchained), *notices(pending)]
     present = read.present_documents(session, scope)
     return _Survey(scope, start, heads, period, pending, present, warnings, Screen(session))
@@ -111,6 +117,7 @@ def _outline(session: Session, survey: _Survey, focus: str) -> Briefing:
         "pinned_facts": [],
         "freezes": [],
         "held_back": [],
+        "work": None,
         "format": "kronicle-lite/1",
         "notice": DATA_NOTICE,
         "briefing_id": new_uuid(),
@@ -140,7 +147,7 @@ def _outline(session: Session, survey: _Survey, focus: str) -> Briefing:
         "carried_notes": None,
         "pending": [],
         "pending_count": len(pending.changes()),
-        "pending_actor": session.actor,
+        "pending_actor": pending.caller.actor_id,
         "pending_hidden": len(pending.changes(pending.elsewhere)),
         "omitted": {},
         "warnings": survey.warnings,
@@ -304,6 +311,9 @@ def next_steps(briefing: Briefing, events: int) -> list[str]:
         "Stop: the ledger is damaged. Run `kronicle verify-chain`.": bool(integrity and not integrity["ok"]),
         "Read what is pending: `kronicle read --pending`, or read_document.": briefing["pending_count"] > 0,
         "A freeze is on: wait, or ask whoever set it.": bool(briefing["freezes"]),
+        "Mind the open blockers. `forget` closes one.": bool(
+            briefing["work"] and briefing["work"]["blockers"]
+        ),
         "Check the documents whose source files have changed.": drifted,
         "Recall what you rely on: documents have changed.": events > 0,
         "Heed the warnings: something could not be checked.": bool(briefing["warnings"]),

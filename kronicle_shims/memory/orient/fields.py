@@ -8,6 +8,7 @@ from kronicle_shims.memory.blocks.drift import SourceDrift
 from kronicle_shims.memory.cursors import Advisory, DriftBanner, Recovery
 from kronicle_shims.memory.facts.held_back import HeldBack
 from kronicle_shims.memory.facts.stored_facts import Fact
+from kronicle_shims.memory.orient.work import Work
 from kronicle_shims.memory.read import RecentDocument
 
 
@@ -106,6 +107,7 @@ class Briefing(TypedDict):
     pinned_facts: list[PinnedFact]
     freezes: list[dict[str, Any]]
     held_back: list[HeldBack]
+    work: Work | None
     format: str
     notice: str
     briefing_id: str

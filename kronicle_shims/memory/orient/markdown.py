@@ -7,6 +7,7 @@ from kronicle_shims.memory.answers import one_line, place, quoted
 from kronicle_shims.memory.blocks import drift
 from kronicle_shims.memory.orient.budget import CHARACTERS_PER_TOKEN
 from kronicle_shims.memory.orient.fields import Briefing, CarriedNote, Retraction
+from kronicle_shims.memory.orient.work import WorkItem
 from kronicle_shims.text.display import escape_controls
 
 _CUT = "[cut: raise the budget to see more]"
@@ -15,7 +16,8 @@ _CUT = "[cut: raise the budget to see more]"
 def briefing_markdown(briefing: Briefing, budget_tokens: int = 3000) -> str:
     """The next steps and the cursor are never cut."""
     steps = "".join(f"- {step}\n" for step in briefing["next_steps"])
-    ending = f"\n## Next\n{steps}\nCursor: {briefing['cursor']}\n"
+    compact = f"**cursor_compact:** `{briefing['cursor_compact']}`"  # As kronicle-lite's clients look for it.
+    ending = f"\n## Next\n{steps}\n{compact}\nCursor: {briefing['cursor']}\n"
     room = budget_tokens * CHARACTERS_PER_TOKEN - len(ending) - len(_CUT) - 1
     body = ""
     for piece in map(escape_controls, _briefing_pieces(briefing)):
@@ -27,6 +29,10 @@ def briefing_markdown(briefing: Briefing, budget_tokens: int = 3000) -> str:
 
 def _briefing_pieces(briefing: Briefing) -> Iterator[str]:
     yield f"# Briefing at seq {briefing['head']['seq']}\n{briefing['notice']}"
+    if work := briefing["work"]:
+        yield from _section("Blockers", map(_work_item, work["blockers"]))
+        yield from _section("Next steps of the work", map(_work_item, work["next_steps"]))
+        yield from _section("Recent decisions", map(_work_item, work["decisions"]))
     pinned = briefing["pinned_facts"]
     yield from _section(
         "Pinned facts", (f"- {f['key']} (source: {f['source']})\n{quoted(f['text'], '  ')}" for f in pinned)
@@ -36,8 +42,9 @@ def _briefing_pieces(briefing: Briefing) -> Iterator[str]:
         "Held back", (f"- {h['key']} ({h['id']}): it {h['why']}" for h in briefing["held_back"])
     )
     yield from _section("Notices", (f"- {one_line(notice)}" for notice in _notices(briefing) if notice))
+    whom = "you" if briefing["pending_actor"] == briefing["actor_id"] else briefing["pending_actor"]
     yield from _section(
-        f"Pending for you ({briefing['pending_count']:,})", map(_pending, briefing["pending"])
+        f"Pending for {whom} ({briefing['pending_count']:,})", map(_pending, briefing["pending"])
     )
     yield from _section("Replaced or removed", map(_retraction, briefing["retractions"] or ()))
     yield from _section("Your notes", map(_note, briefing["carried_notes"] or ()))
@@ -75,6 +82,13 @@ def _notices(briefing: Briefing) -> Iterator[str | None]:
             + ", ".join(f"{n:,} {name.replace('_', ' ')}" for name, n in omitted.items())
             + "."
         )
+
+
+def _work_item(item: WorkItem) -> str:
+    about = f", about {item['about']}" if "about" in item else ""
+    due = f", {'OVERDUE since' if item['overdue'] else 'due'} {item['due']}" if "due" in item else ""
+    title = one_line(f"- {item['key']}{about}{due} (source: {item['source']})")
+    return f"{title}\n{quoted(item['text'], '  ')}"
 
 
 def _freeze(freeze: dict[str, Any]) -> str:

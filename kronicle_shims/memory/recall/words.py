@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from dataclasses import dataclass
+from functools import lru_cache
 
 MOST_TERMS = 32
 _STOP_WORDS = frozenset(
@@ -27,6 +28,7 @@ _ASPECTS = frozenset(
 _SUBJECT = 100  # More than any number of aspects, which weigh 1.
 # These scripts have no blanks between words, so each character is indexed as one.
 _UNSPACED = re.compile("([\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff])")
+_ENDING = re.compile(r"(?<=...)(?:(?<=([a-z]))\1)?(?:ing|e[ds]?|ies|ys?|s)?$")
 _JOINERS = "-_./"
 _TERM = re.compile(r"[^\s\-_./]+(?:[\-_./][^\s\-_./]+)*")
 
@@ -47,13 +49,21 @@ class Query:
         return list(self.weights)
 
 
+@dataclass(frozen=True)
+class Outline:
+    """Of a statement: what it starts with, and its words apart from numbers and the like, which are its values."""
+
+    subject: str
+    topics: frozenset[str]
+
+
 def parse(text: str) -> Query:
     written = _terms(text)
     terms = list(dict.fromkeys(term for term in written if term not in _STOP_WORDS))[:MOST_TERMS]
     if not terms:
         return Query({" ".join(written[:MOST_TERMS]): 1} if written else {}, [], 1)
     is_keywords = "?" not in text and _STOP_WORDS.isdisjoint(written)
-    subjects = [term for term in terms if _ASPECTS.isdisjoint(_singulars(term))] or terms
+    subjects = _subjects(terms)
     weights = {term: _SUBJECT if term in subjects else 1 for term in terms}
     needed = _SUBJECT * (1 if len(subjects) <= 4 else 2) + (len(subjects) > 1)
     return Query(weights, terms if is_keywords else _telling(terms, written), needed)
@@ -66,6 +76,13 @@ def significant(text: str) -> set[str]:
 def topics(text: str) -> set[str]:
     """The words that say what a text is about, cut short so that their endings do not matter."""
     return {term[:6].removesuffix("s") for term in significant(text)}
+
+
+@lru_cache(maxsize=20_000)
+def outline(text: str) -> Outline:
+    terms = [term for term in _terms(spaced(text)) if term not in _STOP_WORDS] or [text.lower()]
+    subject = _stem(_subjects(terms)[0])
+    return Outline(subject, frozenset([subject, *(_stem(term) for term in terms if term.isalpha())]))
 
 
 def spaced(text: str) -> str:
@@ -84,6 +101,15 @@ def _terms(text: str) -> list[str]:
         for character in unicodedata.normalize("NFKC", text).lower()
     )
     return [term for term in _TERM.findall(plain) if any(map(str.isalnum, term))]
+
+
+def _subjects(terms: list[str]) -> list[str]:
+    return [term for term in terms if _ASPECTS.isdisjoint(_singulars(term))] or terms
+
+
+def _stem(term: str) -> str:
+    """A beginning of the term, and the same one for "ship", "ships" and "shipping"."""
+    return _ENDING.sub("", term) if term.isalpha() else term
 
 
 def _singulars(term: str) -> tuple[str, ...]:
