@@ -25,6 +25,10 @@ _ASPECTS = frozenset(
     retained retention right rule run running say schedule see set setting size status step still store stored
     supposed take thing time today type url usual usually value version way week work write""".split()  # noqa: SIM905
 )
+_CALENDAR = re.compile(
+    r"(mon|tues|wednes|thurs|fri|satur|sun)days?|january|february|march|april|june|july|august"
+    r"|(septem|octo|novem|decem)ber"
+)
 _SUBJECT = 100  # More than any number of aspects, which weigh 1.
 # These scripts have no blanks between words, so each character is indexed as one.
 _UNSPACED = re.compile("([\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff])")
@@ -51,7 +55,7 @@ class Query:
 
 @dataclass(frozen=True)
 class Outline:
-    """Of a statement: what it starts with, and its words apart from numbers and the like, which are its values."""
+    """Of a statement: what it starts with, and its words apart from numbers and dates, which are its values."""
 
     subject: str
     topics: frozenset[str]
@@ -82,7 +86,8 @@ def topics(text: str) -> set[str]:
 def outline(text: str) -> Outline:
     terms = [term for term in _terms(spaced(text)) if term not in _STOP_WORDS] or [text.lower()]
     subject = _stem(_subjects(terms)[0])
-    return Outline(subject, frozenset([subject, *(_stem(term) for term in terms if term.isalpha())]))
+    plain = (term for term in terms if term.isalpha() and not _CALENDAR.fullmatch(term))
+    return Outline(subject, frozenset([subject, *map(_stem, plain)]))
 
 
 def spaced(text: str) -> str:
