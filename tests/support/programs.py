@@ -12,7 +12,7 @@ LEFT_OUT = "left for `make test-all`"
 # What takes seconds to start. A test that asks for one of them is slow, with no marker to remember.
 _SLOW = {
     *("claude", "codex", "copilot", "gemini"),
-    *("etcd", "kube-apiserver", "verdaccio", "terraform", "tofu"),
+    *("etcd", "kube-apiserver", "verdaccio", "terraform", "tofu", "aws", "moto_server"),
     *("wineserver", "pwsh", "chromium", "node", "pre-commit"),
 }
 quick = False

@@ -45,7 +45,7 @@ class Server:
 @contextlib.contextmanager
 def kubernetes(folder):
     """kube-apiserver over etcd. It stores objects, and runs none."""
-    etcd_port, peer_port, port = _free_ports(3)
+    etcd_port, peer_port, port = free_ports(3)
     etcd_url, peer_url = f"http://127.0.0.1:{etcd_port}", f"http://127.0.0.1:{peer_port}"
     url = f"https://127.0.0.1:{port}"
     cluster = Server(url, secrets.token_hex(16), folder / "certificates/apiserver.crt")
@@ -81,8 +81,8 @@ def kubernetes(folder):
         "--service-account-signing-key-file=accounts.key",
     ]
     with (
-        _running(etcd, folder, lambda: Server(etcd_url, "").get("/health")),
-        _running(api, folder, lambda: cluster.get("/api/v1/namespaces/default")),
+        running(etcd, folder, lambda: Server(etcd_url, "").get("/health")),
+        running(api, folder, lambda: cluster.get("/api/v1/namespaces/default")),
     ):
         yield cluster
 
@@ -108,7 +108,7 @@ def kubeconfig(cluster):
 @contextlib.contextmanager
 def npm_registry(folder):
     """verdaccio with no uplinks. Anybody may publish, though npm insists on sending a token."""
-    [port] = _free_ports(1)
+    [port] = free_ports(1)
     registry = Server(f"http://127.0.0.1:{port}", "unused")
     config = {
         "storage": "./storage",
@@ -120,18 +120,18 @@ def npm_registry(folder):
     }
     (folder / "verdaccio.yaml").write_text(json.dumps(config))
     argv = [need("node"), need("verdaccio"), "--config", folder / "verdaccio.yaml"]
-    with _running(argv, folder, lambda: registry.get("/-/ping") is not None):
+    with running(argv, folder, lambda: registry.get("/-/ping") is not None):
         yield registry
 
 
-def _free_ports(count):
+def free_ports(count):
     with contextlib.ExitStack() as held:
         sockets = [held.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
         return [each.getsockname()[1] for each in sockets]
 
 
 @contextlib.contextmanager
-def _running(argv, folder, is_ready):
+def running(argv, folder, is_ready):
     log = folder / f"{Path(argv[0]).name}.log"
     env = {"HOME": str(folder), "PATH": "/usr/bin:/bin"}
     with log.open("wb") as output:
