@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from kronicle_shims.health.shims import inspect
-from kronicle_shims.shims.install import Request, install
+from kronicle_shims.shims.install import InstallRequest, install
 from tests.support.shims import script, snapshot
 
 
@@ -24,7 +24,7 @@ def look(project, sandbox, monkeypatch):
 
 @pytest.fixture
 def installed(project, look):
-    install(Request(git_hook=True, cwd=str(project.path)))
+    install(InstallRequest(git_hook=True, cwd=str(project.path)))
 
 
 def test_nothing_installed_is_a_problem(sandbox, look):
@@ -84,7 +84,7 @@ def test_a_hook_is_judged_by_where_this_repository_looks(project, sandbox, look)
     sandbox.env["PATH"] += ":/usr/bin:/bin"
     hooks = sandbox.project("dotfiles").path / "hooks"
     project.run(["git", "config", "core.hooksPath", hooks]).ok()
-    install(Request(git_hook=True, shared_hooks=True, cwd=str(project.path)))
+    install(InstallRequest(git_hook=True, shared_hooks=True, cwd=str(project.path)))
     assert ([hook.detail for hook in look().git_hooks], look().problems) == (["runs"], [])
     project.run(["git", "config", "--global", "core.hooksPath", hooks]).ok()
     project.run("git config core.hooksPath .husky/_").ok()
@@ -94,7 +94,7 @@ def test_a_hook_is_judged_by_where_this_repository_looks(project, sandbox, look)
 def test_a_python_that_is_gone_is_named(sandbox, look, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(sys, "executable", "/moved/python")
-        install(Request(cwd=str(sandbox.root)))
+        install(InstallRequest(cwd=str(sandbox.root)))
     (problem,) = look().problems
     assert "/moved/python" in problem.message
 

@@ -29,7 +29,7 @@ def calls(sandbox):
 
 def install_in_process(sandbox, **request):
     places = {"shim_dir": str(sandbox.shims), "data_dir": str(sandbox.data), "cwd": str(sandbox.root)}
-    installer.install(installer.Request(**places | request))
+    installer.install(installer.InstallRequest(**places | request))
 
 
 @pytest.fixture
