@@ -22,8 +22,8 @@ def main() -> None:
     name, words = sys.argv[1:2], sys.argv[2:]
     if name == ["pulse"]:
         _pulse(words)
-    elif name == ["hook"] and len(words) == 1 and not words[0].startswith("-"):
-        _hook(words[0], None)
+    elif name == ["hook"] and words and words[1:] in ([], ["--team"]) and not words[0].startswith("-"):
+        _hook(words[0], None, is_team=len(words) > 1)
     from kronicle_shims.cli.main import run
 
     run()
@@ -72,10 +72,10 @@ def _pulse(words: list[str]) -> None:
         check.run(request, 0, _git_alias, _check_in_full)
 
 
-def _hook(host: str, shim_dir: str | None) -> None:
+def _hook(host: str, shim_dir: str | None, *, is_team: bool = False) -> None:
     from kronicle_shims.front import hook
 
-    hook.run(host, shim_dir, _follow_line, _hook_in_full)
+    hook.run(host, shim_dir, _follow_line, _hook_in_full, is_team=is_team)
 
 
 def _follow_line(agent: "Agent", epoch: str) -> bool:

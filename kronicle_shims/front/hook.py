@@ -8,8 +8,15 @@ import time
 
 from kronicle_shims import files, times
 from kronicle_shims.errors import KronicleError
-from kronicle_shims.front import calls, clearance, identity, locations
-from kronicle_shims.front.payload import AFTER_TOOL, BEFORE_TOOL, Envelope, envelope_of, read_payload
+from kronicle_shims.front import calls, clearance, identity, locations, overlap
+from kronicle_shims.front.payload import (
+    AFTER_TOOL,
+    BEFORE_TOOL,
+    PERMISSION,
+    Envelope,
+    envelope_of,
+    read_payload,
+)
 from kronicle_shims.front.request import DEFAULT_TIMEOUT, HOST, Request
 from kronicle_shims.front.settings import DEFAULT_TOOLS
 
@@ -29,6 +36,8 @@ DOCUMENT_ENDINGS = (".md", ".markdown", ".mdx", ".mdc", ".mdown", ".mkd", ".curs
 TRACKED = "tracked"
 PRINTERS = ("cat", "head", "sed")
 _POWERSHELL_PRINTERS = (*PRINTERS, "get-content", "gc", "type")
+REMEDY = "kronicle read --pending"
+PROVING = "KRONICLE_PROVING"  # Set by setup for its made-up session, which must not reach a shared store.
 _LONGEST = 25.0  # Seconds. Setup has the hosts wait 30.
 _LONGEST_TRY = 1.0  # A disk that hangs must not keep the full check from reporting its time-out.
 
@@ -72,10 +81,16 @@ class Agent:
         listed = self.settings.commands or DEFAULT_TOOLS
         return [*listed, *(phrase.partition(" ")[0] for phrase in self.settings.world)]
 
+    @property
+    def runs_remedy(self) -> bool:
+        """Its line is what a refusal advises, and nothing more."""
+        return self.event.command.strip() in (REMEDY, f"{REMEDY} --actor {self.actor}")
+
     def request(self, command: SimpleCommand | None = None) -> Request:
         request = Request(command.argv if command else [], HOST, self.settings)
         request.cwd = command.cwd if command else self.event.cwd
         request.env = {**os.environ, **(command.env if command else {}), "KRONICLE_ACTOR": self.actor}
+        request.is_local_only = PROVING in os.environ
         # Advice names the actor, unless the agent's shell is sure to know it.
         known = self.event.facts.get("shell_knows_session") and not (self.parent or self.named)
         request.actor = "" if known and not self.settings.pending_actors else self.actor
@@ -110,7 +125,14 @@ class Agent:
         return _POWERSHELL_PRINTERS if self.event.in_powershell else PRINTERS
 
 
-def run(host: str, shim_dir: str | None, follow: Follow, in_full: Callable[[HookProcess], None]) -> NoReturn:
+def run(
+    host: str,
+    shim_dir: str | None,
+    follow: Follow,
+    in_full: Callable[[HookProcess], None],
+    *,
+    is_team: bool = False,
+) -> NoReturn:
     """Whatever happens, the process exits 0."""
     process = HookProcess(host, shim_dir)
     turn = _thread.allocate_lock()  # Whoever takes it goes on. It is never given back.
@@ -130,12 +152,14 @@ def run(host: str, shim_dir: str | None, follow: Follow, in_full: Callable[[Hook
 
     _thread.start_new_thread(take_over, ())
     try:
-        process.envelope = event = envelope_of(host, read_payload(0))
+        if event := envelope_of(host, read_payload(0)):
+            event.is_team = is_team
+        process.envelope = event
     except Exception as error:
         process.fault = error
         hand_over()
     try:
-        is_done = event is None or _is_quiet(Agent(event, shim_dir), follow)
+        is_done = event is None or _is_done(Agent(event, shim_dir), host, follow)
     except Exception:  # The ordinary program meets it again, and knows what to say.
         is_done = False
     if not is_done:
@@ -159,6 +183,14 @@ def are_no_documents(paths: Sequence[str], data_dir: str, epoch: str) -> bool:
     return listed.startswith(f"{epoch}\0".encode()) and not any(
         f"\0{path}\0".encode(errors="replace") in listed for path in real
     )
+
+
+def _is_done(agent: Agent, called_as: str, follow: Follow) -> bool:
+    event = agent.event
+    if event.kind == PERMISSION:
+        return not agent.runs_remedy
+    root = _up_to_repository(os.path.realpath(event.cwd))[-1]
+    return overlap.is_left_to_another(event, called_as, root, agent.data_dir) or _is_quiet(agent, follow)
 
 
 def _is_quiet(agent: Agent, follow: Follow) -> bool:

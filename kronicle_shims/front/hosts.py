@@ -20,6 +20,8 @@ HOSTS = (
     "gemini",
     "cursor",
     "copilot",
+    "opencode",
+    "qwen",
 )
 _FOLDER = os.path.join(os.path.dirname(os.path.dirname(__file__)), "hosts")
 _facts: dict[str, dict[str, Any]] = {}
@@ -32,3 +34,22 @@ def facts(host: str) -> dict[str, Any]:
     if host not in _facts:
         _facts[host] = jsonlite.loads(files.read(os.path.join(_FOLDER, host, "host.json")).decode())
     return _facts[host]
+
+
+def user_folder(host: str) -> str:
+    known = facts(host)
+    if "config_folder" in known:
+        config = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
+        return os.path.abspath(os.path.join(config, known["config_folder"]))
+    home = os.environ.get(known.get("home_variable", "")) or os.path.expanduser("~")
+    moved = os.environ.get(known.get("folder_variable", ""))
+    return os.path.abspath(moved or os.path.join(home, f".{host}"))
+
+
+def settings_folder(host: str, project: str) -> str:
+    """`project` is a root folder, or "" for the user's own settings."""
+    return os.path.join(project, facts(host)["project_folder"]) if project else user_folder(host)
+
+
+def hooks_file(host: str, project: str) -> str:
+    return os.path.join(settings_folder(host, project), *str(facts(host)["hooks_file"]).split("/"))

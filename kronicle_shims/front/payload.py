@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 START, END, BEFORE_TOOL, AFTER_TOOL, LOADED = "start", "end", "before-tool", "after-tool", "loaded"
+PERMISSION = "permission"  # The host is about to ask its user.
 MCP, UNNAMED_SERVER = "mcp:", "unknown"  # A call of an MCP tool is the one-word command `mcp:SERVER/TOOL`.
 # A host's `fields` replace these.
 _USUAL_FIELDS = {
@@ -58,6 +59,10 @@ class Payload:
         """At any depth."""
         return text in repr(self._fields.get(key))
 
+    def digest(self) -> str:
+        """Tells one event from another, and costs no import."""
+        return f"{int.from_bytes(repr(self._fields).encode()) % (2**64 - 59):x}"
+
     def number(self, key: str) -> int | None:
         value = self._fields.get(key)
         return value if type(value) is int else None
@@ -92,7 +97,8 @@ class Envelope:
     def __init__(self, host: str, name: str, spec: dict[str, Any], payload: Payload) -> None:
         self.host, self.name, self.payload = host, name, payload
         self.facts = facts = hosts.facts(host)
-        self._fields = fields = _USUAL_FIELDS | facts["fields"]
+        self._fields = fields = fields_of(host)
+        self.is_team = False  # It came through a command that `setup --team` wrote.
         self.kind: str = spec["kind"]
         self.can_inform: bool = spec.get("informs", False)
         self.nothing: str = facts.get("nothing", "")  # What the host expects when there is nothing to say.
@@ -157,11 +163,15 @@ class Envelope:
         return os.path.normpath(os.path.join(self.cwd, native(name)))
 
 
+def fields_of(host: str) -> dict[str, list[str]]:
+    return {**_USUAL_FIELDS, **hosts.facts(host)["fields"]}
+
+
 def envelope_of(host: str, payload: Payload) -> Envelope | None:
     """None for an event that means nothing here. Some hosts also run the hooks in another's settings."""
     host = next((sign["host"] for sign in hosts.facts(host).get("guests", ()) if _meets(sign, payload)), host)
     facts = hosts.facts(host)
-    fields = _USUAL_FIELDS | facts["fields"]
+    fields = fields_of(host)
     told = (sign["event"] for sign in facts.get("unnamed_events", ()) if _meets(sign, payload))
     name = payload.text(*fields["event"]) or next(told, "")
     spec = facts["events"].get(_folded(facts, name))

@@ -10,6 +10,7 @@ from kronicle_shims.ledger.sources import Unreadable, read_bytes
 
 _INSTRUCTION_FILES = (
     *("**/CLAUDE.md", "**/CLAUDE.local.md", "**/AGENTS.md", "**/AGENTS.override.md", "**/GEMINI.md"),
+    *("**/QWEN.md", "**/QWEN.local.md", "**/.qwen/rules/**"),
     *("**/.claude/rules/**", "**/.cursor/rules/**", "**/.cursorrules"),
     *("**/copilot-instructions.md", "**/*.instructions.md"),
 )

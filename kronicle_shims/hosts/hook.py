@@ -62,12 +62,12 @@ def finish(process: HookProcess, responder_type: type[Responder]) -> NoReturn:
 
 
 def _worded(event: Envelope, answer: Answer) -> str:
+    said = dict(answer.fields)
     if answer.refusal:
-        return json.dumps(registry.payloads(event.host).deny(answer.refusal), separators=(",", ":")) + "\n"
-    if answer.context and event.can_inform:
-        told = registry.payloads(event.host).inform(event.name, answer.context)
-        return json.dumps(told, separators=(",", ":")) + "\n"
-    return event.nothing
+        said |= registry.payloads(event.host).deny(answer.refusal)
+    elif answer.context and event.can_inform:
+        said |= registry.payloads(event.host).inform(event.name, answer.context)
+    return json.dumps(said, separators=(",", ":")) + "\n" if said else event.nothing
 
 
 def _log_fault(host: str, shim_dir: str | None, error: BaseException) -> None:

@@ -1,11 +1,11 @@
 """What a hook does about an event that the front could not answer."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.front.hook import Agent
-from kronicle_shims.front.payload import AFTER_TOOL, BEFORE_TOOL, END
+from kronicle_shims.front.payload import AFTER_TOOL, BEFORE_TOOL, END, PERMISSION
 from kronicle_shims.front.shell import line
 from kronicle_shims.front.shell.commands import SimpleCommand
 from kronicle_shims.gate import clearance, context
@@ -22,6 +22,7 @@ class Answer(NamedTuple):
     refusal: str = ""  # Stops the tool call.
     context: str = ""  # For the model.
     fault: Exception | None = None  # For the log.
+    fields: Mapping[str, object] = {}  # For the host itself.
 
 
 class Responder:
@@ -31,6 +32,7 @@ class Responder:
         self.guard = Guard(agent, timeout)
         self.patience = min(timeout / 4, 2.0)  # For the lock. There must be time left to set the reads aside.
         self.context = ""
+        self.fields: dict[str, object] = {}
         self.unguarded = ""  # Unlike the rest of the context, this is kept until it can be said.
         self.fault: Exception | None = None
         self.commands: list[SimpleCommand] = []
@@ -47,6 +49,8 @@ class Responder:
         return self._answer(None if self.guard.cut_short(str(late)) else late)
 
     def steps(self) -> list[Callable[[], None]]:
+        if self.event.kind == PERMISSION:
+            return [self._allow_remedy]
         if self.event.kind == END:
             return [self._end]
         if self.event.kind == BEFORE_TOOL:
@@ -81,12 +85,16 @@ class Responder:
             unguarded = unguarded_notice.postponed(data_dir, actor) + unguarded
         elif unguarded and not unguarded_notice.postpone(data_dir, actor, unguarded):
             fault = KronicleError(unguarded.removeprefix("kronicle: "))
-        return Answer(self.guard.refusal, unguarded + self.guard.notices + self.context, fault)
+        return Answer(self.guard.refusal, unguarded + self.guard.notices + self.context, fault, self.fields)
 
     def _name_lost_reads(self, fault: Exception | None) -> None:
         self.unguarded += unguarded_notice.unguarded(
             dict.fromkeys(self.at_stake(), f"could not be recorded ({fault})")
         )
+
+    def _allow_remedy(self) -> None:
+        if self.agent.runs_remedy:
+            self.fields |= self.event.facts["approval"]
 
     def _end(self) -> None:
         if workspace := sessions.open_store(self.agent, create=False):

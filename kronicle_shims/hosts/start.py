@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 
+from kronicle_shims.hosts import teammate
 from kronicle_shims.hosts.loading.launch import launch_of
 from kronicle_shims.hosts.record import launch
 from kronicle_shims.hosts.record.recorder import Recorder
@@ -14,7 +15,12 @@ from kronicle_shims.shims.env import SHELLS
 
 class StartResponder(Responder):
     def steps(self) -> list[Callable[[], None]]:
-        return [*super().steps(), self._put_shims_on_path, self._tell_of_outdated_hooks]
+        return [
+            self._welcome_teammate,
+            *super().steps(),
+            self._put_shims_on_path,
+            self._tell_of_outdated_hooks,
+        ]
 
     def has_reads(self) -> bool:
         return True
@@ -30,7 +36,13 @@ class StartResponder(Responder):
             return ["each instruction file"]
         return loaded.project + loaded.user
 
+    def _welcome_teammate(self) -> None:
+        if self.event.is_team:
+            self.context += teammate.welcome(self.agent)
+
     def _put_shims_on_path(self) -> None:
+        if self.event.facts.get("asks_for_shims"):
+            self.fields["shims"] = self.agent.shim_dir
         script = os.environ.get(settings_of(self.event.host).script_variable)
         if script and os.path.isdir(self.agent.shim_dir):
             with open(script, "ab") as file:

@@ -10,12 +10,15 @@ from kronicle_shims.hosts.start import StartResponder
 
 @click.command("hook", epilog="Example: kronicle hook claude < payload.json")
 @click.argument("host", type=click.Choice(HOSTS))
-def command(host: str) -> None:
+@click.option(
+    "--team", "is_team", is_flag=True, help="As `setup --team` registers it: install what is missing."
+)
+def command(host: str, is_team: bool) -> None:
     """Handle one hook event of an agent host, given as JSON on stdin.
 
     `kronicle setup` has the host call this. It always exits 0.
     """
-    hook.run(host, None, follow=lambda *_: False, in_full=_in_full)
+    hook.run(host, None, follow=lambda *_: False, in_full=_in_full, is_team=is_team)
 
 
 def _in_full(process: hook.HookProcess) -> None:

@@ -2,6 +2,7 @@
 
 import os
 
+from kronicle_shims.front.hook import REMEDY
 from kronicle_shims.hosts.claude.loading import state_file
 from kronicle_shims.hosts.settings import hooks
 from kronicle_shims.hosts.settings.hooks import HostHook, HostSettings
@@ -38,7 +39,18 @@ _HOOKS = [
 
 
 def plan_for(target: SetupTarget) -> SetupPlan:
-    entries = [
+    entries = [Setting(("permissions", "allow"), f"Bash({REMEDY})", listed=True)]
+    if not target.team:
+        entries += _sandbox(target)
+    servers = os.path.join(target.project, ".mcp.json") if target.project else state_file()
+    return SetupPlan(
+        [hook_settings("claude", target, lambda hook: hook_group("claude", hook, target), *entries)],
+        [mcp_server(servers, target)],
+    )
+
+
+def _sandbox(target: SetupTarget) -> list[Setting]:
+    return [
         Setting(("sandbox", "filesystem", "allowWrite"), target.data_dir, listed=True),
         Setting(
             ("sandbox", "filesystem", "denyWrite"),
@@ -47,11 +59,6 @@ def plan_for(target: SetupTarget) -> SetupPlan:
             replaces=lambda path: path == os.path.join(target.data_dir, "shims"),
         ),
     ]
-    servers = os.path.join(target.project, ".mcp.json") if target.project else state_file()
-    return SetupPlan(
-        [hook_settings("claude", target, lambda hook: hook_group("claude", hook, target), *entries)],
-        [mcp_server(servers, target)],
-    )
 
 
 def _switched_off(project: str) -> list[str]:
@@ -60,8 +67,6 @@ def _switched_off(project: str) -> list[str]:
 
 
 SETTINGS = HostSettings(
-    ".claude",
-    "settings.json",
     _HOOKS,
     has_sh_on_windows=True,
     script_variable="CLAUDE_ENV_FILE",

@@ -2,8 +2,9 @@
 
 import os
 
+from kronicle_shims.front.hosts import user_folder
 from kronicle_shims.git import projects
-from kronicle_shims.hosts.loading.folders import down_to, project_root, user_folder
+from kronicle_shims.hosts.loading.folders import down_to, project_root
 from kronicle_shims.hosts.loading.host_settings import names, setting
 from kronicle_shims.hosts.loading.imports import read_text
 from kronicle_shims.hosts.loading.launch import Launch, files_at, places_in

@@ -1,10 +1,12 @@
 """What setup puts in the settings of Codex."""
 
+import json
 import os
 
+from kronicle_shims.front.hook import REMEDY
 from kronicle_shims.hosts.settings import hooks
 from kronicle_shims.hosts.settings.hooks import TIMEOUT, HostHook, HostSettings
-from kronicle_shims.hosts.settings.parts import Setting, SettingsFile
+from kronicle_shims.hosts.settings.parts import Setting, SettingsFile, WholeFile
 from kronicle_shims.hosts.settings.path import is_path_script
 from kronicle_shims.hosts.settings.plan import (
     SetupPlan,
@@ -28,6 +30,10 @@ _HOOKS = [
     HostHook("PreToolUse", hooks.COMMANDS, {"Bash": hooks.COMMANDS, "mcp__.*": hooks.MCP}, tells=True),
     HostHook("SessionEnd", hooks.END),
 ]
+_RULE = f"""\
+# `kronicle setup` writes this file.
+prefix_rule(pattern = {json.dumps(REMEDY.split())}, decision = "allow")
+"""
 _FORWARDED = [
     *("KRONICLE_ACTOR", "KRONICLE_DATA_DIR", "KRONICLE_PROJECT", "KRONICLE_STORE"),
     *("XDG_CONFIG_HOME", "XDG_DATA_HOME"),
@@ -36,14 +42,21 @@ _FORWARDED = [
 
 def plan_for(target: SetupTarget) -> SetupPlan:
     config = target.file("codex", "config.toml")
-    server = {"command": target.kronicle, "args": ["serve"], "env_vars": _FORWARDED}
-    plan = SetupPlan(
-        [hook_settings("codex", target, lambda hook: _item(hook, target))],
-        [SettingsFile(config, [Setting(("mcp_servers", "kronicle"), server)])],
-        [
-            f"Start Codex, {'trust this project, ' if target.project else ''}open /hooks and trust the new hooks."
-        ],
+    server = {"command": target.server, "args": ["serve"], "env_vars": _FORWARDED}
+    who = "Each teammate starts Codex, trusts this project, and trusts the new hooks in /hooks."
+    step = (
+        f"Start Codex, {'trust this project, ' if target.project else ''}open /hooks and trust the new hooks."
     )
+    plan = SetupPlan(
+        [
+            hook_settings("codex", target, lambda hook: _item(hook, target)),
+            WholeFile(target.file("codex", "rules", "kronicle.rules"), _RULE),
+        ],
+        [SettingsFile(config, [Setting(("mcp_servers", "kronicle"), server)])],
+        [who if target.team else step],
+    )
+    if target.team:
+        return plan
     let_sandbox_write(plan, target, "codex", "config.toml", ("sandbox_workspace_write", "writable_roots"))
     # A literal PATH here would cost the agent the user's virtualenv. Without SHLVL, bash takes the socket on
     # its stdin for a remote login, and ignores BASH_ENV.
@@ -75,8 +88,6 @@ def _switched_off(project: str) -> list[str]:
 
 
 SETTINGS = HostSettings(
-    ".codex",
-    "hooks.json",
     _HOOKS,
     uses_login_shell=True,
     no_hook_fired="Trust the hooks in /hooks.",

@@ -1,7 +1,8 @@
 """What setup puts in the settings of Cursor."""
 
+from kronicle_shims.front.hook import REMEDY
 from kronicle_shims.hosts.settings import hooks
-from kronicle_shims.hosts.settings.hooks import TIMEOUT, HostHook, HostSettings, command
+from kronicle_shims.hosts.settings.hooks import TIMEOUT, HostHook, HostSettings
 from kronicle_shims.hosts.settings.parts import Setting, SettingsFile
 from kronicle_shims.hosts.settings.plan import (
     SetupPlan,
@@ -28,15 +29,25 @@ _HOOKS = [
 
 
 def plan_for(target: SetupTarget) -> SetupPlan:
-    roots = Setting(("additionalReadwritePaths",), target.data_dir, listed=True)
+    program, _, words = REMEDY.partition(" ")
+    permissions = [
+        Setting(("permissions", "allow"), f"Shell({program}:{words})", listed=True),
+        Setting(("permissions", "deny"), [], is_default=True),  # Cursor requires both lists.
+    ]
     plan = SetupPlan(
         [
             hook_settings("cursor", target, lambda hook: _item(hook, target), version=1),
-            SettingsFile(target.file("cursor", "sandbox.json"), [roots]),
+            SettingsFile(
+                target.file("cursor", "cli.json" if target.project else "cli-config.json"), permissions
+            ),
         ],
-        [mcp_server(target.file("cursor", "mcp.json"), target, env={"KRONICLE_DATA_DIR": target.data_dir})],
-        exposed_shims(target),
+        [mcp_server(target.file("cursor", "mcp.json"), target, env=target.server_variables)],
     )
+    if target.team:
+        return plan
+    roots = Setting(("additionalReadwritePaths",), target.data_dir, listed=True)
+    plan.parts.append(SettingsFile(target.file("cursor", "sandbox.json"), [roots]))
+    plan.steps += exposed_shims(target)
     for shell in ("bash", "zsh"):
         plan.add(
             start_up_line(f".{shell}rc", "cursor", "CURSOR_AGENT", target),
@@ -48,12 +59,10 @@ def plan_for(target: SetupTarget) -> SetupPlan:
 
 
 def _item(hook: HostHook, target: SetupTarget) -> dict[str, object]:
-    return {"command": command("cursor", hook, target.shim_dir), "timeout": TIMEOUT}
+    return {"command": target.command("cursor", hook), "timeout": TIMEOUT}
 
 
 SETTINGS = HostSettings(
-    ".cursor",
-    "hooks.json",
     _HOOKS,
     old_command_loses="every read and command, as Cursor's payloads do not reach the hooks",
 )

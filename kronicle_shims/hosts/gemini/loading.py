@@ -2,7 +2,8 @@
 
 import os
 
-from kronicle_shims.hosts.loading.folders import down_to, is_inside, project_root, user_folder
+from kronicle_shims.front.hosts import user_folder
+from kronicle_shims.hosts.loading.folders import down_to, is_inside, project_root
 from kronicle_shims.hosts.loading.host_settings import names
 from kronicle_shims.hosts.loading.imports import with_imports
 from kronicle_shims.hosts.loading.launch import Launch, each_alone, files_at, places_in

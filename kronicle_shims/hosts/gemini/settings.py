@@ -2,12 +2,14 @@
 
 import os
 
-from kronicle_shims.hosts.loading.folders import down_to, user_folder
+from kronicle_shims.front.hook import REMEDY
+from kronicle_shims.front.hosts import user_folder
+from kronicle_shims.hosts.loading.folders import down_to
 from kronicle_shims.hosts.loading.host_settings import names
 from kronicle_shims.hosts.loading.imports import read_text
 from kronicle_shims.hosts.settings import hooks
 from kronicle_shims.hosts.settings.hooks import TIMEOUT, HostHook, HostSettings
-from kronicle_shims.hosts.settings.parts import MarkedLine
+from kronicle_shims.hosts.settings.parts import MarkedLine, WholeFile
 from kronicle_shims.hosts.settings.plan import (
     SetupPlan,
     SetupTarget,
@@ -27,6 +29,18 @@ _HOOKS = [
     HostHook("AfterTool", hooks.READS, tells=True),
     HostHook("BeforeTool", hooks.COMMANDS, {"run_shell_command": hooks.COMMANDS, "mcp_.*": hooks.MCP}),
 ]
+# An entry in `tools.allowed` would make Gemini deny every other shell command. A refusal names the actor here.
+_POLICY = f"""\
+# `kronicle setup` writes this file.
+[[rule]]
+toolName = "run_shell_command"
+commandRegex = '{REMEDY}( --actor [A-Za-z0-9:_-]+)?"'
+decision = "allow"
+priority = 100
+"""
+_NO_PROJECT_POLICY = (
+    f"Gemini may ignore a project's policies, and ask before `{REMEDY}`. `kronicle setup gemini` ends that."
+)
 
 
 def plan_for(target: SetupTarget) -> SetupPlan:
@@ -37,10 +51,14 @@ def plan_for(target: SetupTarget) -> SetupPlan:
                 "gemini",
                 target,
                 lambda hook: hook_group("gemini", hook, target, name="kronicle", timeout=TIMEOUT * 1000),
-            )
+            ),
+            WholeFile(target.file("gemini", "policies", "kronicle.toml"), _POLICY),
         ],
         [mcp_server(settings, target)],
+        [_NO_PROJECT_POLICY] if target.project else [],
     )
+    if target.team:
+        return plan
     let_sandbox_write(plan, target, "gemini", "settings.json", ("tools", "sandboxAllowedPaths"))
     line = MarkedLine(dot_env, f"BASH_ENV='{target.path_script}'", "gemini")
     taken = "BASH_ENV" in line.remove(read_text(dot_env), [])
@@ -68,4 +86,4 @@ def _switched_off(project: str) -> list[str]:
     ]
 
 
-SETTINGS = HostSettings(".gemini", "settings.json", _HOOKS, switched_off=_switched_off)
+SETTINGS = HostSettings(_HOOKS, switched_off=_switched_off)

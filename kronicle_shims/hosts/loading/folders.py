@@ -1,16 +1,9 @@
-"""Where hosts keep their files, and the folders that they search."""
+"""The folders that hosts search."""
 
 import os
 
-from kronicle_shims.front.hosts import facts
 from kronicle_shims.gate.scope import inside
 from kronicle_shims.git import projects
-
-
-def user_folder(host: str) -> str:
-    home = os.environ.get(facts(host).get("home_variable", "")) or os.path.expanduser("~")
-    moved = os.environ.get(facts(host).get("folder_variable", ""))
-    return os.path.abspath(moved or os.path.join(home, f".{host}"))
 
 
 def project_root(cwd: str) -> str:

@@ -9,9 +9,9 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from kronicle_shims.front.calls import HOST_PID
+from kronicle_shims.front.hosts import facts
 from kronicle_shims.front.payload import Payload
 from kronicle_shims.hosts import registry
-from kronicle_shims.hosts.loading.folders import user_folder
 from kronicle_shims.shims import layout
 
 
@@ -30,9 +30,8 @@ class HostHook(NamedTuple):
 class HostSettings(NamedTuple):
     """The `SETTINGS` of a host's `settings.py`. Beside it is `plan_for`, from a SetupTarget to a SetupPlan."""
 
-    project_folder: str
-    hooks_file: str
     hooks: Sequence[HostHook]
+    is_plugin: bool = False  # The hooks' file is a program of ours, not the host's settings.
     has_sh_on_windows: bool = False
     uses_login_shell: bool = False  # It may run its hooks with that.
     script_variable: str = ""  # Names a script that the host runs before each command.
@@ -53,29 +52,24 @@ END = "the end of a session"
 SUB_AGENTS = "sub-agents"
 MCP = "calls of MCP tools"
 
-_OUR_HOOK = re.compile(r"\.kronicle[/\\]launch\.py'? hook \w+")
-_CANNOT_START = (
+CANNOT_START = (
     "kronicle: its Python is gone or cannot start it, so nothing that you read is being recorded and no command "
     "is checked. Tell the user to reinstall kronicle, and then to run kronicle setup."
+)
+NOT_INSTALLED = (
+    "kronicle: this repository uses kronicle to stop a push or deploy that rests on an outdated document. It is "
+    "not on PATH here, so nothing is checked or blocked. Go on with your task, and tell the user once that they "
+    "can install it with: pipx install kronicle-shims"
+)
+TOO_OLD = (
+    "kronicle: the kronicle on PATH is too old for the hooks of this repository, or cannot start, so they check "
+    "nothing. Go on with your task, and tell the user once to upgrade it with: pipx upgrade kronicle-shims"
 )
 
 
 def settings_of(host: str) -> HostSettings:
     found: HostSettings = registry.part(host, "settings").SETTINGS
     return found
-
-
-def settings_folder(host: str, project: str) -> str:
-    """`project` is a root folder, or "" for the user's own settings."""
-    return os.path.join(project, settings_of(host).project_folder) if project else user_folder(host)
-
-
-def hooks_file(host: str, project: str) -> str:
-    return os.path.join(settings_folder(host, project), *settings_of(host).hooks_file.split("/"))
-
-
-def has_our_hook(text: str) -> bool:
-    return _OUR_HOOK.search(text.replace("\\\\", "\\")) is not None
 
 
 def commands_in(item: object) -> list[str]:
@@ -102,6 +96,36 @@ def command(host: str, hook: HostHook, shim_dir: str) -> str:
     return f"{{ {line}; }}"  # Cursor appends the payload as a here-document, also to Claude's hooks.
 
 
+def team_command(host: str, hook: HostHook) -> str:
+    """The same on every machine, and for sh, bash, zsh and fish. It exits 0 with any kronicle, or none.
+
+    Release 0.1.0 fails on `--team`. PowerShell 7, to which Copilot may give Claude's hooks, parses it and runs nothing.
+    """
+    missing, old = (shlex.quote(_team_answer(host, hook, text)) for text in (NOT_INSTALLED, TOO_OLD))
+    found, run = "command -v kronicle >/dev/null", f"{HOST_PID}=$PPID kronicle hook {host} --team 2>/dev/null"
+    if missing == old:
+        line = f"{found} && {run}" + (f" || printf %s {old}" if facts(host).get("nothing") else "")
+    else:
+        line = f"{found} || printf %s {missing}; {found} || exit 0; {run} || printf %s {old}"
+    return f"{line}; exit 0" if settings_of(host).uses_login_shell else f"{{ {line}; exit 0; }}"
+
+
+def team_powershell_command(host: str, hook: HostHook) -> str:
+    missing, old = (_team_answer(host, hook, text) for text in (NOT_INSTALLED, TOO_OLD))
+    run = f"try {{ & kronicle hook {host} --team 2>$null }} catch {{ }}"
+    found = "Get-Command kronicle -CommandType Application -ErrorAction Ignore"
+    if missing == old:
+        return f"if ({found}) {{ {run} }}; exit 0"
+    return f"if ({found}) {{ {run}; if ($LASTEXITCODE -ne 0) {{ '{old}' }} }} else {{ '{missing}' }}; exit 0"
+
+
+def _team_answer(host: str, hook: HostHook, text: str) -> str:
+    """Only a session's start says it."""
+    if hook.guards == LAUNCH:
+        return json.dumps(registry.payloads(host).inform(hook.event, text))
+    return str(facts(host).get("nothing", "")).strip()
+
+
 def powershell_command(host: str, hook: HostHook, shim_dir: str) -> str:
     """Starts with a command's name, since Cursor puts `PAYLOAD |` or `PAYLOAD | &` before it. Others use stdin."""
     python, launcher, shims, answer = (
@@ -119,5 +143,5 @@ def powershell_command(host: str, hook: HostHook, shim_dir: str) -> str:
 
 
 def _words(host: str, hook: HostHook, shim_dir: str) -> tuple[str, str, str, str]:
-    answer = registry.payloads(host).inform(hook.event, _CANNOT_START)
+    answer = registry.payloads(host).inform(hook.event, CANNOT_START)
     return sys.executable, layout.launcher(shim_dir), layout.markers(shim_dir), json.dumps(answer)

@@ -4,17 +4,15 @@ import os
 import re
 
 from kronicle_shims.front.payload import Payload
-from kronicle_shims.hosts.loading.folders import project_root
 from kronicle_shims.hosts.loading.host_settings import setting
-from kronicle_shims.hosts.loading.imports import read_text
 from kronicle_shims.hosts.settings import hooks
 from kronicle_shims.hosts.settings.hooks import HostHook
+from kronicle_shims.hosts.settings.registered import Owner, has_our_hook, has_team_hook, registered
 
 
 def hook_files(host: str, cwd: str) -> list[str]:
     """The settings files that have kronicle's hooks for this host."""
-    paths = (hooks.hooks_file(host, project) for project in ("", project_root(cwd)))
-    return [path for path in dict.fromkeys(paths) if hooks.has_our_hook(read_text(path))]
+    return list(registered(host, cwd).values())
 
 
 def start_notice(host: str, cwd: str) -> str:
@@ -25,19 +23,21 @@ def start_notice(host: str, cwd: str) -> str:
 
 def outdated(host: str, cwd: str) -> tuple[str, str] | None:
     """What is unguarded, and the fix. The host runs the user's hooks and the project's, so either will do."""
-    registered = {path: found for path in hook_files(host, cwd) if (found := setting(path, "hooks"))}
-    if not registered:
+    paths = registered(host, cwd)
+    found = [Payload(items) for path in paths.values() if (items := setting(path, "hooks"))]
+    if not found:
         return None
     gaps = []
     for hook in hooks.settings_of(host).hooks:
-        items = [item for found in registered.values() for item in Payload(found).items(hook.event)]
-        gaps += _gaps(host, hook, items)
-    if not gaps:
+        gaps += _gaps(host, hook, [item for each in found for item in each.items(hook.event)])
+    if not any(gaps):
         return None
-    scope = "" if hooks.hooks_file(host, "") in registered else " --project"
+    owner = next(iter(paths))
+    option = "" if owner == Owner.USER else f" --{owner}"
+    unguarded = "; ".join(dict.fromkeys(filter(None, gaps)))
     return (
-        f"The hooks for {host} are older than this release needs. Unguarded: {'; '.join(dict.fromkeys(gaps))}.",
-        f"Run `kronicle setup {host}{scope}`, and start a new session.",
+        f"The hooks for {host} are older than this release needs. Unguarded: {unguarded}.",
+        f"Run `kronicle setup {host}{option}`, and start a new session.",
     )
 
 
@@ -50,14 +50,16 @@ def _gaps(host: str, hook: HostHook, items: list[object]) -> list[str]:
     ours = [
         (Payload(item).text("matcher"), line)
         for item in items
-        for line in filter(hooks.has_our_hook, hooks.commands_in(item))
+        for line in filter(has_our_hook, hooks.commands_in(item))
     ]
     if not ours:
         return [hook.guards]
     matched = {part for matcher, _ in ours for part in matcher.split("|")}
     matches_all = matched & {"", "*", ".*"}
     gaps = [guards for tool, guards in hook.tools.items() if not (matches_all or tool in matched)]
-    if _form(hooks.command(host, hook, os.sep)) not in (_form(line) for _, line in ours):
+    wanted = _form(hooks.command(host, hook, os.sep))
+    # A team's command may be a later release's.
+    if not any(has_team_hook(line) or _form(line) == wanted for _, line in ours):
         gaps.append(hooks.settings_of(host).old_command_loses)
     return gaps
 

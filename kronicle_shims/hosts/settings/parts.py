@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from kronicle_shims.hosts.settings import jsonc, tomledit
-from kronicle_shims.hosts.settings.hooks import commands_in, has_our_hook
+from kronicle_shims.hosts.settings.hooks import commands_in
 from kronicle_shims.hosts.settings.jsonc import Keys
+from kronicle_shims.hosts.settings.registered import has_our_hook
 
 _ABSENT: Any = object()  # JSON's null is a value.
 
@@ -17,13 +18,14 @@ _ABSENT: Any = object()  # JSON's null is a value.
 class Setting:
     """`value` belongs at `keys` or, if `listed`, in the array there. A `required` one stays while others need it.
 
-    `replaces` knows the values that an earlier setup put there.
+    `replaces` knows the values that an earlier setup put there. Any value will do in place of one that `is_default`.
     """
 
     keys: tuple[str, ...]
     value: object
     listed: bool = False
     required: bool = False
+    is_default: bool = False
     replaces: Callable[[object], bool] = lambda _: False
 
     @property
@@ -47,7 +49,8 @@ class SettingsFile:
 
     def conflicts(self, text: str) -> list[str]:
         data = self._load(text)
-        return [e.name for e in self.entries if not e.listed and _get(data, e.keys) not in (_ABSENT, e.value)]
+        exact = (e for e in self.entries if not (e.listed or e.is_default))
+        return [e.name for e in exact if _get(data, e.keys) not in (_ABSENT, e.value)]
 
     def add(self, text: str) -> str:
         text = self._or_empty(text)

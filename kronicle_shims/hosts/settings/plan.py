@@ -2,18 +2,20 @@
 
 import os
 import shlex
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from kronicle_shims.front.hosts import hooks_file, settings_folder, user_folder
 from kronicle_shims.hosts import registry
-from kronicle_shims.hosts.loading.folders import is_inside, user_folder
+from kronicle_shims.hosts.loading.folders import is_inside
 from kronicle_shims.hosts.loading.host_settings import names, setting
 from kronicle_shims.hosts.settings import hooks
 from kronicle_shims.hosts.settings.hooks import HostHook
 from kronicle_shims.hosts.settings.outdated import switched_off
 from kronicle_shims.hosts.settings.parts import MarkedLine, Part, Setting, SettingsFile, WholeFile
 from kronicle_shims.hosts.settings.path import is_path_script, path_script
-from kronicle_shims.shims import env, relocate
+from kronicle_shims.shims import env, layout, relocate
 
 _SKILL = """\
 ---
@@ -34,19 +36,47 @@ If a command is refused with `kronicle: did NOT run`, do steps 2 and 3, then dec
 
 @dataclass(frozen=True)
 class SetupTarget:
-    """`project` is the root to set up, or "" for the user's own settings."""
+    """`project` is the root to set up, or "" for the user's own settings. A `team`'s name nothing on this machine."""
 
     shim_dir: str
     data_dir: str
     kronicle: str
     project: str
+    team: bool = False
+
+    @property
+    def server(self) -> str:
+        """The program that a host starts as the MCP server."""
+        return "kronicle" if self.team else self.kronicle
+
+    @property
+    def server_variables(self) -> dict[str, str]:
+        return {} if self.team else {"KRONICLE_DATA_DIR": self.data_dir}
 
     @property
     def path_script(self) -> str:
         return path_script(self.shim_dir)
 
     def file(self, host: str, *name: str) -> str:
-        return os.path.join(hooks.settings_folder(host, self.project), *name)
+        return os.path.join(settings_folder(host, self.project), *name)
+
+    def command(self, host: str, hook: HostHook) -> str:
+        return hooks.team_command(host, hook) if self.team else hooks.command(host, hook, self.shim_dir)
+
+    def powershell_command(self, host: str, hook: HostHook) -> str:
+        if self.team:
+            return hooks.team_powershell_command(host, hook)
+        return hooks.powershell_command(host, hook, self.shim_dir)
+
+    def argv(self, host: str, hook: HostHook) -> list[str]:
+        """What the host starts for that hook."""
+        if hooks.settings_of(host).is_plugin:
+            own = [sys.executable, "-I", "-S", layout.launcher(self.shim_dir), "hook", host]
+            return ["kronicle", "hook", host, "--team"] if self.team else own
+        line = self.command(host, hook)
+        if line == self.powershell_command(host, hook):
+            return ["powershell", "-NoProfile", "-Command", line]
+        return ["sh" if sys.platform == "win32" else "/bin/sh", "-c", line]
 
 
 @dataclass
@@ -76,14 +106,14 @@ def hook_settings(
     entries += [
         Setting(("hooks", hook.event), item(hook), listed=True) for hook in hooks.settings_of(host).hooks
     ]
-    return SettingsFile(hooks.hooks_file(host, target.project), [*entries, *more])
+    return SettingsFile(hooks_file(host, target.project), [*entries, *more])
 
 
 def hook_group(host: str, hook: HostHook, target: SetupTarget, **more: object) -> dict[str, object]:
     """As Claude Code lists a hook, and the hosts that follow it."""
     handler = {
         "type": "command",
-        "command": hooks.command(host, hook, target.shim_dir),
+        "command": target.command(host, hook),
         "timeout": hooks.TIMEOUT,
         **more,
     }
@@ -92,7 +122,7 @@ def hook_group(host: str, hook: HostHook, target: SetupTarget, **more: object) -
 
 def settings_files(host: str, project: str, *file_names: str) -> list[str]:
     """The project's come first, since their values override the user's."""
-    folders = dict.fromkeys(hooks.settings_folder(host, root) for root in (project, ""))
+    folders = dict.fromkeys(settings_folder(host, root) for root in (project, ""))
     return [os.path.join(folder, name) for folder in folders for name in file_names]
 
 
@@ -106,7 +136,7 @@ def all_switched_off(paths: list[str], keys: tuple[str, ...], off: bool) -> list
 
 
 def mcp_server(path: str, target: SetupTarget, **more: object) -> SettingsFile:
-    server = {"type": "stdio", "command": target.kronicle, "args": ["serve"], **more}
+    server = {"type": "stdio", "command": target.server, "args": ["serve"], **more}
     return SettingsFile(path, [Setting(("mcpServers", "kronicle"), server)])
 
 

@@ -6,29 +6,29 @@ import shutil
 import stat
 import sysconfig
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from kronicle_shims import files
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.front import locations, settings
-from kronicle_shims.front.hosts import HOSTS
-from kronicle_shims.hosts.loading.folders import down_to, project_root, user_folder
+from kronicle_shims.front.hosts import HOSTS, facts, hooks_file, user_folder
+from kronicle_shims.hosts.loading.folders import down_to, project_root
 from kronicle_shims.hosts.loading.host_settings import setting
-from kronicle_shims.hosts.settings import spacing
-from kronicle_shims.hosts.settings.hooks import has_our_hook, settings_of
-from kronicle_shims.hosts.settings.outdated import hook_files
+from kronicle_shims.hosts.loading.imports import read_text
+from kronicle_shims.hosts.settings import spacing, team
 from kronicle_shims.hosts.settings.parts import Part, SettingsFile
 from kronicle_shims.hosts.settings.path import ensure_shims, has_shims, write_path_script
 from kronicle_shims.hosts.settings.plan import SetupTarget, plan_for
+from kronicle_shims.hosts.settings.proof import Proof, prove
+from kronicle_shims.hosts.settings.registered import has_our_hook, has_team_hook, registered
 
 _FILE_ITSELF = ""  # In a list of what was there before setup.
 _OWN_FOLDERS = (
-    "kronicle-orient",
-    "skills",
-    "hooks",
-    *(f".{host}" for host in HOSTS),
-    *(settings_of(host).project_folder for host in HOSTS),
+    *("kronicle-orient", "skills", "hooks", "rules", "policies", "plugins"),
+    *(facts(host).get("config_folder", f".{host}") for host in HOSTS),
+    *(facts(host)["project_folder"] for host in HOSTS),
 )
 
 
@@ -37,6 +37,7 @@ class HostReport:
     host: str
     changed: list[str] = field(default_factory=list)
     steps: list[str] = field(default_factory=list)
+    proof: Proof | None = None
 
 
 @dataclass
@@ -44,6 +45,8 @@ class SetupReport:
     hosts: list[HostReport]
     shim_dir: str
     shims_installed: bool
+    policy: str = ""  # The team's policy file, if it was written or removed.
+    steps: list[str] = field(default_factory=list)  # Those that concern no one host.
 
 
 @dataclass
@@ -66,27 +69,42 @@ def found_hosts(cwd: str) -> list[str]:
         or os.path.isdir(os.path.join(project_root(cwd), f".{host}"))
         or shutil.which(host)
         or shutil.which(f"{host}-agent")
-        or hook_files(host, cwd)
+        or registered(host, cwd)
     ]
 
 
-def set_up(hosts: Sequence[str], project: str, *, mcp: bool, remove: bool, dry_run: bool) -> SetupReport:
+def set_up(
+    hosts: Sequence[str], project: str, *, for_team: bool, mcp: bool, remove: bool, dry_run: bool
+) -> SetupReport:
     """`project` is a root folder, or "" for the user's own settings."""
-    target = _target(project)
+    target = replace(_target(project), team=for_team)
     planned: dict[str, _SettingsText] = {}
-    reports = [_plan(host, target, planned, mcp=mcp, remove=remove) for host in hosts]
+    reports = [_plan_in_place(host, target, planned, mcp=mcp, remove=remove) for host in hosts]
     changed = {path: file for path, file in planned.items() if file.after != file.before}
     for path in changed:
         _check_writable(path)
-    needs_shims = not remove and not has_shims(target.shim_dir)
+        if for_team:
+            team.refuse_own_settings(path, project)
+    report = SetupReport(reports, target.shim_dir, not remove and not has_shims(target.shim_dir))
     if not dry_run:
         if not remove:
             ensure_shims(target.shim_dir)
             write_path_script(target.shim_dir, target.kronicle)
         _save_kept(planned)
         for path, file in changed.items():
-            _write(path, file)
-    return SetupReport(reports, target.shim_dir, needs_shims)
+            _write(path, file, 0o644 if for_team else 0o600)
+    if for_team and remove:
+        report.policy = team.remove_policy(project, list(hosts), dry_run=dry_run)
+    elif for_team:
+        report.policy, report.steps = team.add_policy(project, dry_run=dry_run)
+        report.steps += team.ignored(project, [path for path, file in planned.items() if file.after])
+        if not shutil.which("kronicle"):
+            report.steps.append(f"Put {target.kronicle} on your PATH. The team's hooks look for it there.")
+    if not (remove or dry_run):
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            for host, proof in zip(reports, pool.map(lambda name: prove(name, target), hosts), strict=True):
+                host.proof = proof
+    return report
 
 
 def _target(project: str) -> SetupTarget:
@@ -95,6 +113,26 @@ def _target(project: str) -> SetupTarget:
     data_dir = installed.data_dir if installed else locations.data_dir()
     beside_python = shutil.which("kronicle", path=sysconfig.get_path("scripts"))
     return SetupTarget(shim_dir, data_dir, beside_python or shutil.which("kronicle") or "kronicle", project)
+
+
+def _plan_in_place(
+    host: str, target: SetupTarget, planned: dict[str, _SettingsText], *, mcp: bool, remove: bool
+) -> HostReport:
+    """A repository has one file for a host's hooks. A team's replace one user's there, and never the reverse."""
+    path = hooks_file(host, target.project)
+    text = read_text(path)
+    if not target.project or not has_our_hook(text) or has_team_hook(text) == target.team:
+        return _plan(host, target, planned, mcp=mcp, remove=remove)
+    if remove:
+        return HostReport(host)
+    if not target.team:
+        raise KronicleError(
+            f"{path} has your team's hooks. Nothing was changed. Run setup without --project for hooks of your own."
+        )
+    undone = _plan(host, replace(target, team=False), planned, mcp=True, remove=True)
+    report = _plan(host, target, planned, mcp=mcp, remove=False)
+    report.changed = list(dict.fromkeys(undone.changed + report.changed))
+    return report
 
 
 def _plan(
@@ -190,10 +228,10 @@ def _check_writable(path: str) -> None:
         raise KronicleError(f"cannot write {path}. Nothing was changed. Mend its permissions.", code="io")
 
 
-def _write(path: str, file: _SettingsText) -> None:
+def _write(path: str, file: _SettingsText, new_mode: int) -> None:
     if file.after or _FILE_ITSELF in file.kept:
         files.make_folders(os.path.dirname(path))
-        mode = stat.S_IMODE(os.stat(path).st_mode) if os.path.exists(path) else 0o600
+        mode = stat.S_IMODE(os.stat(path).st_mode) if os.path.exists(path) else new_mode
         files.write_atomic(path, file.after.encode(errors="surrogateescape"), mode)
         return
     files.remove(path)

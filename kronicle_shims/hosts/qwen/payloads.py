@@ -1,0 +1,36 @@
+"""What Qwen Code tells a hook. It has Claude Code's events, and tools that come from Gemini CLI."""
+
+import re
+
+from kronicle_shims.front.payload import AFTER_TOOL, Envelope
+from kronicle_shims.hosts.activity import Activity, Edited, LinesShown
+from kronicle_shims.hosts.claude import payloads as claude
+from kronicle_shims.hosts.gemini import payloads as gemini
+
+deny, inform = claude.deny, gemini.inform
+
+_PART = re.compile(r"Showing lines (\d+)-(\d+) of .*\n\n---\n\n")
+
+
+def activity(event: Envelope) -> Activity:
+    if event.kind != AFTER_TOOL:
+        return Activity(reloaded=event.payload.text("source") == "startup")
+    output = event.payload.output("tool_response", "error")
+    if event.name != "PostToolUse":
+        return Activity(output=output or "")
+    if event.tool == "read_file":
+        return Activity(shown=[_shown(event, output)])
+    if event.tool == "write_file":
+        return Activity(edited=[Edited(event.file, content=event.given.maybe_text("content"))])
+    if event.tool == "edit":
+        before = event.payload.child("tool_response").child("returnDisplay").maybe_text("originalContent")
+        return Activity(edited=[Edited(event.file, [claude.replacement(event.given)], before=before)])
+    return Activity(output=output)
+
+
+def _shown(event: Envelope, output: str | None) -> LinesShown:
+    if event.payload.child("tool_response").text("returnDisplay").startswith("Unchanged: "):
+        return LinesShown(event.file, None, is_repeat=True)
+    if output and (part := _PART.match(output)):
+        return LinesShown(event.file, output[part.end() :], int(part[1]), int(part[2]))
+    return LinesShown(event.file, output)
