@@ -4,3 +4,5 @@ npm_packages claude --allow-scripts=@anthropic-ai/claude-code @anthropic-ai/clau
 npm_packages codex @openai/codex@0.177.3
 npm_packages gemini @google/gemini-cli@0.72.0
 npm_packages copilot @github/copilot@1.0.102
+npm_packages opencode --allow-scripts=opencode-ai opencode-ai@1.19.5
+npm_packages qwen @qwen-code/qwen-code@0.24.4

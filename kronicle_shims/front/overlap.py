@@ -22,7 +22,9 @@ _LONGEST = 60  # Seconds. By then the other hook is not coming.
 def is_left_to_another(event: Envelope, called_as: str, root: str, data_dir: str) -> bool:
     is_team = event.is_team
     root = os.environ.get(f"{called_as.upper()}_PROJECT_DIR") or root
-    is_guest = event.host != called_as  # It runs another host's hooks as well as its own, which are told more.
+    is_guest = (
+        event.host != called_as
+    )  # It runs another host's hooks as well as its own, which are told more.
     if is_guest and (_has_teams(event.host, root) or (is_team and _has_users(event.host))):
         return True
     has_both = _has_users(called_as) if is_team else _has_teams(called_as, root)

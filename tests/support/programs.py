@@ -11,7 +11,7 @@ LEFT_OUT = "left for `make test-all`"
 
 # What takes seconds to start. A test that asks for one of them is slow, with no marker to remember.
 _SLOW = {
-    *("claude", "codex", "copilot", "gemini"),
+    *("claude", "codex", "copilot", "gemini", "opencode", "qwen"),
     *("etcd", "kube-apiserver", "verdaccio", "terraform", "tofu", "aws", "moto_server"),
     *("wineserver", "pwsh", "chromium", "node", "pre-commit"),
 }
