@@ -5,7 +5,7 @@ texts that have not been saved stand in for the real ones, which is how `impact`
 """
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 
@@ -14,13 +14,16 @@ from kronicle_shims.front import clearance
 
 
 class Record:
-    """`seen` is by way of looking, then by name. No pass rests on it after the moment `passes_until`."""
+    """`seen` is by way of looking, then by name.
+
+    `passes_until` has the moment after which no pass rests on it: by a phrase for some commands, or "" for all.
+    """
 
     def __init__(self, key: bytes) -> None:
         self.key = key
         self.seen: dict[str, dict[str, str]] = {}
         self.is_steady = True  # Nothing was seen in two states.
-        self.passes_until: int | None = None
+        self.passes_until: dict[str, int] = {}
 
     def note(self, kind: str, name: str, value: str) -> None:
         if self.seen.setdefault(kind, {}).setdefault(name, value) != value:
@@ -116,10 +119,11 @@ def variable(name: str) -> str:
     return _look("variable", name)
 
 
-def passes_until(moment: int) -> None:
+def passes_until(moment: int, commands: Sequence[str] = ()) -> None:
     """Says that what was found may be wrong from then on, though no input has changed."""
     if record := _record.get():
-        record.passes_until = moment if record.passes_until is None else min(moment, record.passes_until)
+        for phrase in commands or [""]:
+            record.passes_until[phrase] = min(moment, record.passes_until.get(phrase, moment))
 
 
 def _look(kind: str, name: str) -> str:

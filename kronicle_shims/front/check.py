@@ -12,7 +12,7 @@ import time
 from kronicle_shims import times
 from kronicle_shims.front import clearance, log
 from kronicle_shims.front.request import PRE_PUSH, PULSE, Request
-from kronicle_shims.front.rules.classify import classify
+from kronicle_shims.front.rules.classify import classify, matches
 
 try:
     import _signal as signal  # type: ignore[import-not-found]  # `signal` would import `enum`.
@@ -83,6 +83,9 @@ def passing(request: Request, aliases: Aliases) -> dict[str, Any] | None:
         or granted["fetch_seconds"] != request.settings.fetch_seconds
     ):
         return None
+    for phrase, moment in granted.get("until_for", {}).items():
+        if moment <= times.now() and (not request.argv or matches(phrase, request.argv, kind)):
+            return None
     return {**granted["logged"], "target": target}
 
 

@@ -47,6 +47,7 @@ class Origin(NamedTuple):
     actor_id: str = ""
     note: str = ""
     is_instruction: bool = False
+    title: str = ""  # For a command's output, the name that it is known by.
 
 
 class Change(NamedTuple):

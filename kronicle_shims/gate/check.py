@@ -12,6 +12,7 @@ from kronicle_shims.gate.decide import Outcome, Reason, Verdict
 from kronicle_shims.gate.findings import Finding, Pending, Question
 from kronicle_shims.gate.operator import approvals
 from kronicle_shims.gate.pending import find
+from kronicle_shims.ledger.outputs.latest import Renew
 from kronicle_shims.ledger.readers import unrecorded
 from kronicle_shims.store.sqlite import SnapshotSpoiled
 from kronicle_shims.store.workspace import Workspace
@@ -89,6 +90,7 @@ class Check:
         except KronicleError as error:  # A freeze binds whoever it is.
             caller, bad_name = Caller(["unknown"]), error
         question = context.question(request, caller, command)
+        question = question._replace(renew=Renew.WHEN_DUE, deadline=request.started + self.timeout)
         self._question = question._replace(fetch_budget=self.timeout / 2, is_brief=request.layer == HOST)
         workspace = self._find(self._question)
         if bad_name:
@@ -112,10 +114,10 @@ class Check:
 
     def _verdict(self, workspace: Workspace, pending: Pending) -> Verdict:
         mode, stopping = self.request.settings.mode, freezes.blocking(pending)
-        verdict = decide.decide(pending, stopping, mode)
+        thawed = decide.unless_unchecked(decide.decide(pending, (), mode), pending, self.request.settings)
         if not stopping:
-            return verdict
-        thawed = decide.decide(pending, (), mode)
+            return thawed
+        verdict = decide.decide(pending, stopping, mode)
         actor_id, argv, layer = pending.caller.actor_id, self.request.argv, self.request.layer
         attempt = approvals.Attempt(actor_id, argv, pending.scope, layer, os.getppid())
         try:

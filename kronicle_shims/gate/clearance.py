@@ -13,6 +13,7 @@ from kronicle_shims.gate.decide import Outcome
 from kronicle_shims.gate.findings import Finding, Pending, Question
 from kronicle_shims.gate.pending import find_locally
 from kronicle_shims.gate.scope import Scope
+from kronicle_shims.ledger.outputs.latest import Renew
 from kronicle_shims.ledger.readers import unrecorded
 from kronicle_shims.store import stamp
 from kronicle_shims.store.workspace import Workspace
@@ -52,7 +53,7 @@ def looking(workspace: Workspace, question: Question, *, tells: bool = False) ->
         _bytes_of(stamp.reads_marker(data_dir, actor_id))
         scope = Scope(question.scope.folder, question.scope.git_dir)  # Again, so that its inputs are noted.
         asked = question._replace(scope=scope, command=None, fetch_budget=0, is_brief=True, obstacle=obstacle)
-        found.extend(find_locally(workspace, asked))
+        found.extend(find_locally(workspace, asked._replace(renew=Renew.NEVER)))
     pending = Pending(asked, found)
     if _rests_on_others(pending):
         record.note("bytes", commits_file, clearance.digest(commits, record.key))
@@ -93,7 +94,8 @@ def _pass(pending: Pending, record: inputs.Record, started: int) -> dict[str, ob
     if verdict.decision is not Outcome.ALLOW or remarks:
         return None
     return {
-        "until": started + _LASTS if record.passes_until is None else record.passes_until,
+        "until": record.passes_until.get("", started + _LASTS),
+        "until_for": {phrase: moment for phrase, moment in record.passes_until.items() if phrase},
         "fetch_seconds": pending.question.fetch_seconds,
         "logged": {"decision": verdict.decision, "reason": verdict.reason, **log.grounds(pending)},
     }

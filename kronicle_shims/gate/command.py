@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from types import MappingProxyType
 from typing import NamedTuple, Self
 
 from kronicle_shims.front.rules import classify as rules
@@ -21,10 +22,12 @@ class Command(NamedTuple):
 
     argv: Sequence[str]
     kind: Classification
+    env: Mapping[str, str] = MappingProxyType({})
 
     @classmethod
     def of(cls, argv: Sequence[str], cwd: str, env: Mapping[str, str], world: Sequence[str] = ()) -> Self:
-        return cls(argv, classify(argv, cwd, env, world) if argv else Classification(True, "", cwd, "", ()))
+        kind = classify(argv, cwd, env, world) if argv else Classification(True, "", cwd, "", ())
+        return cls(argv, kind, env)
 
     def is_named_by(self, phrases: Sequence[str]) -> bool:
         """No phrases name every command."""

@@ -14,6 +14,7 @@ from kronicle_shims.gate.command import Command
 from kronicle_shims.gate.findings import Pending, Question
 from kronicle_shims.gate.pending import collect
 from kronicle_shims.gate.scope import Scope
+from kronicle_shims.ledger.outputs.latest import Renew
 from kronicle_shims.store import creation
 from kronicle_shims.store.workspace import Workspace
 
@@ -121,8 +122,8 @@ class Context:
     def question(self, caller: Caller) -> Question:
         return question(self.request, caller)
 
-    def pending(self, workspace: Workspace, caller: Caller) -> Pending:
-        return collect(workspace, self.question(caller), partial=True)
+    def pending(self, workspace: Workspace, caller: Caller, renew: Renew = Renew.WHEN_DUE) -> Pending:
+        return collect(workspace, self.question(caller)._replace(renew=renew), partial=True)
 
     def _renewing(self, workspace: Workspace) -> Workspace:
         """Or the first command after a read would need the full check."""

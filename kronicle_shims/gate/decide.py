@@ -67,9 +67,20 @@ def unfinished(
     return Verdict(Outcome.DENY if is_strict else Outcome.ALLOW, reason, detail)
 
 
+def unless_unchecked(verdict: Verdict, pending: Pending, settings: Settings) -> Verdict:
+    """A source that gave no text counts as a check that timed out."""
+    is_strict = settings.on_timeout == Outcome.DENY
+    if not pending.unchecked or verdict.decision is Outcome.DENY:
+        return verdict
+    if verdict.decision is Outcome.WARN and not is_strict:
+        return verdict
+    detail = " ".join(f"{found.title} is unavailable: {found.why}." for found in pending.unchecked)
+    return Verdict(Outcome.DENY if is_strict else Outcome.ALLOW, Reason.NOT_CHECKED, detail)
+
+
 def approved(verdict: Verdict, approver: str) -> Verdict:
     """An approval lifts a freeze, never what is pending."""
-    reason = Reason.APPROVED if verdict.decision is Outcome.ALLOW else verdict.reason
+    reason = Reason.APPROVED if verdict.reason in (Reason.CLEAR, Reason.NO_READS) else verdict.reason
     return verdict._replace(reason=reason, approver=approver)
 
 

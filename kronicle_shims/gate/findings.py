@@ -1,5 +1,6 @@
 """The question that `pending.find` is asked, the findings that it yields, and what they add up to."""
 
+import math
 from collections.abc import Callable, Iterable
 from enum import Enum, auto
 from functools import cached_property
@@ -13,6 +14,7 @@ from kronicle_shims.gate.readers import Probe, Reader
 from kronicle_shims.gate.scope import Scope
 from kronicle_shims.ledger.documents import Document
 from kronicle_shims.ledger.events import Event, Head
+from kronicle_shims.ledger.outputs.latest import Renew
 from kronicle_shims.ledger.readers.reads import Reliance
 from kronicle_shims.ledger.sources import Source
 from kronicle_shims.store.workspace import Workspace
@@ -30,6 +32,8 @@ class Question(NamedTuple):
         False  # Compare only as many documents as can be printed, and leave the rest as suspects.
     )
     obstacle: str = ""  # Why the reads that were set aside cannot be recorded, if any are.
+    renew: Renew = Renew.NEVER  # When the commands of the user's own sources are run.
+    deadline: float = math.inf  # On the monotonic clock. None of those runs past it.
 
 
 class Effect(Enum):
@@ -96,7 +100,18 @@ class PolicyMistake(NamedTuple):
     text: str
 
 
-Finding = Chain | Survey | Policy | Probe | Stale | Notice | PolicyMistake
+class Unchecked(NamedTuple):
+    """A source's command gave no text, so whether it has changed is not known."""
+
+    title: str
+    why: str
+
+    @property
+    def text(self) -> str:
+        return f"{self.title} was NOT checked: {self.why}."
+
+
+Finding = Chain | Survey | Policy | Probe | Stale | Notice | PolicyMistake | Unchecked
 
 
 class Pending:
@@ -178,7 +193,11 @@ class Pending:
 
     @property
     def notices(self) -> list[str]:
-        return [found.text for found in self.findings if isinstance(found, Notice)]
+        return [found.text for found in self.findings if isinstance(found, Notice | Unchecked)]
+
+    @property
+    def unchecked(self) -> list[Unchecked]:
+        return [found for found in self.findings if isinstance(found, Unchecked)]
 
     @property
     def policy_error(self) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from kronicle_shims.errors import PolicyError, StoreBusy
 from kronicle_shims.gate import policy, readers
-from kronicle_shims.gate.causes import changed, derived, gone, unread, unrecorded
+from kronicle_shims.gate.causes import changed, derived, gone, output, unread, unrecorded
 from kronicle_shims.gate.causes.upstream import find as upstream
 from kronicle_shims.gate.findings import (
     Chain,
@@ -32,7 +32,7 @@ from kronicle_shims.store.workspace import Workspace
 # Each of these is given one read, beside the present.
 _CAUSES_IN_A_READ = (gone.find, changed.find, derived.find)
 # Each of these is given all that has been found before it.
-_CAUSES_IN_A_PROJECT = (unrecorded.find, unread.find, upstream.find)
+_CAUSES_IN_A_PROJECT = (unrecorded.find, unread.find, output.find, upstream.find)
 _MOST_SHOWN = 100  # Documents. No refusal or notice has room for more.
 
 
@@ -85,7 +85,7 @@ def _in_store(workspace: Workspace, store: Store, question: Question) -> Iterato
     except PolicyError as error:
         yield PolicyMistake(str(error))
     yield from policies
-    probes = readers.probes(survey.readers, scope, workspace.key)
+    probes = readers.probes(survey.readers, scope, workspace.key, {})
     here = [p for p in probes if scope.covers(p.reliance.read) and not _is_exempt(p, question, policies)]
     yield from here
     elsewhere = [probe for probe in probes if not scope.covers(probe.reliance.read)]

@@ -23,6 +23,7 @@ class Rule(NamedTuple):
     commands: list[str]
     under: str
     required: bool
+    name: str = ""  # Of a source that `track --name` defines. Then there is no `path`.
 
     @property
     def is_pattern(self) -> bool:
@@ -46,7 +47,13 @@ class Policy(NamedTuple):
 
     def exempts(self, relative_path: str, command: Command | None) -> bool:
         """Whether rules name the file, and none of them is about this command."""
-        naming = [rule for rule in self.rules if globs.matches(rule.path, relative_path)]
+        naming = [rule for rule in self.rules if rule.path and globs.matches(rule.path, relative_path)]
+        return self._none_applies(naming, command)
+
+    def exempts_source(self, name: str, command: Command | None) -> bool:
+        return self._none_applies([rule for rule in self.rules if rule.name == name], command)
+
+    def _none_applies(self, naming: list[Rule], command: Command | None) -> bool:
         return bool(naming) and not any(rule.applies(self.project.root, command) for rule in naming)
 
     def key(self, rule: Rule, name: str) -> str:

@@ -5,6 +5,7 @@ import re
 from typing import Any
 
 from kronicle_shims.errors import PolicyError
+from kronicle_shims.ledger.outputs import defined
 from kronicle_shims.text.decode import NotText, decode
 
 MAX_BYTES = 256 * 1024
@@ -17,7 +18,7 @@ TEMPLATE = """\
 # By default a document gates every world-changing command of those who have read it.
 # Instruction files (CLAUDE.md, AGENTS.md, ...) always do. Repeat this table as needed.
 # [[document]]
-# path = "docs/runbooks/*.md"
+# path = "docs/runbooks/*.md"                 # or: name = "runbook", a source from `kronicle track --name`
 # commands = ["terraform", "kubectl apply"]   # gates only these; default all
 # under = "infra/prod"                        # only commands that act here; default anywhere
 # required = true                             # an actor that never read it is refused too
@@ -65,7 +66,7 @@ def _rules(tables: object) -> list[dict[str, Any]]:
 
 
 def _rule(prefix: str, table: dict[str, Any]) -> dict[str, Any]:
-    _known_keys(prefix, table, ("path", "commands", "under", "required"))
+    _known_keys(prefix, table, ("path", "name", "commands", "under", "required"))
     commands = table.get("commands")
     is_list = isinstance(commands, list) and all(isinstance(item, str) and item.strip() for item in commands)
     if commands is not None and not (is_list and commands):
@@ -75,8 +76,12 @@ def _rule(prefix: str, table: dict[str, Any]) -> dict[str, Any]:
     under = _inner_path(prefix + "under", table.get("under", "."))
     if any(character in under for character in "*?"):
         raise _Mistake(prefix + "under", "must be a folder, not a pattern")
+    name = table.get("name", "")
+    if "name" in table and ("path" in table or not (isinstance(name, str) and defined.NAME.fullmatch(name))):
+        raise _Mistake(prefix + "name", 'must be the name of a source, such as "runbook", in place of `path`')
     return {
-        "path": _inner_path(prefix + "path", table.get("path")),
+        "name": name,
+        "path": "" if name else _inner_path(prefix + "path", table.get("path")),
         "commands": commands or [],
         "under": "" if under == "." else under,
         "required": table.get("required", False),

@@ -1,7 +1,7 @@
 """Whose reads a caller answers for, and which of those documents have other bytes now. No text is compared here."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from kronicle_shims import inputs, times
@@ -72,10 +72,10 @@ def of(store: Store, caller: Caller) -> list[Reader]:
     ]
 
 
-def probe(reader: Reader, reliance: Reliance, scope: Scope, key: bytes) -> Probe:
+def probe(reader: Reader, reliance: Reliance, scope: Scope, key: bytes, output: str | None = None) -> Probe:
     read, document = reliance.read, reliance.document
     if not read.path:
-        proposed = inputs.proposed_text(document.doc_id)
+        proposed = inputs.proposed_text(document.doc_id) if output is None else output
         now = document.markdown_hash if proposed is None else content_hash(proposed)
         return Probe(reader, reliance, "", now == read.settled)
     path = scope.file_for(read)
@@ -86,15 +86,21 @@ def probe(reader: Reader, reliance: Reliance, scope: Scope, key: bytes) -> Probe
     return Probe(reader, reliance, path, fingerprint(data, key) == read.settled, data)
 
 
-def probes(found: Sequence[Reader], scope: Scope, key: bytes) -> list[Probe]:
-    """Of another reader, only the reads that bear on this scope, and that the caller's own do not replace."""
+def probes(found: Sequence[Reader], scope: Scope, key: bytes, outputs: Mapping[str, str]) -> list[Probe]:
+    """Of another reader, only the reads that bear on this scope, and that the caller's own do not replace.
+
+    A read of a command's output counts only if `outputs` has its present text, by the document's id.
+    """
     own: dict[str, list[Probe]] = {}
     result = []
     for reader in found:
         for reliance in reader.relied:
             if reader is not found[0] and not scope.covers(reliance.read):
                 continue
-            probed = probe(reader, reliance, scope, key)
+            output = outputs.get(reliance.document.doc_id)
+            if output is None and reliance.document.is_output:
+                continue
+            probed = probe(reader, reliance, scope, key, output)
             if reader is found[0] and len(found) > 1:
                 own.setdefault(_subject(probed), []).append(probed)
             is_answered = reader.is_stood_in_for and any(

@@ -85,7 +85,7 @@ def read_commands(request: Request, pending: Pending) -> list[str]:
 
 
 def label(origin: Origin, cwd: str) -> str:
-    return shown_path(origin.path, cwd) if origin.path else origin.slug
+    return shown_path(origin.path, cwd) if origin.path else origin.title or origin.slug
 
 
 def shown_path(path: str, cwd: str) -> str:
@@ -131,6 +131,9 @@ def _notices(request: Request, pending: Pending | None, verdict: Verdict) -> lis
     if pending is None or verdict.reason in (Reason.DAMAGED, Reason.GONE):
         return []
     cwd, notices = request.folder(), list(pending.notices)
+    if verdict.reason == Reason.NOT_CHECKED:  # The opening has named these.
+        named = [found.text for found in pending.unchecked if found.why in verdict.detail]
+        notices = [notice for notice in notices if notice not in named]
     if verdict.approver:
         notices.append(f"passing a freeze once, approved by {verdict.approver}.")
     if verdict.reason == Reason.PENDING and verdict.detail:

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from kronicle_shims import times
 from kronicle_shims.errors import KronicleError
-from kronicle_shims.gate.causes import changed
+from kronicle_shims.gate.causes import changed, output
 from kronicle_shims.gate.causes.upstream.find import UpstreamText
 from kronicle_shims.gate.findings import Pending, Stale
 from kronicle_shims.gate.readers import Probe
@@ -35,6 +35,7 @@ def after_check(workspace: Workspace, pending: Pending, *, patient: bool = False
         if back := [probe.reliance.document for probe in pending.probes if _is_back(probe)]:
             with workspace.local.writing(wait):
                 tracked_files.refresh(workspace, back)
+        output.keep_up(workspace, pending, wait)
         if not patient:
             _note_activity(workspace, pending)
 

@@ -79,7 +79,9 @@ def find_real(program: str, env: Mapping[str, str]) -> str | None:
     """The first program of this name on PATH that is not in a folder of shims."""
     import shutil
 
-    unshimmed = [
-        entry for entry in os.get_exec_path(env) if not os.path.isdir(os.path.join(entry, ".kronicle"))
-    ]
-    return shutil.which(program, path=os.pathsep.join(unshimmed))
+    return shutil.which(program, path=unshimmed_path(env))
+
+
+def unshimmed_path(env: Mapping[str, str]) -> str:
+    entries = os.get_exec_path(env)
+    return os.pathsep.join(entry for entry in entries if not os.path.isdir(os.path.join(entry, ".kronicle")))

@@ -101,7 +101,7 @@ def _replay_same(found: Replayed, decision: Decision) -> None:
     reliance = found.reliance
     read, store = reliance.read, reliance.store
     version = reliance.version
-    if not read.path and not store.shared:
+    if not (read.path or store.shared or reliance.document.is_output):
         version = history.newest_version(store, read.doc_id, decision.head_seq) or version
     if version.payload["markdown_hash"] != reliance.version.payload["markdown_hash"]:
         _replay_version(found, version, decision.at)

@@ -19,6 +19,8 @@ MISSING = "missing"  # Tracked, and last seen gone or unreadable.
 UNTRACKED = "untracked"
 UPSTREAM = "upstream"  # A tracked file as it stands on another git ref.
 
+FROM_COMMAND = "command"  # The `truth` of a command's output. Its state is STORED, as format 1 derives it.
+
 COLUMNS = (
     *("doc_id", "slug", "title", "revision", "seq", "markdown_hash", "state", "path"),
     *("root", "git_dir", "origin", "has_lineage", "details", "updated_at"),
@@ -67,6 +69,14 @@ class Document:
     def described(self) -> dict[str, Any]:
         """What the last put said beside the text: `source`, `project`, `truth`, `syntax`, `global`, ..."""
         return dict(jsonlite.loads(self.details))
+
+    @property
+    def is_output(self) -> bool:
+        return not self.path and self.described.get("truth") == FROM_COMMAND
+
+    @property
+    def source_kind(self) -> str:
+        return str(self.described.get("source", {}).get("kind", ""))
 
     @property
     def is_markdown(self) -> bool:

@@ -7,6 +7,9 @@ from typing import NamedTuple
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.ledger import documents, sources, tracked_files
 from kronicle_shims.ledger.documents import Document
+from kronicle_shims.ledger.outputs import kinds, latest
+from kronicle_shims.ledger.outputs.latest import Renew
+from kronicle_shims.ledger.outputs.source import NoOutput, Output
 from kronicle_shims.ledger.readers import record_read
 from kronicle_shims.ledger.readers.record_read import Shown
 from kronicle_shims.ledger.sources import Source
@@ -15,7 +18,7 @@ from kronicle_shims.store.workspace import Workspace
 
 
 class Opened(NamedTuple):
-    """A file has a `source`; a stored document has a `document`."""
+    """A file has a `source`; a stored document has a `document`; a command's has an `output`."""
 
     slug: str
     path: str
@@ -23,11 +26,14 @@ class Opened(NamedTuple):
     store: Store
     source: Source | None = None
     document: Document | None = None
+    output: Output | None = None
 
 
-def open_document(workspace: Workspace, name: str, cwd: str) -> Opened:
-    """A file of that name wins over a slug. Nothing is written."""
+def open_document(workspace: Workspace, name: str, cwd: str, renew: Renew = Renew.ALWAYS) -> Opened:
+    """A file of that name wins over a source's name, and that over a slug. The store is not written."""
     path = os.path.join(cwd, name)
+    if not os.path.isfile(path) and (output := open_output(workspace, name, cwd, renew)):
+        return output
     found = None if os.path.isfile(path) else find_slug(workspace, name)
     if found and not found[1].path:
         store, document = found
@@ -38,6 +44,22 @@ def open_document(workspace: Workspace, name: str, cwd: str) -> Opened:
         )
     source = sources.load(found[1].path if found else path, workspace.key)
     return Opened(tracked_files.slug_of(source), source.path, source.text, workspace.local, source=source)
+
+
+def open_output(workspace: Workspace, name: str, cwd: str, renew: Renew = Renew.ALWAYS) -> Opened | None:
+    """None if no source whose truth is a command's output has that name or slug."""
+    try:
+        known = documents.by_slug(workspace.local, name) if name.isprintable() else None
+        if known and known.is_output:
+            source = kinds.of_document(workspace.data_dir, known)
+        elif named := kinds.named(workspace.data_dir, name, cwd):
+            source = named
+        else:
+            return None
+        output = latest.read(workspace, source, renew)
+    except NoOutput as error:
+        raise NoOutput(f"{name} cannot be read: {error}.") from None
+    return Opened(source.slug, "", output.text, workspace.local, output=output)
 
 
 def find_slug(workspace: Workspace, slug: str) -> tuple[Store, Document] | None:
@@ -61,6 +83,7 @@ def record(workspace: Workspace, actor: str, opened: Sequence[Opened], *, via: s
             shown: dict[str, Shown] = {}
             for item in (item for item in opened if item.store is store):
                 document = tracked_files.track(store, item.source, actor) if item.source else item.document
+                document = item.output.chain(store) if item.output else document
                 assert document
                 if document.doc_id in shown:  # By another name.
                     record_read.record(store, actor, [shown[document.doc_id]], via=via)

@@ -4,13 +4,14 @@ import os
 
 from kronicle_shims.ledger import blocks, documents, lookup
 from kronicle_shims.ledger.documents import Document
+from kronicle_shims.ledger.outputs import kinds
 from kronicle_shims.memory.facts import remember
 from kronicle_shims.memory.session import Session
 from kronicle_shims.store.base import Store
 
 
 def named(session: Session, name: str) -> tuple[Store, Document] | None:
-    """A file by path or slug, then a fact, then a stored document by slug, then any by its id or a block's."""
+    """A file by path or slug, then a source, a fact or a stored document, then any by its id or a block's."""
     if not name.isprintable():
         return None
     workspace = session.workspace
@@ -18,6 +19,9 @@ def named(session: Session, name: str) -> tuple[Store, Document] | None:
     file = documents.by_path(workspace.local, real) or documents.by_slug(workspace.local, name)
     if file and file.path:
         return workspace.local, file
+    source = kinds.named(workspace.data_dir, name, session.cwd)
+    if output := source and documents.by_slug(workspace.local, source.slug):
+        return workspace.local, output
     if found := remember.find(session, name) or lookup.find_slug(workspace, name):
         return found
     for store in workspace.stores:

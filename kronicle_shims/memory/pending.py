@@ -15,6 +15,7 @@ from kronicle_shims.gate.scope import Scope
 from kronicle_shims.hashing import content_hash
 from kronicle_shims.ledger import blocks, catalog, chain_positions, events, lineage, proof
 from kronicle_shims.ledger.blocks import BlockRow
+from kronicle_shims.ledger.outputs.latest import Renew
 from kronicle_shims.ledger.readers.reads import Reliance
 from kronicle_shims.ledger.readers.retracted import WITHHELD
 from kronicle_shims.memory import answers
@@ -157,14 +158,13 @@ def _named(row: BlockRow | None) -> dict[str, str | None]:
     return {"block_id": row.block_id, "content_hash": content_hash(row.content)}
 
 
-def find_pending(session: Session, scope: Scope) -> Pending:
-    return collect(
-        session.workspace, Question(session.caller, scope, None, session.fetch_seconds), partial=True
-    )
+def find_pending(session: Session, scope: Scope, renew: Renew = Renew.NEVER) -> Pending:
+    question = Question(session.caller, scope, None, session.fetch_seconds, renew=renew)
+    return collect(session.workspace, question, partial=True)
 
 
 def pending(session: Session) -> PendingReport:
-    found = find_pending(session, session.scope)
+    found = find_pending(session, session.scope, Renew.WHEN_DUE)
     upkeep.after_check(session.workspace, found, patient=True)
     return pending_report(session.workspace, found)
 

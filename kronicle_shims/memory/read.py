@@ -7,6 +7,7 @@ from kronicle_shims.gate.scope import Scope
 from kronicle_shims.ledger import catalog, chain_positions, documents, lookup
 from kronicle_shims.ledger.documents import Document
 from kronicle_shims.ledger.lookup import Opened
+from kronicle_shims.ledger.outputs.latest import Renew
 from kronicle_shims.memory import arguments, project_documents
 from kronicle_shims.memory.answers import TypedDict
 from kronicle_shims.memory.blocks import listing
@@ -113,7 +114,7 @@ def read_document(
 
 
 def _next_page(session: Session) -> Served[DocumentText]:
-    found = find_pending(session, session.scope)
+    found = find_pending(session, session.scope, Renew.ALWAYS)
     page = clear.next_page(found, session.cwd)
     reading = _reading(session, page.text)
     reading["remaining"], reading["warnings"] = page.remaining, notices(found)
@@ -133,6 +134,8 @@ def _reading(session: Session, text: str) -> DocumentText:
 
 def _open_slug(session: Session, slug: str) -> Opened:
     """Unlike on the command line, a file of the same name does not win."""
+    if output := lookup.open_output(session.workspace, slug, session.cwd):
+        return output
     store, document = _by_slug(session, slug)
     if document.path:
         return lookup.open_document(session.workspace, document.path, session.cwd)

@@ -3,8 +3,8 @@ import click
 from kronicle_shims.cli.context import with_context
 from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import emit_json, say, warn
+from kronicle_shims.cli.phrases import phrases_in, unknown_tools
 from kronicle_shims.errors import KronicleError
-from kronicle_shims.front.rules.table import known_tools, tool_name
 from kronicle_shims.gate.context import Context
 from kronicle_shims.gate.operator import freeze_and_approve
 from kronicle_shims.git import projects
@@ -39,7 +39,7 @@ def command(
         raise KronicleError("this folder is in no git repository. Run it inside one, or pass --global.")
     if not reason.strip():
         raise click.UsageError("--reason is empty.")
-    phrases = [phrase.strip() for listed in commands for phrase in listed.split(",") if phrase.strip()]
+    phrases = phrases_in(commands)
     end = moments.parse_moment(until, ahead=True) if until is not None else None
     with context.open(create=True) as workspace:
         reason = stored_documents.cleared(workspace, "reason", reason, redact=True)
@@ -47,19 +47,9 @@ def command(
         freeze = freeze_and_approve.freeze(
             workspace, context.reader().actor_id, reason, project, phrases, end
         )
-    for tool in _unknown_tools(context, phrases):
+    for tool in unknown_tools(context, phrases):
         warn(f"no rule or shim here knows `{tool}`, so freezing it may stop nothing. Check --commands.")
     if as_json:
         emit_json(freeze.as_json())
     else:
         say(f"Freeze {freeze.seq}, {f'in {project.root}' if project else 'everywhere'}: {freeze.describe()}")
-
-
-def _unknown_tools(context: Context, phrases: list[str]) -> list[str]:
-    """Each may be a slip, or a tool that only another machine has, so it is said and not refused."""
-
-    def tools_of(listed: list[str]) -> set[str]:
-        return {tool_name(word) for phrase in listed for word in phrase.split()[:1]}
-
-    shimmed = tools_of([*context.settings.commands, *context.settings.world])
-    return sorted(tools_of(phrases) - shimmed - set(known_tools()))

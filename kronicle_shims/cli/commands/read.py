@@ -10,6 +10,7 @@ from kronicle_shims.gate.findings import Question
 from kronicle_shims.gate.pending import collect
 from kronicle_shims.gate.refusal import shown_path
 from kronicle_shims.ledger import lookup
+from kronicle_shims.ledger.outputs.latest import Renew
 from kronicle_shims.text.display import count
 
 
@@ -52,7 +53,7 @@ def _read_pending(context: Context, as_json: bool) -> None:
         _show(caller.actor_id, clear.PendingPage(), as_json)
         return
     with workspace:
-        pending = context.pending(workspace, caller)
+        pending = context.pending(workspace, caller, Renew.ALWAYS)
         reading = clear.next_page(pending, context.cwd)
         _show(caller.actor_id, reading, as_json)
         for notice in filter(None, (*pending.notices, pending.policy_error)):

@@ -2,33 +2,52 @@ import os
 
 import click
 
-from kronicle_shims.cli.context import with_context
+from kronicle_shims.cli.context import operator_option, require_operator, with_context
 from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import emit_json, say
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.gate.context import Context
-from kronicle_shims.ledger import documents, tracked_files
+from kronicle_shims.ledger import catalog, documents, tracked_files
 from kronicle_shims.ledger.documents import Document
+from kronicle_shims.ledger.outputs import defined
 from kronicle_shims.store.base import Store
 from kronicle_shims.text.display import count
 
 
 @click.command(epilog="Example: kronicle untrack docs/old-runbook.md")
-@click.argument("paths", nargs=-1, required=True)
+@click.argument("paths", nargs=-1, required=True, metavar="PATH|NAME...")
+@operator_option
 @json_option
 @with_context()
-def command(context: Context, paths: tuple[str, ...], as_json: bool) -> None:
-    """Stop tracking files, and drop everyone's reads of them. Their history stays."""
+def command(context: Context, paths: tuple[str, ...], operator: bool, as_json: bool) -> None:
+    """Stop tracking files or commands' outputs, and drop everyone's reads of them. Their history stays."""
     with context.open() as workspace, workspace.local.writing():
-        found = {
-            item.doc_id: item for path in paths for item in _tracked(workspace.local, context.path(path))
-        }
-        for document in found.values():
-            tracked_files.untrack(workspace.local, document, context.reader().actor_id)
+        store = workspace.local
+        slugs = {name: slug for name in paths if (slug := _source_named(context, store, name))}
+        if slugs:
+            require_operator(operator, "dropping a source that an operator defined")
+        named = (path for path in paths if path not in slugs)
+        files = {item.doc_id: item for path in named for item in _tracked(store, context.path(path))}
+        outputs = (documents.by_slug(store, slug) for slug in set(slugs.values()))
+        for document in (*files.values(), *filter(None, outputs)):
+            tracked_files.untrack(store, document, context.reader().actor_id)
+    for slug in slugs.values():
+        defined.remove(slug)
     if as_json:
-        emit_json({"untracked": [document.path for document in found.values()]})
+        emit_json({"untracked": [*(document.path for document in files.values()), *slugs]})
     else:
-        say(f"No longer tracking {count(len(found), 'file')}.")
+        say(f"No longer tracking {', '.join([count(len(files), 'file'), *slugs] if files else slugs)}.")
+
+
+def _source_named(context: Context, store: Store, name: str) -> str:
+    """Its slug. A store may hold one that is not defined here, as after a restore."""
+    if os.path.isfile(context.path(name)):
+        return ""
+    if definition := defined.named(context.data_dir, name, context.cwd):
+        return definition.slug
+    scope = context.scope()
+    held = (document for document in catalog.readable(store, scope.projects) if document.is_output)
+    return next((document.slug for document in held if name in (document.slug, document.title)), "")
 
 
 def _tracked(store: Store, path: str) -> list[Document]:

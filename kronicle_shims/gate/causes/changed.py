@@ -11,6 +11,7 @@ from kronicle_shims.gate.findings import Excerpt, Stale
 from kronicle_shims.gate.readers import Probe, Reader
 from kronicle_shims.ledger import documents, events, tracked_files
 from kronicle_shims.ledger.documents import Document
+from kronicle_shims.ledger.outputs.source import Output
 from kronicle_shims.ledger.readers import reads, record_read
 from kronicle_shims.ledger.readers.reads import Reliance
 from kronicle_shims.ledger.sources import Source, Unreadable
@@ -28,6 +29,7 @@ class NewText(NamedTuple):
 
     comparison: Comparison
     version: Document | None = None
+    output: Output | None = None  # The text's, if a command printed it.
 
     def show(self, stale: Stale, room: int) -> Excerpt:
         return paged(self.comparison, room, partial(self.record, stale))
@@ -39,6 +41,7 @@ class NewText(NamedTuple):
         source = None if self.version else stale.source
         with store.writing():
             tracked = tracked_files.track(store, source, reader.owner) if source else None
+            tracked = self.output.chain(store) if self.output else tracked
             document = self.version or tracked or stale.document
             assert document
             read = record_read.new_read(store, reader.owner, document, source, before)

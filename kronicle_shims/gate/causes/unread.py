@@ -49,7 +49,7 @@ def _required_files(workspace: Workspace, pending: Pending, loaded: Policy) -> I
         if rule.under and not inputs.is_folder(os.path.join(root, rule.under))
     ]
     for rule in loaded.rules:
-        if not (rule.required and rule.applies(root, pending.question.command)):
+        if not (rule.required and rule.path and rule.applies(root, pending.question.command)):
             continue
         try:
             paths = loaded.required_by(rule)

@@ -18,6 +18,7 @@ from kronicle_shims.gate.pending import collect
 from kronicle_shims.gate.scope import Scope
 from kronicle_shims.hosts.record.lines import squeezed
 from kronicle_shims.ledger import history, lookup
+from kronicle_shims.ledger.outputs.latest import Renew
 from kronicle_shims.store.workspace import Workspace
 from kronicle_shims.text.decode import normalise
 from kronicle_shims.text.display import escape_controls
@@ -54,13 +55,15 @@ def _record_read(workspace: Workspace, actor: str, command: SimpleCommand, outpu
     def was_shown(text: str) -> bool:
         return seen is None or squeezed(text) in seen or json.dumps(text)[1:-1] in seen
 
+    # A read that could write has left the outputs that it printed. One that could not must be repeated.
+    renew = Renew.ALWAYS if output is None or NOT_RECORDED in output else Renew.NEVER
     if "--pending" in flags:
-        pending = collect(workspace, Question(Caller([actor]), Scope(cwd)))
+        pending = collect(workspace, Question(Caller([actor]), Scope(cwd), renew=renew))
         sections = [part for part in clear.next_page(pending, cwd).sections if was_shown(part.text)]
         clear.record(workspace, sections, _VIA)
         return bool(sections)
     try:
-        opened = [lookup.open_document(workspace, name, cwd) for name in names]
+        opened = [lookup.open_document(workspace, name, cwd, renew) for name in names]
     except KronicleError:  # The command failed in the same way.
         return False
     opened = [item for item in opened if was_shown(escape_controls(mask(item.text)))]

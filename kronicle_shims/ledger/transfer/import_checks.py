@@ -86,7 +86,8 @@ class Admission:
 
 def is_about_a_tracked_file(event: Event) -> bool:
     return any(
-        details.get("truth") in ("disk", "upstream") for details in _details(event.event_type, event.payload)
+        details.get("truth") in ("disk", "upstream", "command")
+        for details in _details(event.event_type, event.payload)
     )
 
 

@@ -173,6 +173,11 @@ def _store_of(session: Session, block_id: str) -> Store:
 def _writable(store: Store, block_id: str) -> Proven:
     line = proof.succession(proof.trusted(store, block_id))
     target, last = line[0], line[-1]
+    if target.document.is_output:
+        name = target.document.title
+        raise Refused(
+            f"that block is of {name}, a command's output. Change its source.", code="invalid_source"
+        )
     if target.document.state != documents.STORED:
         name = target.document.path or target.document.slug
         raise Refused(f"that block is of the file {name}. Edit the file instead.", code="invalid_source")

@@ -1,0 +1,138 @@
+"""A command prints something else than when it was read, or prints nothing, or was never read and must be."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from kronicle_shims import inputs
+from kronicle_shims.gate import policy, readers
+from kronicle_shims.gate.causes import changed, unread
+from kronicle_shims.gate.change import Change, Origin, What, compare
+from kronicle_shims.gate.findings import Finding, Pending, PolicyMistake, Question, Stale, Unchecked
+from kronicle_shims.gate.readers import Probe, Reader
+from kronicle_shims.hashing import content_hash
+from kronicle_shims.ledger.outputs import defined, kinds, latest
+from kronicle_shims.ledger.outputs.latest import Renew
+from kronicle_shims.ledger.outputs.source import NoOutput, Output, OutputSource
+from kronicle_shims.ledger.readers import reads
+from kronicle_shims.store.workspace import Workspace
+from kronicle_shims.text.view import whole_view
+
+
+class _Required(NamedTuple):
+    source: OutputSource
+
+
+def find(workspace: Workspace, pending: Pending) -> Iterator[Finding]:
+    question = pending.question
+    relying = [_of_outputs(reader, pending) for reader in pending.readers]
+    documents = {item.document.doc_id: item.document for reader in relying for item in reader.relied}
+    relied: dict[str, OutputSource] = {}
+    for doc_id, document in documents.items():
+        try:
+            if _gates(source := kinds.of_document(workspace.data_dir, document), question):
+                relied[doc_id] = source
+        except NoOutput as error:
+            inputs.passes_until(0)
+            yield from _unchecked(document.title, str(error), question)
+    required: list[OutputSource] = []
+    for found in _required(workspace, pending):
+        if isinstance(found, _Required):
+            required.append(found.source)
+        else:
+            yield found
+    sources = list({source.slug: source for source in (*relied.values(), *required)}.values())
+    answers = latest.of_each(workspace, sources, question.renew, question.deadline)
+    outputs = {source.slug: Output(source, now.text) for source, now in zip(sources, answers, strict=True)}
+    for source, now in zip(sources, answers, strict=True):
+        yield from _unchecked(source.title, now.failure, question)
+    texts = {doc_id: text for doc_id, source in relied.items() if (text := outputs[source.slug].text)}
+    for probe in readers.probes(relying, question.scope, workspace.key, texts):
+        yield from _compared(probe, outputs[probe.reliance.document.slug], question)
+    for slug in dict.fromkeys(source.slug for source in required):
+        for reader in pending.readers[: len(pending.caller.actor_ids)]:
+            yield from _unread(reader, outputs[slug])
+
+
+def keep_up(workspace: Workspace, pending: Pending, wait: float) -> None:
+    """Chains the outputs that were found. The caller's reads follow one that it need not read."""
+    store = workspace.local
+    for stale in (*pending.stale, *pending.harmless):
+        if isinstance(stale.remedy, changed.NewText) and stale.remedy.output and stale.reliance:
+            read = stale.reliance.read
+            with store.writing(wait):
+                if reads.is_held(store, read):
+                    stale.remedy.output.chain(store)
+                    if not stale.changes and read.actor_id == pending.caller.actor_id:
+                        changed.follow(workspace, stale)
+
+
+def _of_outputs(reader: Reader, pending: Pending) -> Reader:
+    """With only its reads of outputs, and only those that apply here."""
+    command = pending.question.command
+    relied = tuple(
+        item
+        for item in reader.relied
+        if item.document.is_output
+        and pending.scope.covers(item.read)
+        and not any(found.exempts_source(item.document.title, command) for found in pending.policies)
+    )
+    return reader._replace(relied=relied)
+
+
+def _gates(source: OutputSource, question: Question, lines: tuple[str, ...] = ()) -> bool:
+    command = question.command
+    if command is None or not command.argv:
+        return True
+    return command.is_named_by(source.commands) and source.gates(
+        command.argv, command.kind.target, command.env, lines
+    )
+
+
+def _unchecked(title: str, failure: str, question: Question) -> Iterator[Unchecked]:
+    """Only whoever ran the command has news of it."""
+    if failure and question.renew is not Renew.NEVER:
+        yield Unchecked(title, failure)
+
+
+def _compared(probe: Probe, output: Output, question: Question) -> Iterator[Finding]:
+    reliance = probe.reliance
+    if probe.unchanged and reliance.document.markdown_hash == content_hash(output.text):
+        yield probe
+        return
+    stale = changed.against(probe.reader, reliance, "", output.text, reliance.document.is_markdown)
+    assert isinstance(stale.remedy, changed.NewText)
+    known = set(reliance.version.payload["markdown"].split("\n"))
+    if _gates(output.source, question, tuple(line for line in output.text.split("\n") if line not in known)):
+        yield probe
+        origin = stale.origin._replace(title=output.source.title)
+        changes = tuple(change._replace(origin=origin) for change in stale.changes)
+        yield stale._replace(origin=origin, changes=changes, remedy=stale.remedy._replace(output=output))
+
+
+def _required(workspace: Workspace, pending: Pending) -> Iterator[_Required | PolicyMistake]:
+    question = pending.question
+    for loaded in pending.policies:
+        for rule in loaded.rules:
+            if not (rule.name and rule.required and rule.applies(loaded.project.root, question.command)):
+                continue
+            requires = f"{loaded.key(rule, 'name')} requires the source {rule.name}"
+            try:
+                source = defined.named(workspace.data_dir, rule.name, loaded.project.root)
+            except NoOutput as error:
+                yield PolicyMistake(f"{requires}, but {error}.")
+                continue
+            if source is None:
+                fix = f"An operator can define it with `{defined.HOW.format(rule.name)}`."
+                yield PolicyMistake(f"{requires}, which is not defined for this user. {fix}")
+            elif _gates(source, question):
+                yield _Required(source)
+
+
+def _unread(reader: Reader, output: Output) -> Iterator[Stale]:
+    source = output.source
+    if output.text and not any(i.document.slug == source.slug and i.read.is_whole for i in reader.relied):
+        why = f"required by {policy.FILE_NAME}"
+        origin = Origin(unread.NAME, source.slug, "", reader.actor.actor_id, why, title=source.title)
+        change = Change(origin, What.UNREAD, (), None, output.text[:400])
+        remedy = changed.NewText(compare(whole_view([]), output.text, True), output=output)
+        yield Stale(origin, reader, None, (change,), remedy)
