@@ -27,11 +27,15 @@ def fast_path(tool: str, world: Sequence[str] = ()) -> FastPath:
     name = tool_name(tool)
     root = load_tool(name)
     phrases = phrases_for(name, root, world)
-    if root is None or any(not phrase.verbs and not phrase.rest for phrase in phrases):
+    if (
+        root is None
+        or root.text("operands")
+        or any(not phrase.verbs and not phrase.rest for phrase in phrases)
+    ):
         return FastPath()
     claimed = {phrase.verbs[0] for phrase in phrases if phrase.verbs}
     verbless_is_free = all(phrase.verbs for phrase in phrases)
-    children = [(word, verb) for words, verb in root.children() if verb.name not in claimed for word in words]
+    children = [(word, verb) for word, verb in _spelled_out(root) if verb.name not in claimed]
     alone = [word for word, verb in children if _is_local_alone(verb, root)]
     variable = root.text("arguments_variable")
     kinds = flag_kinds(root)
@@ -46,8 +50,13 @@ def fast_path(tool: str, world: Sequence[str] = ()) -> FastPath:
         verbs=(*(word for word, verb in children if verb.is_always_local()), *_scripts(root, claimed)),
         pairs=tuple((word, second) for word, verb in children for second in _local_after(verb)),
         last=(*alone, *(_verbless(root) if verbless_is_free else ())),
-        bare=verbless_is_free,
+        bare=verbless_is_free and _is_local_alone(root, root),
     )
+
+
+def _spelled_out(verb: Verb) -> list[tuple[str, Verb]]:
+    """Its sub-verbs by every spelling. A script matches no patterns."""
+    return [(word, child) for words, child in verb.children() for word in words if "*" not in word]
 
 
 def _is_local_alone(verb: Verb, root: Verb) -> bool:
@@ -68,18 +77,19 @@ def _prefixes(root: Verb, valued: list[str]) -> Iterator[str]:
 
 def _scripts(root: Verb, claimed: set[str]) -> list[str]:
     """The scripts that run without the word `run`."""
-    implied = root.text("default_verb")
-    if not implied or implied in claimed:
+    implied = root.child(root.text("default_verb"))
+    if not implied or implied.name in claimed or implied.text("runs") != "script":
         return []
-    return [script for script in names("everyday_scripts") if not root.child(script)]
+    return [script for script in sorted(names("everyday_scripts")) if not root.child(script)]
 
 
 def _local_after(verb: Verb) -> list[str]:
     if verb.text("runs") == "script":
-        return [script for script in names("everyday_scripts") if not verb.child(script)]
-    return [word for words, child in verb.children() if child.is_always_local() for word in words]
+        return [script for script in sorted(names("everyday_scripts")) if not verb.child(script)]
+    return [word for word, child in _spelled_out(verb) if child.is_always_local()]
 
 
 def _verbless(root: Verb) -> list[str]:
-    targets = names("everyday_scripts") if root.text("runs") == "targets" else []
-    return ["--help", "-h", "--version", "-v", *targets]
+    targets = sorted(names("everyday_scripts")) if root.text("runs") == "targets" else []
+    flags = ["--help", "-h", "--version", "-v"]
+    return [*(flag for flag in flags if flag in root.words("help") or _is_local_alone(root, root)), *targets]

@@ -1,13 +1,17 @@
-"""The one classifier. What it is unsure of is world-changing: a needless check costs milliseconds."""
+"""The one classifier. Where a tool's rules leave a doubt, the command is world-changing.
+
+A program that nothing knows is a class of its own, unsure, since checking all of those would stop local work.
+"""
 
 from __future__ import annotations
 
 import os
 
-from kronicle_shims.front.rules.flags import SWITCH
+from kronicle_shims.front.rules import programs
 from kronicle_shims.front.rules.phrases import phrases_for
-from kronicle_shims.front.rules.scripts import any_sounds_world_changing
-from kronicle_shims.front.rules.table import known_tools, load_tool, names, tool_name
+from kronicle_shims.front.rules.programs import LOCAL, UNSURE, WORLD
+from kronicle_shims.front.rules.scripts import is_world_target
+from kronicle_shims.front.rules.table import has_rules, load_program, load_tool, names, tool_name
 from kronicle_shims.front.rules.target import locate
 from kronicle_shims.front.rules.verbs import Reading, read
 
@@ -24,42 +28,75 @@ _DEEPEST = 12  # Aliases and inner commands can loop.
 
 
 class Classification:
-    """`words` are the tool and its verbs by their proper names, or only the tool when they are unsure."""
+    """`words` are the tool and its verbs by their proper names, or only the tool when they are in doubt."""
 
-    __slots__ = ("git_dir", "rule", "target", "words", "world")
+    __slots__ = ("git_dir", "inner", "rule", "target", "unsure", "words", "world")
 
     def __init__(self, world: bool, rule: str, target: str, git_dir: str, words: tuple[str, ...]) -> None:
         self.world = world
+        self.unsure = False
         self.rule = rule
         self.target = target
         self.git_dir = git_dir
         self.words = words
+        self.inner: list[tuple[Sequence[str], Classification]] = []  # What it runs that is not local.
+
+    @property
+    def label(self) -> str:
+        return WORLD if self.world else UNSURE if self.unsure else LOCAL
+
+    def relabel(self, label: str, reason: str = "") -> Classification:
+        self.world, self.unsure = label == WORLD, label == UNSURE
+        self.rule = f"{self.rule.partition(':')[0]}:{reason}" if reason else self.rule
+        return self
 
 
 class _Call:
     """The circumstances of a command. One that is run by another has no `aliases`, since that may change them."""
 
-    __slots__ = ("aliases", "cwd", "depth", "env", "phrases")
+    __slots__ = ("aliases", "cwd", "depth", "env", "local", "world")
 
-    def __init__(
-        self, cwd: str, env: Mapping[str, str], phrases: Sequence[str], depth: int, aliases: Aliases | None
-    ) -> None:
-        self.cwd = cwd
-        self.env = env
-        self.phrases = phrases
-        self.depth = depth
-        self.aliases = aliases
+    def __init__(self, cwd: str, env: Mapping[str, str], world: Sequence[str], local: Sequence[str]) -> None:
+        self.cwd, self.env = cwd, env
+        self.world, self.local = world, local
+        self.depth = 0
+        self.aliases: Aliases | None = None
+
+    def deeper(self, cwd: str, env: Mapping[str, str], aliases: Aliases | None = None) -> _Call:
+        call = _Call(cwd, {**self.env, **env}, self.world, self.local)
+        call.depth, call.aliases = self.depth + 1, aliases
+        return call
 
 
 def classify(
-    argv: Sequence[str], cwd: str, env: Mapping[str, str], world: Sequence[str], aliases: Aliases
+    argv: Sequence[str],
+    cwd: str,
+    env: Mapping[str, str],
+    world: Sequence[str],
+    aliases: Aliases,
+    *,
+    local: Sequence[str] = (),
+    named: bool = True,
 ) -> Classification:
-    """`world` holds the user's own phrases for what is world-changing, such as "just release"."""
-    return _classify(argv, _Call(os.path.abspath(cwd), env, world, 0, aliases))
+    """`world` and `local` hold the user's own phrases, such as "just release".
+
+    A program is `named` if the user asked for it to be checked. With no rule file and no phrase, every call is.
+    """
+    call = _Call(os.path.abspath(cwd), env, world, local)
+    call.aliases = aliases
+    result = _classify(argv or [""], call)
+    name = result.words[0]
+    if not named or result.world or result.rule.endswith(":local-phrase") or load_tool(name):
+        return result
+    if phrases_for(name, None, world):
+        return result.relabel(LOCAL, "no-phrase")
+    return Classification(True, f"{name}:no-rules", call.cwd, "", (name,))
 
 
 def matches(phrase: str, argv: Sequence[str], classification: Classification) -> bool:
-    """Does "terraform" or "kubectl apply" name this command? When unsure, it does."""
+    """Does "terraform" or "kubectl apply" name this command, or one that it runs? When in doubt, it does."""
+    if any(matches(phrase, *inner) for inner in classification.inner):
+        return True
     name, *verbs = classification.words
     for wanted in phrases_for(name, load_tool(name), [phrase]):
         if not wanted.verbs:
@@ -71,21 +108,55 @@ def matches(phrase: str, argv: Sequence[str], classification: Classification) ->
 
 
 def _classify(argv: Sequence[str], call: _Call) -> Classification:
-    name, words = tool_name(argv[0]) if argv else "", argv[1:]
-    tool = load_tool(name)
-    phrases = phrases_for(name, tool, call.phrases)
-    if tool is None:
-        listed = any(phrase.rest_is_in(words) for phrase in phrases)
-        rule = "phrase" if listed else "no-phrase" if phrases else "no-rules"
-        return Classification(listed or not phrases, f"{name}:{rule}", call.cwd, "", (name,))
-    reading = read(tool, words)
+    name, words = tool_name(argv[0]), argv[1:]
+    if tool := load_tool(name):
+        reading = read(tool, words)
+        result, verbs = _judge_tool(reading, call), reading.names()
+    else:
+        result, verbs = _judge_program(argv, call), []
+
+    def longest(phrases: Sequence[str]) -> int:
+        covering = (phrase for phrase in phrases_for(name, tool, phrases) if phrase.covers(verbs, words))
+        return max(map(len, covering), default=0)
+
+    checked = longest(call.world)
+    if longest(call.local) > checked and not result.rule.endswith(":unsure"):
+        return result.relabel(LOCAL, "local-phrase")
+    return result.relabel(WORLD, "phrase") if checked and not result.world else result
+
+
+def _judge_tool(reading: Reading, call: _Call) -> Classification:
     result = _judge(reading, call)
     if not result.world and (supplied := _with_environment(reading, call)):
         supplied.places = reading.places
         again = _judge(supplied, call)
         result = again if again.world else result
-    if not result.world and any(phrase.covers(reading.names(), words) for phrase in phrases):
-        return _verdict(reading, call, True, "phrase")
+    return result
+
+
+def _judge_program(argv: Sequence[str], call: _Call) -> Classification:
+    """One without a rule file."""
+    name = tool_name(argv[0])
+    result = Classification(False, name, call.cwd, "", (name,))
+    if programs.is_plain(argv[0]):
+        return result.relabel(LOCAL, "plain")
+    if call.depth > _DEEPEST:
+        return result.relabel(WORLD, "unsure")
+    if (usual := programs.usual_name(argv[0])) not in (name, ""):
+        meant = [*usual.split(), *argv[1:]]
+        return _running(result, [(meant, _classify(meant, call.deeper(call.cwd, {})))])
+    if rules := load_program(name):
+        return _judge(read(rules, argv[1:]), call)
+    return _judge_by_words(argv, result, call)
+
+
+def _judge_by_words(argv: Sequence[str], result: Classification, call: _Call) -> Classification:
+    result.relabel(*programs.judge(argv))
+    if result.unsure and (carried := programs.carried_command(argv)):
+        inner = _classify(carried, call.deeper(call.cwd, {}))
+        # That it launches anything is a guess, to which no second one is added.
+        if inner.world and not inner.rule.endswith((":unknown", ":unsure")):
+            return _running(result, [(carried, inner)])
     return result
 
 
@@ -93,99 +164,138 @@ def _judge(reading: Reading, call: _Call) -> Classification:
     verb = reading.verb
     runs, default = verb.text("runs"), verb.text("class")
     if reading.harmless == "help" and "help-anywhere" in reading.syntax:
-        return _verdict(reading, call, False, "help")
+        return _verdict(reading, call, LOCAL, "help")
     if reading.unsure or call.depth > _DEEPEST:
-        return _verdict(reading, call, True, "unsure")
+        return _verdict(reading, call, WORLD, "unsure")
     if reading.operand is not None and not runs and not default:
-        return _judge_alias(reading, call) or _verdict(reading, call, True, "unknown")
+        return _judge_alias(reading, call) or _verdict(reading, call, WORLD, "unknown")
     if reading.harmless and not verb.is_always_local():
-        return _verdict(reading, call, False, reading.harmless)
-    if _has_world_flag(reading):
-        return _verdict(reading, call, True, "flag")
+        return _verdict(reading, call, LOCAL, reading.harmless)
+    if reading.has("world_if"):
+        return _verdict(reading, call, *(_harmless_write(reading, call) or (WORLD, "flag")))
+    if reading.has("unsure_if"):
+        return _verdict(reading, call, UNSURE, "flag")
+    return _judge_operands(reading, call)
+
+
+def _judge_operands(reading: Reading, call: _Call) -> Classification:
+    verb = reading.verb
+    runs, default = verb.text("runs"), verb.text("class")
     if lines := _inner_lines(reading):
         return _judge_inner(lines, reading, call)
+    if runs == "verbs":
+        return _judge_by_words(
+            [reading.tool.name, *reading.scanner.words], _verdict(reading, call, LOCAL), call
+        )
     if reading.operand is None:
-        return _verdict(reading, call, (verb.text("bare") or default) == "world")
-    if runs:
-        return _verdict(reading, call, _is_named_for_the_world(reading), "name")
-    return _verdict(reading, call, default == "world")
+        default = verb.text("bare") or default
+    elif runs in ("script", "targets"):
+        return _verdict(reading, call, WORLD if _is_named_for_the_world(reading) else LOCAL, "name")
+    if default == WORLD and (harmless := _harmless_write(reading, call)):
+        return _verdict(reading, call, *harmless)
+    return _verdict(reading, call, default or LOCAL)
 
 
-def _verdict(reading: Reading, call: _Call, world: bool, reason: str = "") -> Classification:
+def _verdict(reading: Reading, call: _Call, label: str, reason: str = "") -> Classification:
     name = reading.tool.name
     rule = ".".join((name, *reading.path)) + (f":{reason}" if reason else "")
     verbs = () if reason in ("unsure", "inner") else reading.names()
-    return Classification(world, rule, *locate(reading, call.cwd, call.env), (name, *verbs))
+    return Classification(False, rule, *locate(reading, call.cwd, call.env), (name, *verbs)).relabel(label)
 
 
-def _has_world_flag(reading: Reading) -> bool:
-    return any(_is_given(entry, reading) for entry in reading.verb.words("world_if"))
+def _harmless_write(reading: Reading, call: _Call) -> tuple[str, str] | None:
+    """A transport's call is harmless if it only asks, or if it stays on this machine."""
+    if not any(key in reading.verb.spec for key in ("operands", "sql", "graphql")):
+        return None
+    from kronicle_shims.front.rules import transports  # Few commands need it.
+
+    if transports.sends_only_queries(reading):
+        return LOCAL, "read"
+    if reading.verb.text("operands") and transports.stays_on_loopback(reading, call.env):
+        return LOCAL, "loopback"
+    if reading.verb.text("operands") == "host" and _only_reads_there(reading, call):
+        return LOCAL, "read"
+    return None
 
 
-def _is_given(entry: str, reading: Reading) -> bool:
-    """An entry is a flag, or `flag=text` for one whose value contains that text."""
-    name, _, text = entry.partition("=")
-    is_switch = reading.scanner.kinds.get(name) == SWITCH
-    given = False
-    # The `-c` of `docker exec web sh -c ls` is not docker's.
-    for flag in reading.places if name in reading.tool.words("valued") else reading.flags:
-        if flag.name == name and is_switch and flag.value == "false":
-            given = given and not flag.sure
-        elif flag.name == name:
-            given = given or text in (flag.value or "").lower()
-    return given
+def _only_reads_there(reading: Reading, call: _Call) -> bool:
+    """On another machine, even `mkdir` changes the world."""
+    rest = read(reading.tool, reading.after)  # More of ssh's flags may follow the host.
+    if rest.operand is None:  # It runs what comes on stdin, but a git server only says hello.
+        return bool(rest.harmless) or reading.operands[0].startswith("git@")
+    for command in _commands(" ".join([rest.operand, *rest.after]), call.cwd):
+        result = _classify(command.argv, call.deeper(call.cwd, command.env))
+        asks = result.rule.endswith(":read") or result.rule in ("curl", "wget", "find")
+        if command.redirected or result.world or not (asks or programs.only_reads(command.argv)):
+            return False
+    return True
 
 
 def _is_named_for_the_world(reading: Reading) -> bool:
     if reading.verb.text("runs") == "targets":
-        return any_sounds_world_changing([word for word in reading.operands if "=" not in word])
+        return any(is_world_target(word) for word in reading.operands if "=" not in word)
     script = reading.operands[0]
     # pnpm runs every script that matches /a pattern/, and yarn takes a glob.
-    return script.startswith("/") or "*" in script or any_sounds_world_changing([script])
+    return script.startswith("/") or "*" in script or is_world_target(script)
 
 
 def _inner_lines(reading: Reading) -> list[str]:
-    carriers = reading.verb.words("runs_flags")
-    lines = [flag.value or "" for flag in reading.flags if flag.name in carriers]
+    lines, words = reading.values("runs_flags"), reading.scanner.words
+    marks = reading.verb.words("runs_after")
+    lines += [_shell_line("", words[at + 1 :]) for at, word in enumerate(words) if word in marks]
     runs, program = reading.verb.text("runs"), reading.operand
-    # With no script of that name, pnpm and yarn run the program.
-    is_tool = runs == "script" and "flags-after-script" not in reading.syntax and program in known_tools()
-    if program is not None and (runs == "command" or is_tool):
+    if program is None:
+        return lines
+    if runs == "command":
         lines.append(_shell_line(program, reading.after))
+    elif runs == "program" or (runs == "script" and _is_no_script(program, reading)):
+        lines.append(_shell_line("", [program, *reading.after]))
     return lines
+
+
+def _is_no_script(word: str, reading: Reading) -> bool:
+    """With no script of that name, pnpm, yarn and bun run the program. Bun also runs a file."""
+    if "flags-after-script" in reading.syntax or word in names("everyday_scripts"):
+        return False
+    is_file = "runs-files" in reading.syntax and word.endswith(tuple(names("script_endings")))
+    return is_file or has_rules(word) or word in names("build_programs") or word in names("service_clients")
 
 
 def _shell_line(start: str, arguments: Sequence[str]) -> str:
     return start + "".join(" '" + word.replace("'", "'\\''") + "'" for word in arguments)
 
 
-def _judge_inner(lines: Sequence[str], reading: Reading, call: _Call) -> Classification:
-    """Git hides its children from PATH, so what another command will run is judged from outside."""
+def _commands(line: str, cwd: str) -> list[SimpleCommand]:
     from kronicle_shims.front.shell.commands import simple_commands  # Few commands need it.
 
-    result = _verdict(reading, call, False, "inner")
-    commands = [command for line in lines for command in simple_commands(line, result.target)]
-    targets = {target for command in commands if (target := _world_target(command, call))}
-    result.world = bool(targets)
-    if len(targets) == 1 and not result.git_dir:
-        result.target = targets.pop()
+    return simple_commands(line, cwd)
+
+
+def _judge_inner(lines: Sequence[str], reading: Reading, call: _Call) -> Classification:
+    result = _verdict(reading, call, LOCAL, "inner")
+    commands = [command for line in lines for command in _commands(line, result.target)]
+    hidden = "hides-children" in reading.syntax
+    return _running(result, [(command.argv, _judge_child(command, call, hidden)) for command in commands])
+
+
+def _judge_child(command: SimpleCommand, call: _Call, hidden: bool) -> Classification:
+    """No shim sees the `hidden` children of git, or theirs. So those must be plainly local."""
+    result = _classify(command.argv, call.deeper(command.cwd, command.env))
+    tool = load_tool(tool_name(command.argv[0]))
+    if command.unexpanded and "$" in result.target:
+        result.target = call.cwd
+    may_change = command.unexpanded and tool and not read(tool, command.argv[1:]).verb.is_always_local()
+    return result.relabel(WORLD) if may_change or (hidden and result.unsure) else result
+
+
+def _running(result: Classification, inner: list[tuple[Sequence[str], Classification]]) -> Classification:
+    """A command has the worst class of those that it runs."""
+    result.inner = [(argv, kind) for argv, kind in inner if kind.label != LOCAL]
+    places = {(kind.target, kind.git_dir) for _, kind in result.inner if kind.world}
+    result.relabel(WORLD if places else UNSURE if result.inner else LOCAL, "inner")
+    if len(places) == 1 and not result.git_dir:
+        result.target, result.git_dir = places.pop()
     return result
-
-
-def _world_target(command: SimpleCommand, call: _Call) -> str | None:
-    """The folder that an inner command acts on, or None if it is plainly local."""
-    name = tool_name(command.argv[0])
-    tool = load_tool(name)
-    env = {**call.env, **command.env}
-    result = _classify(command.argv, _Call(command.cwd, env, call.phrases, call.depth + 1, None))
-    # `./test` is the project's own script, whatever its name.
-    is_installed = os.path.basename(os.path.dirname(command.argv[0]) or "bin") in ("bin", ".bin", "Scripts")
-    if result.rule.endswith(":no-rules") and is_installed and name in names("local_programs"):
-        return None
-    if not command.unexpanded:
-        return result.target if result.world else None
-    settled = tool is not None and not result.world and read(tool, command.argv[1:]).verb.is_always_local()
-    return None if settled else call.cwd if "$" in result.target else result.target
 
 
 def _judge_alias(reading: Reading, call: _Call) -> Classification | None:
@@ -197,7 +307,7 @@ def _judge_alias(reading: Reading, call: _Call) -> Classification | None:
     if meaning.startswith("!"):
         return _judge_inner([_shell_line(meaning[1:], reading.after)], reading, call)
     argv = [reading.tool.name, *reading.before, *_split(meaning), *reading.after]
-    return _classify(argv, _Call(call.cwd, call.env, call.phrases, call.depth + 1, call.aliases))
+    return _classify(argv, call.deeper(call.cwd, {}, call.aliases))
 
 
 def _with_environment(reading: Reading, call: _Call) -> Reading | None:

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from kronicle_shims.front.rules.table import Verb
 
 SWITCH, VALUED, TEXT, OPTIONAL = "switches", "valued", "valued_unless_flag", "optional"
+_CARRIERS = ("hosts", "databases", "sql", "graphql", "statement_files")  # Their flags take a value.
 _SHORTEST_SURE_PREFIX = len("--dry")
 
 
@@ -29,6 +30,7 @@ class Flag:
 
 def flag_kinds(verb: Verb) -> dict[str, str]:
     kinds = dict.fromkeys(verb.words("help") + verb.words("local_if"), SWITCH)
+    kinds |= {flag: VALUED for key in _CARRIERS for flag in verb.words(key) if flag.startswith("-")}
     for kind in (SWITCH, OPTIONAL, TEXT, VALUED):
         kinds.update(dict.fromkeys(verb.words(kind), kind))
     return kinds
@@ -47,6 +49,7 @@ class Scanner:
         self.trusting = True  # False once the tool may have stopped reading flags.
         self._doubt_next = False
         self._ended = False
+        self._unlisted = SWITCH if "other-flags-are-switches" in syntax else None
 
     def next_operand(self) -> str | None:
         while self.position < len(self.words):
@@ -62,9 +65,6 @@ class Scanner:
             else:
                 self._read_cluster(word)
         return None
-
-    def remaining_operands(self) -> list[str]:
-        return list(iter(self.next_operand, None))
 
     def start_again(self) -> None:
         """What follows is a command line of its own."""
@@ -120,7 +120,7 @@ class Scanner:
     def _read_cluster(self, word: str) -> None:
         for end, letter in enumerate(word[1:], 2):
             name, rest = "-" + letter, word[end:]
-            kind = self.kinds.get(name)
+            kind = self.kinds.get(name, self._unlisted)
             if rest.startswith("=") or (rest and kind in (VALUED, OPTIONAL)):
                 self._add(name, rest.removeprefix("="))
                 return
@@ -129,7 +129,7 @@ class Scanner:
             self.in_doubt = self.in_doubt or kind is None
 
     def _add(self, name: str, value: str | None) -> None:
-        kind = self.kinds.get(name)
+        kind = self.kinds.get(name, self._unlisted)
         if kind == SWITCH and "boolean-words" in self.syntax:
             value = self._boolean_word(value)
         elif value is None and self._takes_next(kind):

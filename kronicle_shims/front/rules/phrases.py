@@ -30,6 +30,9 @@ class Phrase:
             return False
         return list(verbs[: len(self.verbs)]) == self.verbs and self.rest_is_in(words)
 
+    def __len__(self) -> int:
+        return 1 + len(self.verbs) + len(self.rest)
+
     def rest_is_in(self, words: Sequence[str]) -> bool:
         """In order, with anything between."""
         remaining = iter(words)

@@ -15,6 +15,10 @@ if TYPE_CHECKING:
 
 _FOLDER = os.path.dirname(__file__)
 _LEAVES = {"local": {"class": "local"}, "world": {"class": "world"}}
+_SHORT_RULES = ("launchers.json", "programs.json")  # For programs that have no rule file, and get no shim.
+_read_files: dict[str, dict[str, Any]] = {}
+_tools: dict[str, Verb] = {}
+_lists: dict[str, frozenset[str]] = {}
 
 
 class Verb:
@@ -40,10 +44,16 @@ class Verb:
             yield spellings, Verb(spellings[0], spec)
 
     def child(self, word: str) -> Verb | None:
+        """A verb that is spelled out comes first, and then the longest pattern, such as `describe-*` or `*:list`."""
+        matched: dict[int, Verb] = {}
         for entry, spec in self._entries():
-            if word in entry and word in entry.split("|"):
+            if "*" in entry:
+                start, _, end = entry.partition("*")
+                if word.startswith(start) and word.endswith(end) and is_verb(word):
+                    matched.setdefault(len(entry), Verb(word, spec))
+            elif word in entry and word in entry.split("|"):
                 return Verb(entry.partition("|")[0], spec)
-        return None
+        return matched[max(matched)] if matched else None
 
     def has_children(self) -> bool:
         return "verbs" in self.spec or "local" in self.spec or "world" in self.spec
@@ -65,6 +75,17 @@ def known_tools() -> list[str]:
     return sorted(name.removesuffix(".json") for name in listed if name.endswith(".json"))
 
 
+def shim_tools() -> list[str]:
+    """Those that get a shim by default. Only the hook checks a general transport such as curl."""
+    return [name for name in known_tools() if _tool_spec(name).get("layer") != "hook"]
+
+
+def is_verb(word: str) -> bool:
+    """Whether it could be one, unlike a path, a sentence or a `Name`."""
+    letters = word.replace("-", "").replace("_", "").replace(":", "")
+    return letters.isalnum() and letters[0].islower() and not word.startswith("-")
+
+
 def tool_name(program: str) -> str:
     """`C:\\bin\\GIT.EXE` and `/usr/bin/git` are both git."""
     name = program.replace("\\", "/").rpartition("/")[2].lower()
@@ -72,12 +93,39 @@ def tool_name(program: str) -> str:
 
 
 def load_tool(name: str) -> Verb | None:
-    return Verb(name, _tool_spec(name)) if name in known_tools() else None
+    """It costs the same however many rule files there are."""
+    if (
+        name not in _tools
+        and is_verb(name)
+        and os.path.isfile(os.path.join(_FOLDER, "tools", name + ".json"))
+    ):
+        _tools[name] = Verb(name, _tool_spec(name))
+    return _tools.get(name)
 
 
-def names(key: str) -> list[str]:
+def load_program(name: str) -> Verb | None:
+    """Such short rules list only the flags that take a value."""
+    for file in _SHORT_RULES:
+        for listed, spec in _kept(file).items():
+            if name in listed and name in listed.split():
+                return Verb(name, spec | {"syntax": f"other-flags-are-switches {spec.get('syntax', '')}"})
+    return None
+
+
+def has_rules(name: str) -> bool:
+    return bool(load_tool(name) or load_program(name))
+
+
+def names(key: str) -> frozenset[str]:
     """One of the lists in names.json, which hold for every tool."""
-    return _words(_read("names.json")[key])
+    if key not in _lists:
+        _lists[key] = frozenset(_words(_kept("names.json")[key]))
+    return _lists[key]
+
+
+def program_of_package(name: str) -> str:
+    program: str = _kept("names.json")["other_names"].get(name, name)
+    return program
 
 
 def _tool_spec(name: str) -> dict[str, Any]:
@@ -100,6 +148,12 @@ def _share(spec: dict[str, Any], shared: dict[str, Any]) -> None:
         if "use" in verb:
             verb.update(shared[verb["use"]] | verb)
         _share(verb, shared)
+
+
+def _kept(name: str) -> dict[str, Any]:
+    if name not in _read_files:
+        _read_files[name] = _read(name)
+    return _read_files[name]
 
 
 def _read(name: str) -> dict[str, Any]:

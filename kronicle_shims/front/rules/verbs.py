@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from kronicle_shims.front.rules.flags import SWITCH, Flag, Scanner, flag_kinds
-from kronicle_shims.front.rules.table import Verb
+from kronicle_shims.front.rules.table import Verb, is_verb
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,6 +25,7 @@ class Reading:
         self.before: list[str] = []  # The words before that one.
         self.after: list[str] = []  # The words after it.
         self.operands: list[str] = []  # It and the later operands, where the verb reads flags among them.
+        self.last_sure = 0  # The index of the last of those that cannot be a flag's value.
         self.unsure = False  # A word that decides may be the value of an unknown flag.
         self.harmless = ""  # "help" or "dry-run", if such a flag is certainly on.
         self.wrapped = False  # The verbs came after a prefix such as `for-each-repo`.
@@ -35,6 +36,15 @@ class Reading:
     @property
     def flags(self) -> list[Flag]:
         return self.scanner.flags
+
+    def values(self, key: str) -> list[str]:
+        """Those given to the flags that the verb's rule lists under `key`."""
+        listed = self.verb.words(key)
+        return [flag.value or "" for flag in self.flags if flag.name in listed]
+
+    def has(self, key: str) -> bool:
+        """Whether one of the flags under `key` is given."""
+        return any(_is_given(entry, self) for entry in self.verb.words(key))
 
     def names(self) -> list[str]:
         """The verbs, and the script that they run."""
@@ -67,6 +77,9 @@ def _follow(reading: Reading, word: str) -> bool:
     if child:
         _enter(reading, child, word)
         return True
+    if verb.text("groups") and is_verb(word):
+        _enter(reading, Verb(word, verb.spec), word)
+        return True
     if implied := verb.child(verb.text("default_verb")):
         _enter(reading, implied, implied.name)
         return _follow(reading, word)
@@ -89,6 +102,8 @@ def _is_local_either_way(reading: Reading, word: str) -> bool:
 
 def _could_decide(reading: Reading) -> bool:
     verb, scanner = reading.verb, reading.scanner
+    if verb.text("operands") == "host":
+        return True
     if not verb.text("class"):
         return verb.text("runs") != "targets"
     return verb.has_children() and any(map(verb.child, scanner.words[scanner.position - 1 :]))
@@ -155,10 +170,28 @@ def _stop_at(reading: Reading, word: str) -> None:
     reading.before, reading.after = scanner.words[: scanner.position - 1], scanner.words[scanner.position :]
     if "flags-first" in reading.syntax:
         scanner.trusting = False
-    handed_on = verb.text("runs") in ("script", "command") and "flags-after-script" not in reading.syntax
-    unknown = verb is reading.tool and "globals-first" in reading.syntax
-    if not handed_on and not unknown:
-        reading.operands += scanner.remaining_operands()
+    handed_on = verb.text("runs") in ("script", "command", "program") or verb.text("operands") == "host"
+    if handed_on and "flags-after-script" not in reading.syntax:
+        return
+    if verb is reading.tool and "globals-first" in reading.syntax:
+        return
+    while (later := scanner.next_operand()) is not None:
+        reading.last_sure = reading.last_sure if scanner.in_doubt else len(reading.operands)
+        reading.operands.append(later)
+
+
+def _is_given(entry: str, reading: Reading) -> bool:
+    """An entry is a flag, or `flag=text` for one whose value contains that text."""
+    name, _, text = entry.partition("=")
+    is_switch = reading.scanner.kinds.get(name) == SWITCH
+    given = False
+    # The `-c` of `docker exec web sh -c ls` is not docker's.
+    for flag in reading.places if name in reading.tool.words("valued") else reading.flags:
+        if flag.name == name and is_switch and flag.value == "false":
+            given = given and not flag.sure
+        elif flag.name == name:
+            given = given or text in (flag.value or "").lower()
+    return given
 
 
 def _harmless(reading: Reading) -> str:

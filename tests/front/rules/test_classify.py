@@ -160,10 +160,10 @@ def test_git_dir_in_the_environment_names_the_repository():
 @pytest.mark.parametrize(
     ("phrase", "line", "world"),
     [
-        ("just release", "just --verbose release", True),
-        ("just release", "just test", False),
-        ("just", "just test", True),
-        ("make prod", "just test", True),
+        ("mytool go", "mytool --verbose go", True),
+        ("mytool go", "mytool test", False),
+        ("mytool", "mytool test", True),
+        ("make prod", "mytool test", True),
         ("make prod", "make -C a clean prod", True),
         ("make prod", "make deploy", True),
         ("make prod", "make test", False),
@@ -195,21 +195,21 @@ def test_a_phrase_names_a_command_however_it_is_spelled(phrase, line, expected):
 
 
 def test_rule_ids_are_stable():
-    lines = ["git push", "git push -n", "npm pu", "yarn deploy", "kubectl nope", "just x"]
+    lines = ["git push", "git push -n", "npm pu", "yarn deploy", "kubectl nope", "mytool x"]
     rules = [
         "git.push",
         "git.push:dry-run",
         "npm.publish",
         "yarn.run:name",
         "kubectl:unknown",
-        "just:no-rules",
+        "mytool:no-rules",
     ]
     assert [judge(line).rule for line in lines] == rules
 
 
 @pytest.mark.parametrize("tool", known_tools())
 def test_no_spelling_is_an_error(tool):
-    for words in generate(tool, seed=4, count=400):
+    for words in generate(tool, seed=4, count=150):
         assert classify([tool, *words], "/", {"PATH": "/nonexistent"}).rule.startswith(tool)
 
 

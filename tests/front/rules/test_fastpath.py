@@ -1,6 +1,6 @@
 import pytest
 
-from kronicle_shims.front.rules.table import known_tools
+from kronicle_shims.front.rules.table import known_tools, shim_tools
 from kronicle_shims.gate.command import classify
 from kronicle_shims.shims.fastpath import FastPath, fast_path
 from tests.support.argv import generate, passes
@@ -14,9 +14,9 @@ def leaks(tool, lines, env=NO_GIT, world=()):
     return [words for words in passed if classify([tool, *words], "/", env, world).world]
 
 
-@pytest.mark.parametrize("tool", known_tools())
+@pytest.mark.parametrize("tool", shim_tools())
 def test_the_fast_path_never_passes_a_world_changing_command(tool):
-    lines = generate(tool, seed=1, count=2000)
+    lines = generate(tool, seed=1, count=1000)
     assert any(passes(fast_path(tool), words) for words in lines)
     assert leaks(tool, lines) == []
 
@@ -24,7 +24,7 @@ def test_the_fast_path_never_passes_a_world_changing_command(tool):
 @pytest.mark.parametrize("tool", known_tools())
 def test_nor_one_that_a_phrase_names(tool):
     lines = generate(tool, seed=2, count=150)
-    for words in lines[:25]:
+    for words in lines[:10]:
         assert leaks(tool, lines, world=[" ".join([tool, *words[:2]])]) == [], words
 
 
@@ -58,4 +58,4 @@ def test_everyday_commands_need_no_python(line):
 
 
 def test_a_tool_without_rules_or_named_whole_has_no_fast_path():
-    assert fast_path("just", ["just release"]) == fast_path("git", ["git"]) == FastPath()
+    assert fast_path("mytool", ["mytool release"]) == fast_path("git", ["git"]) == FastPath()

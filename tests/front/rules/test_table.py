@@ -1,8 +1,10 @@
+from pathlib import Path
+
 import pytest
 
-from kronicle_shims.front.rules.table import known_tools, load_tool
-from kronicle_shims.front.settings import DEFAULT_TOOLS
-from tests.support.rule_docs import PAGE, current_page
+from kronicle_shims.front.rules.table import known_tools, load_tool, shim_tools
+
+MANUAL = (Path(__file__).parents[3] / "docs/rules.md").read_text()
 
 
 def nodes(verb):
@@ -11,20 +13,18 @@ def nodes(verb):
         yield from nodes(child)
 
 
-def test_the_documented_table_is_the_real_one():
-    assert PAGE.read_text() == current_page(), "run: python -m tests.support.rule_docs"
+def test_only_general_transports_go_without_a_shim():
+    assert set(known_tools()) - set(shim_tools()) == {"curl", "psql", "rsync", "scp", "ssh"}
 
 
-def test_every_default_tool_has_rules():
-    assert set(DEFAULT_TOOLS) <= set(known_tools())
+def test_the_manual_names_every_tool():
+    assert [tool for tool in known_tools() if f"`{tool}`" not in MANUAL] == []
 
 
 @pytest.mark.parametrize("tool", known_tools())
 def test_a_rule_file_holds_only_documented_keys_and_values(tool):
-    manual = PAGE.read_text().partition("## Adding a tool")[2].partition("## The table")[0]
+    manual = MANUAL.partition("## Adding a tool")[2]
     for verb in nodes(load_tool(tool)):
-        used = [
-            *verb.spec,
-            *(word for key in ("syntax", "runs", "class", "bare") for word in verb.words(key)),
-        ]
+        keys = ("syntax", "runs", "class", "bare", "operands", "layer")
+        used = [*verb.spec, *(word for key in keys for word in verb.words(key))]
         assert [word for word in used if f"`{word}`" not in manual] == []

@@ -1,0 +1,165 @@
+"""A program without rules is judged by its name and its first verbs. The lists are in names.json."""
+
+from __future__ import annotations
+
+from kronicle_shims.front.rules.scripts import any_in, parts, sounds_world_changing
+from kronicle_shims.front.rules.table import has_rules, is_verb, names, program_of_package, tool_name
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+LOCAL, UNSURE, WORLD = "local", "unsure", "world"
+_READS, _WORKS, _SHIPS, _WRITES, _ACTS = "reads", "works", "ships", "writes", "acts"
+_FIRST = 4  # So many verbs are looked at.
+_WRITING_USES = ("sed -i", "sed --in", "sort -o", "date -s", "journalctl --vacuum", "journalctl --rotate")
+
+
+def usual_name(program: str) -> str:
+    """The command that `wrangler@4`, `@railway/cli`, `python3.12` or `docker-compose` stands for."""
+    name = tool_name(program).partition("@")[0].partition("=")[0].partition("[")[0]
+    if name == "cli" and program.startswith("@"):
+        name = program[1:].partition("/")[0]
+    unnumbered = name.rstrip("0123456789.")
+    return program_of_package(unnumbered if unnumbered != name and has_rules(unnumbered) else name)
+
+
+def is_plain(program: str) -> bool:
+    """Whether it stays on this machine, whatever its words are."""
+    lists = ("reading_programs", "file_programs", "local_programs")
+    return any_in([tool_name(program)], *lists) and not _is_script(program)
+
+
+def judge(argv: Sequence[str]) -> tuple[str, str]:
+    """The class, and what decided it."""
+    program, words = argv[0], _own_words(argv)
+    is_builder = any_in([_stem(program)], "build_programs")
+    is_script = _is_script(program) and not is_builder and not _is_client(program)
+    otherwise = (LOCAL, "verb") if is_builder else (UNSURE, "no-rules")
+    verbs = _first_verbs(words)
+    # A project's own script may never look at its flags.
+    if any_in(words, "dry_run_flags") or (any_in(words, "help_flags") and not is_script):
+        return otherwise
+    if verbs and _meaning(verbs[0]) == _READS:
+        return otherwise
+    if not is_builder and _is_named_for_the_world(program, words):
+        return WORLD, "name"
+    if is_builder or is_script:
+        found = _deciding(verbs, (_SHIPS,), may_work=False)
+        is_far = is_script and _deciding(verbs, (_WRITES,), may_work=False) == WORLD and _names_far(words)
+        found = WORLD if is_far else found
+    else:
+        found = _deciding(verbs, (_SHIPS, _WRITES, _ACTS), may_work=True)
+    if found == WORLD or (not found and _is_client(program) and _asks_something(words, verbs)):
+        return WORLD, "verb"
+    return (WORLD, "flag") if not found and any_in(words, "world_flags") else otherwise
+
+
+def only_reads(argv: Sequence[str]) -> bool:
+    """Whether it leaves even its own machine as it was."""
+    name = tool_name(argv[0])
+    if _is_script(argv[0]) or name in names("file_programs"):
+        return False
+    if name in names("reading_programs"):
+        return not any(f"{name} {word}".startswith(_WRITING_USES) for word in argv[1:])
+    meanings = (_meaning(verb) for verb in _first_verbs(_own_words(argv)))
+    return next(filter(None, meanings), "") == _READS or list(argv[1:]) in (["--version"], ["--help"])
+
+
+def carried_command(argv: Sequence[str]) -> list[str]:
+    """What it may be a launcher for: `doppler run -- ./deploy.sh`, `retry 3 git push`."""
+    if "--" in argv:
+        return list(argv[argv.index("--") + 1 :])
+    for at, word in enumerate(argv[1 : 2 * _FIRST], 1):
+        if _meaning(word) == _READS:
+            break
+        if is_verb(word) and has_rules(word) and argv[at + 1 :]:
+            return list(argv[at:])
+    return []
+
+
+def _own_words(argv: Sequence[str]) -> Sequence[str]:
+    return argv[1 : argv.index("--", 1)] if "--" in argv[1:] else argv[1:]
+
+
+def _is_script(program: str) -> bool:
+    """`./test` is the project's own, whatever its name."""
+    *folders, name = program.replace("\\", "/").split("/")
+    is_installed = not folders or folders[-1] in ("bin", ".bin", "sbin", "Scripts") or program[0] == "@"
+    return not is_installed or "." in tool_name(name)[1:]
+
+
+def _stem(program: str) -> str:
+    return tool_name(program).removesuffix(".sh")
+
+
+def _is_client(program: str) -> bool:
+    return _stem(program) in names("service_clients") or (
+        _stem(program).endswith("ctl") and not _is_script(program)
+    )
+
+
+def _is_named_for_the_world(program: str, words: Sequence[str]) -> bool:
+    *folders, name = program.replace("\\", "/").split("/")
+    stem = name.rpartition(".")[0] if name.lower().endswith(tuple(names("script_endings"))) else name
+    own = parts(stem)
+    # The name of `deploy/run.sh` says nothing. `target/release/main` is no script.
+    if stem != name and folders and all(any_in([part], "empty_parts", "far_parts") for part in own):
+        stem = f"{folders[-1]}/{stem}"
+    is_far = any_in(own, "writing_verbs") and _is_script(program) and _names_far(words)
+    return sounds_world_changing(f"{stem} prod" if is_far else stem)
+
+
+def _names_far(words: Sequence[str]) -> bool:
+    """`prod`, `--env=staging` or `s3://shop`."""
+    return any_in([word.lstrip("-").rpartition("=")[2].partition(":")[0] for word in words], "far_parts")
+
+
+def _first_verbs(words: Sequence[str]) -> list[str]:
+    """Paths, sentences and most of what may be a flag's value are left out, as in `-c release`."""
+    verbs = [
+        word
+        for before, word in zip(["", *words], words, strict=False)
+        if is_verb(word)
+        and (not before.startswith("-") or "=" in before or (word != "release" and _starts_with_verb(word)))
+    ]
+    return verbs[:_FIRST]
+
+
+def _starts_with_verb(word: str) -> bool:
+    lists = ("world_parts", "likely_parts", "writing_verbs", "reading_verbs")
+    return any_in(parts(word)[:1], *lists) or ":" in word
+
+
+def _deciding(verbs: Sequence[str], counted: Sequence[str], *, may_work: bool) -> str:
+    """The class that the first telling verb gives, if there is one."""
+    for at, verb in enumerate(verbs):
+        meaning = _meaning(verb)
+        if meaning == _READS or (meaning == _WORKS and may_work and at == 0):
+            return LOCAL
+        # Alone, `run` and `install` are what any program does. After a noun, they manage something.
+        if meaning in counted and (meaning != _ACTS or at > 0):
+            is_noun = any_in(verbs[at + 1 : at + 2], "listing_verbs")  # As in `release list`.
+            return LOCAL if is_noun else WORLD
+    return ""
+
+
+def _asks_something(words: Sequence[str], verbs: Sequence[str]) -> bool:
+    """To a service's client, every request that is not known to be harmless is a write."""
+    flags = [word.lstrip("-") for word in words if word.startswith("--")]
+    return bool(words) and not any_in(verbs, "working_verbs") and not any_in(flags, "listing_verbs")
+
+
+def _meaning(verb: str) -> str:
+    words = parts(verb)
+    if any_in(words[:1], "reading_verbs") or (":" in verb and any_in(words[-1:], "reading_verbs")):
+        return _READS
+    if sounds_world_changing(verb) and verb not in names("world_names"):
+        return _SHIPS
+    if any_in(words[:1], "writing_verbs"):
+        return _WRITES
+    if any_in(words[-1:], "reading_verbs"):
+        return _READS
+    if any_in(words[-1:], "writing_verbs"):
+        return _WRITES
+    return _WORKS if verb in names("working_verbs") else _ACTS if verb in names("acting_verbs") else ""
