@@ -15,10 +15,21 @@ HOST_PID = "KRONICLE_HOST_PID"  # Set for a hook by the shell line that starts i
 MCP = "mcp"  # As a tool: one of our MCP server's.
 _FOLDER = "calls"
 _LONGEST_CALL = times.HOUR  # A call that the user turned down never reports its end.
+_LATER_FIELDS = ("line", "in_powershell", "behind")  # Release 0.1.0 did not write these.
+
+# Programs that change the files that they are given.
+REMOVERS = ("rm", "unlink", "trash", "remove-item", "ri", "del")
+MOVERS = ("mv", "move-item", "mi", "move", "rename-item")
+COPIERS = ("cp", "install", "copy-item")
+EDITORS = ("tee", "sponge", "ed", "ex", "sd", "set-content", "add-content", "out-file")
+FILTERS = ("sed", "gsed", "perl", "ruby", "awk", "gawk", "yq")  # They do so only when told to work in place.
+INTERPRETERS = ("python", "node", "perl", "ruby", "patch", "apply_patch")  # The name is inside their input.
+WRITERS = (*REMOVERS, *MOVERS, *COPIERS, *EDITORS, *FILTERS, *INTERPRETERS)
+_BREAKS = str.maketrans("'\"`;&|()<>=,{}\\", " " * 14 + "/")
 
 
 class Call:
-    """`tools` are the programs in its shell line that will ask who is calling. The line may hold secrets."""
+    """`tools` are the programs in its shell line that will ask who is calling."""
 
     def __init__(self, actor: str = "") -> None:
         self.actor = actor
@@ -29,10 +40,39 @@ class Call:
         self.heard = 0  # When any hook last fired for this actor.
         self.compared = ""  # Unused here. Release 0.1.0 reads no file without it.
         self.told: list[str] = []  # Digests of the pending changes that it has been told about.
+        self.behind: list[str] = []  # Digests of those that were pending when this call began.
+        self.line = ""  # Masked, and kept only while it runs, if it may write a document before a check.
+        self.in_powershell = False
 
     @property
     def is_running(self) -> bool:
         return self.started > times.now() - _LONGEST_CALL
+
+
+def program_named(word: str) -> str:
+    return word.rpartition("/")[2].lower().rstrip("0123456789.")
+
+
+def is_in_place(word: str) -> bool:
+    letters = word[1:].partition(".")[0]
+    return word.startswith("--in-place") or (word[:1] == "-" and letters.isalnum() and "i" in letters)
+
+
+def goes_on(line: str) -> bool:
+    """Whether something may run after the line's first command has ended."""
+    return "&&" in line or ";" in line or "||" in line or "\n" in line.strip()
+
+
+def may_write(line: str, endings: tuple[str, ...], names: list[str]) -> bool:
+    """Whether it may change a file with such an ending, or a file or folder with such a name. By its letters alone."""
+    words = line.translate(_BREAKS).split()
+    if not any(
+        word.lower().endswith(endings) or word.rstrip("/*").rpartition("/")[2] in names for word in words
+    ):
+        is_handed_names = "xargs" in words or "-exec" in words or "$(" in line
+        return is_handed_names and any(word in FILTERS for word in words) and any(map(is_in_place, words))
+    redirects = ">" in line.replace("> /dev/", "").replace(">/dev/", "").replace(">&", "")
+    return redirects or any(program_named(word) in WRITERS for word in words)
 
 
 def latest(data_dir: str, actor: str) -> Call | None:
@@ -105,7 +145,10 @@ def _load(path: str) -> Call | None:
             stored = jsonlite.loads(file.read().decode())
     except (OSError, ValueError):
         return None
-    if not isinstance(stored, dict) or any(type(stored.get(k)) is not type(v) for k, v in vars(call).items()):
+    if not isinstance(stored, dict):
+        return None
+    stored = {name: vars(call)[name] for name in _LATER_FIELDS} | stored
+    if any(type(stored.get(name)) is not type(value) for name, value in vars(call).items()):
         return None
     vars(call).update(stored)
     return call

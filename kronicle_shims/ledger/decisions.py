@@ -17,6 +17,7 @@ from kronicle_shims.store.base import Store
 
 ALL = 1 << 62  # As a limit.
 SAME, NO_FILE, NOT_COMPARED = "=", "", "?"  # What `compared` has in place of a hash.
+EXCUSED = "~"  # So is this.
 UNCHECKED = "unchecked.tsv"  # Written by the scripts themselves, when kronicle could not run.
 
 
@@ -25,7 +26,8 @@ class Decision:
 
     blocked_by for each document that was pending: [cause, slug, shared]
     compared   for each read that the verdict rested on: [read_id, now, shared]. `now` is the hash of the text
-               that it was compared with, "=" if that was the version read, "" if the file was gone, or
+               that it was compared with, "=" if that was the version read, "" if the file was gone,
+               "~" if it differed only by the actor's own change or by being older, or
                "?" if it had other bytes and the check was cut short.
     """
 

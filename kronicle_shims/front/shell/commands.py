@@ -35,8 +35,6 @@ _FOLDER_FLAGS = {"env": ("-C", "--chdir"), "sudo": ("-D", "--chdir")}
 class SimpleCommand:
     """One program and its arguments. `argv` is never empty."""
 
-    __slots__ = ("argv", "cwd", "cwd_is_guess", "env", "other_path", "piped", "redirected", "unexpanded")
-
     def __init__(self, argv: list[str], cwd: str, env: dict[str, str]) -> None:
         self.argv = argv
         self.cwd = cwd  # After each plain `cd` before it.
@@ -45,6 +43,8 @@ class SimpleCommand:
         self.env = env  # What the line assigns or exports for it.
         self.piped = False  # Its stdout goes to another command, or into a substitution.
         self.redirected = False  # Its stdout goes to a file or to another descriptor.
+        self.outputs: list[str] = []  # Those files, ...
+        self.appends = True  # ... and whether it only adds to their ends.
         self.unexpanded = False  # A `$`, a glob or xargs will change its words.
 
 
@@ -107,7 +107,7 @@ class _Parser:
         self.words: list[Token] = []
         self.groups: list[tuple[int, _Scope]] = []  # Each open group's first command, and the scope outside.
         self.first = 0  # The first command that a pipe or redirection here applies to.
-        self.redirected = False
+        self.outputs: list[tuple[str, str]] = []  # Each redirection of stdout, and where it leads.
         self.after_pipe = False
 
     def parse(self, tokens: list[Token]) -> list[SimpleCommand]:
@@ -115,7 +115,8 @@ class _Parser:
         for token in tokens:
             self._substitute(token)
             if not token.is_operator and redirection:
-                self.redirected |= _takes_stdout(redirection, token.text)
+                if _takes_stdout(redirection, token.text):
+                    self.outputs.append((redirection, token.text))
             elif not token.is_operator:
                 self._word(token)
             elif "<" not in token.text and ">" not in token.text:
@@ -151,8 +152,11 @@ class _Parser:
             self.found += _commands(self.words, self.scope.copy() if apart else self.scope)
         for command in self.found[self.first :]:
             command.piped |= piped
-            command.redirected |= self.redirected
-        self.words, self.first, self.redirected, self.after_pipe = [], len(self.found), False, piped
+            for redirection, destination in self.outputs:
+                command.redirected = True
+                command.outputs.append(destination)
+                command.appends &= redirection.endswith(">>")
+        self.words, self.first, self.outputs, self.after_pipe = [], len(self.found), [], piped
         if operator == "(":
             self.groups.append((len(self.found), self.scope))
             self.scope = self.scope.copy()

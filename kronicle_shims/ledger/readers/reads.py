@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from kronicle_shims import times
 from kronicle_shims.front import jsonlite
+from kronicle_shims.git.history import Position
 from kronicle_shims.hashing import seal
 from kronicle_shims.ledger import documents, events, retention
 from kronicle_shims.ledger.documents import Document
@@ -19,6 +20,7 @@ from kronicle_shims.store.base import Row, Store, insert_sql
 RETIRED = "retired"  # The `via` of a log entry that ended a read.
 SCOPE = "scope"  # The `via` of one that only follows the document, or the actor's read of it by another name.
 ACK, UNCHANGED = "ack", "unchanged"  # The `via`s of reads that moved without their actor's doing.
+POSITION = "head"  # The note that says where git's HEAD stood.
 _NAMED = "at "
 COLUMNS = (
     *("actor_id", "doc_id", "facet", "read_id", "via", "seq", "event_hash", "view", "settled"),
@@ -86,6 +88,11 @@ class Read:
     def is_whole(self) -> bool:
         """Its actor answers for the whole document, though it may not have caught up with all of it."""
         return not self.view or bool(self.note("whole"))
+
+    @property
+    def position(self) -> Position | None:
+        """Of its checkout, when its actor was last behind on nothing in the file."""
+        return Position(*noted) if (noted := self.note(POSITION)) else None
 
     def note(self, name: str) -> Any:
         return jsonlite.loads(self.notes).get(name) if self.notes else None

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Sequence
 
-from kronicle_shims.git import projects
+from kronicle_shims.git import history, projects
 from kronicle_shims.ledger import documents, events
 from kronicle_shims.ledger.documents import Document
 from kronicle_shims.ledger.events import Event
@@ -98,15 +98,23 @@ def new_read(
         if read.path != before.path and _leads_to(before.path, document):
             read.path = before.path
     _set_scope(read, document, before)
+    if source and read.root:
+        read.set_note(
+            reads.POSITION, history.position(projects.Project(read.root, read.git_dir, read.origin))
+        )
     return read
 
 
-def set_view(read: Read, view: View, current: list[Block], markdown: bool) -> None:
+def set_view(
+    read: Read, view: View, current: list[Block], markdown: bool, before: Read | None = None
+) -> None:
     """Narrows a `new_read` of the version that has the `current` blocks."""
     read.view = viewcode.encode(view, current)
     read.set_note("whole", True if read.view and view.whole else None)
     if read.view and views.changes(view, current, markdown):
         read.settled = ""
+        if before and before.root == read.root:
+            read.set_note(reads.POSITION, before.position)
 
 
 def view_of(version: Event, code: str, markdown: bool) -> View:
@@ -152,7 +160,7 @@ def _learn_part(store: Store, item: Shown, before: Read | None, read: Read) -> N
         view = views.learn_own_edit(view, split(item.edited_from, markdown), current, markdown)
     if item.ordinals is not None:
         view = views.learn(view, current, item.ordinals, markdown)
-    set_view(read, view, current, markdown)
+    set_view(read, view, current, markdown, before)
 
 
 def _set_scope(read: Read, document: Document, before: Read | None) -> None:

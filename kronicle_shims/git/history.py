@@ -1,0 +1,120 @@
+"""Where a checkout's HEAD has been, and what a file said there. Questions that need git raise GitFailed."""
+
+import os
+from functools import lru_cache
+from typing import NamedTuple
+
+from kronicle_shims.git import refs
+from kronicle_shims.git.projects import Project, own_git_dir, read_git_file
+from kronicle_shims.git.run import GitFailed, git_bytes
+
+_PATIENCE = 3  # Seconds, for one question.
+
+
+class Position(NamedTuple):
+    """HEAD's commit, and the length of its reflog. Only that shows a HEAD that has left and come back."""
+
+    commit: str
+    logged: int
+
+
+class Move(NamedTuple):
+    """One step of HEAD. `message` is the reflog's, or "" where none is kept."""
+
+    old: str
+    new: str
+    message: str = ""
+
+    @property
+    def verb(self) -> str:
+        return self.message.partition(":")[0].partition(" ")[0]
+
+    @property
+    def is_commit(self) -> bool:
+        """A commit records the files as they are. Any other move rewrites them."""
+        return self.verb == "commit"
+
+
+def position(checkout: Project) -> Position | None:
+    if not (commit := refs.head(checkout)):
+        return None
+    try:
+        return Position(commit, os.path.getsize(_reflog(checkout)))
+    except OSError:
+        return Position(commit, 0)
+
+
+def moves_since(checkout: Project, start: Position) -> list[Move]:
+    """Oldest first."""
+    head = refs.head(checkout)
+    try:
+        with open(_reflog(checkout), "rb") as file:
+            file.seek(start.logged)
+            lines = file.read().decode(errors="replace").split("\n")
+    except OSError:
+        lines = []
+    entries = [(line.split(" ", 2), line.partition("\t")[2]) for line in lines]
+    moves = [Move(words[0], words[1], message) for words, message in entries if len(words) == 3]
+    if not (moves and moves[0].old == start.commit and moves[-1].new == head):  # It is off, or was pruned.
+        moves = [Move(start.commit, head)]
+    return [move for move in moves if move.old != move.new and move.old.strip("0") and move.new.strip("0")]
+
+
+def branch(checkout: Project) -> str:
+    """The branch that is checked out, or else the commit, for a person."""
+    head = read_git_file(os.path.join(own_git_dir(checkout.root), "HEAD")).strip()
+    name = head.removeprefix("ref: refs/heads/")
+    return f"commit {head[:10]}" if name == head else f"branch {name}"
+
+
+def touches(root: str, move: Move, path: str) -> bool:
+    return path in _changed_paths(root, move.old, move.new)
+
+
+def brought_by(root: str, move: Move) -> str:
+    """The commit that came from elsewhere. A merge commit also holds what was here before."""
+    parents = _ask(root, "rev-parse", f"{move.new}^@").decode().split()
+    return parents[1] if len(parents) > 1 and parents[0] == move.old else move.new
+
+
+def file_at(root: str, commit: str, path: str) -> bytes | None:
+    """None if that commit has no such file."""
+    header, _, rest = _ask(root, "cat-file", "--batch", stdin=f"{commit}:{path}\n").partition(b"\n")
+    return rest[:-1] if header.split()[1:2] == [b"blob"] else None
+
+
+def has_news(root: str, head: str, earlier: str, path: str) -> bool:
+    """Whether `head` has a change to the file that `earlier` lacks."""
+    if _ask(root, "--literal-pathspecs", "rev-list", "-1", head, f"^{earlier}", "--", path):
+        return True
+    # A merge that threw a change away is listed by nothing.
+    return touches(root, Move(_ask(root, "merge-base", head, earlier).decode().strip(), head), path)
+
+
+def fork_point(checkout: Project, head: str, other: Project, commit: str) -> str:
+    """The newest commit that `head` shares with a commit of `other`, which may be another clone. "" for none."""
+    try:
+        objects = os.path.join(other.git_dir, "objects")
+        return _ask(checkout.root, "merge-base", head, commit, borrowed=objects).decode().strip()
+    except GitFailed:
+        return ""
+
+
+def _reflog(checkout: Project) -> str:
+    return os.path.join(own_git_dir(checkout.root), "logs", "HEAD")
+
+
+@lru_cache(maxsize=256)
+def _changed_paths(root: str, old: str, new: str) -> frozenset[str]:
+    listed = _ask(root, "diff-tree", "-r", "-z", "--name-only", "--no-renames", old, new)
+    return frozenset(os.fsdecode(listed).split("\0"))
+
+
+@lru_cache(maxsize=256)
+def _ask(root: str, *words: str, stdin: str = "", borrowed: str = "") -> bytes:
+    """Each question names commits by their ids, so its answer never changes."""
+    env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    env["GIT_NO_LAZY_FETCH"] = "1"
+    if borrowed:
+        env["GIT_ALTERNATE_OBJECT_DIRECTORIES"] = borrowed
+    return git_bytes(root, *words, stdin=os.fsencode(stdin), timeout=_PATIENCE, env=env)
