@@ -12,7 +12,18 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-_INHERITED = ("KRONICLE_", "CLAUDE", "CODEX_", "CURSOR_", "GEMINI_", "COPILOT_", "GIT_DIR", "XDG_")
+_INHERITED = (
+    "KRONICLE_",
+    "CLAUDE",
+    "CODEX_",
+    "CURSOR_",
+    "GEMINI_",
+    "COPILOT_",
+    "OPENCODE",
+    "QWEN_",
+    "GIT_DIR",
+    "XDG_",
+)
 
 
 def pytest_addoption(parser):

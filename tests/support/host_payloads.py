@@ -1,7 +1,7 @@
 """Agents that send `kronicle hook` what their hosts send, without the hosts.
 
-The shapes for Claude Code, Codex and Gemini CLI, and for Copilot's shell and sub-agents, were captured from the
-real programs. The rest follow the hosts' documentation.
+The shapes for Claude Code, Codex, Gemini CLI, OpenCode and Qwen Code, and for Copilot's shell and sub-agents,
+were captured from the real programs. The rest follow the hosts' documentation.
 """
 
 import json
@@ -249,4 +249,70 @@ class Copilot(Agent):
         return answer.get("additionalContext", "")
 
 
-AGENTS = [Claude, Codex, Gemini, Cursor, Copilot]
+class OpenCode(Agent):
+    host, instructions = "opencode", "AGENTS.md"
+
+    def payload(self, name, **fields):
+        own = {"SessionStart": "start", "SessionEnd": "end", "PreToolUse": "before"}
+        return super().payload(own.get(name, name), **fields)
+
+    def shell_env(self):
+        return {"OPENCODE": "1", "KRONICLE_OPENCODE_SESSION": self.session}
+
+    def before(self, line):
+        return self.hook("before", tool_name="bash", tool_input={"command": line})
+
+    def after(self, line, output):
+        return self.tool("bash", {"command": line}, output)
+
+    def tool(self, name, given, output):
+        return self.hook("after", tool_name=name, tool_input=given, output=output)
+
+    def read(self, name, first=1, last=None):
+        lines = list(enumerate(self.text(name).splitlines(), 1))[first - 1 : last]
+        text = "".join(f"{number}: {line}\n" for number, line in lines)
+        output = f"<type>file</type>\n<content>\n{text}\n(End of file)\n</content>"
+        return self.tool("read", {"filePath": self.path(name)}, output)
+
+    def edit(self, name, old, new):
+        self.project.edit(name, old, new)
+        self.tool("edit", {"filePath": self.path(name), "oldString": old, "newString": new}, "Edit applied.")
+
+    def refusal(self, answer):
+        return answer.get("refusal", "")
+
+    def context(self, answer):
+        return answer.get("context", "")
+
+
+class Qwen(Agent):
+    host, instructions = "qwen", "QWEN.md"
+
+    def shell_env(self):
+        return {"QWEN_CODE": "1", "QWEN_CODE_SESSION_ID": self.session}
+
+    def before(self, line):
+        return self.hook("PreToolUse", tool_name="run_shell_command", tool_input={"command": line})
+
+    def after(self, line, output):
+        content = f"Command: {line}\nDirectory: (root)\nOutput: {output.strip()}\nError: (none)\nExit Code: 0"
+        return self.tool("run_shell_command", {"command": line}, llmContent=content)
+
+    def tool(self, name, given, **response):
+        return self.hook("PostToolUse", tool_name=name, tool_input=given, tool_response=response)
+
+    def read(self, name, first=1, last=None):
+        content = self.text(name)
+        if last:
+            part = "\n".join(content.split("\n")[first - 1 : last])
+            content = f"Showing lines {first}-{last} of 10 total lines.\n\n---\n\n{part}"
+        return self.tool("read_file", {"file_path": self.path(name)}, llmContent=content)
+
+    def edit(self, name, old, new):
+        shown = {"originalContent": self.text(name)}
+        self.project.edit(name, old, new)
+        given = {"file_path": self.path(name), "old_string": old, "new_string": new}
+        self.tool("edit", given, returnDisplay=shown)
+
+
+AGENTS = [Claude, Codex, Gemini, Cursor, Copilot, OpenCode, Qwen]

@@ -58,6 +58,7 @@ class Run:
 
 class RealHost:
     name = instructions = ""
+    asks = False  # It runs only what its settings allow, since nobody is there to answer.
 
     def __init__(self, project):
         self.project, self.sandbox = project, project.sandbox
@@ -108,7 +109,13 @@ class Claude(RealHost):
 
     def command(self, *words):
         allowed = "--allowedTools=Bash,PowerShell,Read,Edit,Write,Agent,mcp__kronicle"
-        return ["claude", "--print", "--permission-mode=default", allowed, *(words or ["go"])]
+        return [
+            "claude",
+            "--print",
+            "--permission-mode=default",
+            *([] if self.asks else [allowed]),
+            *(words or ["go"]),
+        ]
 
     def shell(self, line):
         return {"tool": "Bash", "input": {"command": line}}
@@ -161,7 +168,8 @@ class Gemini(RealHost):
         }
 
     def command(self, *words):
-        return ["gemini", "--model=gemini-2.5-pro", "--approval-mode=yolo", *(words or ["--prompt=go"])]
+        mode = f"--approval-mode={'default' if self.asks else 'yolo'}"
+        return ["gemini", "--model=gemini-2.5-pro", mode, *(words or ["--prompt=go"])]
 
     def shell(self, line):
         return {"tool": "run_shell_command", "input": {"command": line}}
@@ -188,8 +196,20 @@ class Copilot(RealHost):
             "PATH": f"{self.sandbox.shims}:{self.sandbox.bin}:/usr/bin:/bin",  # Setup leaves this to the user.
         }
 
+    def configure(self):
+        self.write_settings(".copilot/config.json", json.dumps({"trustedFolders": [str(self.project.path)]}))
+
     def command(self, *words):
-        return ["copilot", "--allow-all", *(words or ["-p", "go"])]
+        return ["copilot", *([] if self.asks else ["--allow-all"]), *(words or ["-p", "go"])]
+
+    def read(self, name):
+        return {"tool": "view", "input": {"path": str(self.project.path / name)}}
+
+    def edit(self, name, old, new):
+        return {
+            "tool": "edit",
+            "input": {"path": str(self.project.path / name), "old_str": old, "new_str": new},
+        }
 
     def shell(self, line):
         return {"tool": "bash", "input": {"command": line, "description": "x"}}
@@ -197,6 +217,78 @@ class Copilot(RealHost):
     def delegate(self):
         task = {"name": "x", "description": "x", "prompt": "x", "agent_type": "general-purpose"}
         return {"tool": "task", "input": {**task, "mode": "sync"}}
+
+
+class OpenCode(RealHost):
+    name, instructions = "opencode", "AGENTS.md"
+
+    def environment(self):
+        config = {
+            "model": "anthropic/claude-sonnet-4-5",
+            "share": "disabled",
+            "provider": {"anthropic": {"options": {"baseURL": f"{mock_model.URL}/v1"}}},
+            "permission": {"bash": "ask" if self.asks else "allow"},
+        }
+        return {
+            "ANTHROPIC_API_KEY": "dummy",
+            "OPENCODE_CONFIG_CONTENT": json.dumps(config),
+            "OPENCODE_DISABLE_AUTOUPDATE": "1",
+            "OPENCODE_DISABLE_LSP_DOWNLOAD": "1",
+            "OPENCODE_DISABLE_MODELS_FETCH": "1",
+            "npm_config_registry": mock_model.URL,  # It tries to install its types for plugins.
+            "npm_config_fetch_retries": "0",
+        }
+
+    def command(self, *words):
+        return ["opencode", "run", *(words or ["go"])]
+
+    def shell(self, line):
+        return {"tool": "bash", "input": {"command": line}}
+
+    def read(self, name, **options):
+        return {"tool": "read", "input": {"filePath": str(self.project.path / name), **options}}
+
+    def edit(self, name, old, new):
+        change = {"oldString": old, "newString": new}
+        return {"tool": "edit", "input": {"filePath": str(self.project.path / name), **change}}
+
+    def delegate(self):
+        return {"tool": "task", "input": {"description": "x", "prompt": "x", "subagent_type": "general"}}
+
+
+class Qwen(RealHost):
+    name, instructions = "qwen", "QWEN.md"
+
+    def configure(self):
+        quiet = {key: _GEMINI_SETTINGS[key] for key in ("general", "privacy", "telemetry")}
+        settings = {**quiet, "memory": {"enableManagedAutoMemory": False}}
+        self.write_settings(".qwen/settings.json", json.dumps(settings, indent=2))
+
+    def environment(self):
+        return {
+            "ANTHROPIC_BASE_URL": mock_model.URL,
+            "ANTHROPIC_API_KEY": "dummy",
+            "ANTHROPIC_MODEL": "claude-sonnet-4-5",
+            "PATH": f"{self.sandbox.shims}:{self.sandbox.bin}:/usr/bin:/bin",  # Setup leaves this to the user.
+        }
+
+    def command(self, *words):
+        mode = f"--approval-mode={'default' if self.asks else 'yolo'}"
+        return ["qwen", "--auth-type=anthropic", mode, *(words or ["--prompt=go"])]
+
+    def shell(self, line):
+        return {"tool": "run_shell_command", "input": {"command": line}}
+
+    def read(self, name, **options):
+        return {"tool": "read_file", "input": {"file_path": str(self.project.path / name), **options}}
+
+    def edit(self, name, old, new):
+        change = {"old_string": old, "new_string": new}
+        return {"tool": "edit", "input": {"file_path": str(self.project.path / name), **change}}
+
+    def delegate(self):
+        task = {"description": "x", "prompt": "x", "subagent_type": "general-purpose"}
+        return {"tool": "agent", "input": {**task, "run_in_background": False}}
 
 
 def _isolated():
