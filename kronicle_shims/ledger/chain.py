@@ -10,7 +10,7 @@ from kronicle_shims import times
 from kronicle_shims.hashing import new_uuid
 from kronicle_shims.ledger import events, projection
 from kronicle_shims.ledger.canonical import canonical
-from kronicle_shims.ledger.events import Event, Head
+from kronicle_shims.ledger.events import Event, EventType, Head
 from kronicle_shims.store.base import Row, Store, insert_sql
 
 Draft = tuple[str, dict[str, Any]]  # An event's type and payload.
@@ -39,6 +39,8 @@ def extend(store: Store, head: Head, linked: Iterable[Event]) -> Head:
         batch.append(event)
         characters += len(event.body)
         head = Head(event.seq, event.this_hash, projection.standing_after(head.standing, event))
+        if event.event_type == EventType.LEDGER_PURGED:
+            store.note_purge(event.seq)
         if len(batch) >= _BATCH_EVENTS or characters >= _BATCH_CHARACTERS:
             _store(store, batch)
             batch, characters = [], 0

@@ -12,6 +12,7 @@ from kronicle_shims.store.base import Row, Store
 from kronicle_shims.store.schema import GENESIS
 
 EVENT_COLUMNS = "e.seq, e.body, e.nonce, e.prev_hash, e.this_hash, e.idempotency_key"
+PURGED = "purged"  # The further field of a body that was cleaned.
 
 
 class EventType(StrEnum):
@@ -34,10 +35,14 @@ class EventType(StrEnum):
     GATE_APPROVED = "gate.approved"
     GATE_APPROVAL_USED = "gate.approval_used"
     LEDGER_LOSS_ACCEPTED = "ledger.loss_accepted"
+    LEDGER_PURGED = "ledger.purged"
 
 
 class Event:
-    """`body` is the canonical JSON of event_id, event_type, actor_id, occurred_at and payload."""
+    """`body` is the canonical JSON of event_id, event_type, actor_id, occurred_at and payload.
+
+    A purged event has lost its nonce, and has a checksum of the cleaned body in that place.
+    """
 
     def __init__(
         self,
@@ -59,6 +64,24 @@ class Event:
 
     def computed_hash(self) -> str:
         return sha256(f"{self.body}|{self.seq}|{self.prev_hash}|{self.nonce}".encode())
+
+    def body_hash(self) -> str:
+        return sha256(str(self.body).encode())
+
+    @staticmethod
+    def purged_nonce(body: str) -> str:
+        return f"{PURGED}:{seal((body,))}"
+
+    @property
+    def is_purged(self) -> bool:
+        return str(self.nonce).startswith(f"{PURGED}:")
+
+    @property
+    def is_sound(self) -> bool:
+        """As far as the event alone can show. Only a walk of the chain shows that a purge lists it."""
+        if self.is_purged:
+            return self.nonce == self.purged_nonce(self.body)
+        return self.computed_hash() == self.this_hash
 
     @property
     def fields(self) -> dict[str, Any]:
@@ -118,7 +141,7 @@ def checked(store: Store, seq: int, row: Sequence[Any] | None) -> Event:
     if row is None or row[0] != seq:
         raise store.damaged(f"event seq {seq} is missing")
     event = Event(*row)
-    if event.computed_hash() != event.this_hash:
+    if not event.is_sound:
         raise store.damaged(f"event seq {seq} does not match its hash")
     return event
 

@@ -115,7 +115,7 @@ def _creation_problem(row: BlockRow, event: Event) -> str:
         return CONTENT_ALTERED
     if not event.seq:
         return _EVENT_MISSING
-    if event.computed_hash() != event.this_hash:
+    if not event.is_sound:
         return _EVENT_ALTERED
     payload = event.payload
     lineage = json.loads(row.derived_from) if row.derived_from else []

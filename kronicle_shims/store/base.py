@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager
 from typing import Any
 
 from kronicle_shims.errors import StoreDamaged
+from kronicle_shims.store.schema import LAST_PURGE
 
 Row = tuple[Any, ...]
 
@@ -37,6 +38,13 @@ class Store:
     def close(self) -> None:
         raise NotImplementedError
 
+    def size(self) -> int:
+        """In bytes."""
+        raise NotImplementedError
+
+    def take_newest_format(self) -> None:
+        raise NotImplementedError
+
     @property
     def in_transaction(self) -> bool:
         return self._open_transaction is not None
@@ -66,6 +74,15 @@ class Store:
 
     def set_meta(self, name: str, value: str) -> None:
         self.upsert("meta", ("name", "value"), (name, value))
+
+    def last_purge(self) -> int:
+        """The seq of the newest `ledger.purged`, or 0. Whatever was derived from the chain before it is void."""
+        seq = self.meta(LAST_PURGE)
+        return int(seq) if seq.isdecimal() else 0
+
+    def note_purge(self, seq: int) -> None:
+        self.set_meta(LAST_PURGE, str(seq))
+        self.take_newest_format()
 
     def upsert(self, table: str, columns: Sequence[str], row: Sequence[object], keys: int = 1) -> None:
         """The first `keys` columns are the table's primary key."""

@@ -10,7 +10,7 @@ from kronicle_shims import files
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.front import log
 from kronicle_shims.front.locations import COMMITS, DATABASE, REDACTION_KEY
-from kronicle_shims.store import schema
+from kronicle_shims.store import schema, sweep
 from kronicle_shims.store.sqlite import APPLICATION_ID, SqliteStore, require_sqlite
 
 STAGING = ".staging-"  # Begins the name of a folder in which a store is being built or copied.
@@ -46,7 +46,7 @@ def make_redaction_key(folder: str) -> None:
 
 def refuse_foreign_folder(folder: str) -> None:
     for name in sorted(os.listdir(folder)) if os.path.isdir(folder) else ():
-        if name.endswith((".db", ".sqlite", ".sqlite3")) and name not in (DATABASE, "search.sqlite3"):
+        if name.endswith((".db", ".sqlite", ".sqlite3")) and name not in (DATABASE, *sweep.INDEXES):
             raise KronicleError(
                 f"{folder} holds {name}, so it looks like a kronicle-lite data folder, and is left alone. "
                 "Export it with kronicle-lite, then run `kronicle import --in FILE` with another --data-dir."
@@ -80,7 +80,7 @@ def _empty_database(path: str) -> bytes:
         connection.executescript(schema.ALL.format(**DIALECT))
         connection.execute("INSERT INTO head VALUES (?, ?, ?, ?)", schema.EMPTY_HEAD)
         connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-        connection.execute(f"PRAGMA user_version = {schema.FORMAT_VERSION}")
+        connection.execute(f"PRAGMA user_version = {schema.FIRST_FORMAT}")
         image = bytearray(image_of(connection, path))
     image[18:20] = b"\x02\x02"  # The header's mark for WAL mode, which a database in memory cannot be put in.
     return bytes(image)

@@ -49,7 +49,8 @@ _PLACE = ("service", "host", "hostaddr", "port", "dbname", "user", "options")
 _STREAM_ROWS = 200
 _FORMAT = "SELECT value FROM meta WHERE name = 'format'"
 _HASH_AT = "SELECT this_hash FROM events e WHERE e.seq ="
-_STATE = f"SELECT ({_FORMAT}), seq, hash, ({_HASH_AT} head.seq), ({_HASH_AT} ?) FROM head"
+_PURGED = f"SELECT value FROM meta WHERE name = '{schema.LAST_PURGE}'"
+_STATE = f"SELECT ({_FORMAT}), seq, hash, ({_PURGED}), ({_HASH_AT} head.seq), ({_HASH_AT} ?) FROM head"
 _LITERAL_OR_MARK = re.compile(r"'[^']*'|\?")
 
 
@@ -123,6 +124,12 @@ class PostgresStore(Store):
     def close(self) -> None:
         self.connection.close()
 
+    def size(self) -> int:
+        return int(self.query("SELECT pg_database_size(current_database())")[0][0])
+
+    def take_newest_format(self) -> None:
+        self.set_meta("format", str(schema.FORMAT_VERSION))
+
     def _open(self) -> None:
         self._witness = Witness(self._data_dir, self.name, _place(self._options))
         try:
@@ -150,11 +157,11 @@ class PostgresStore(Store):
             self._check_format(self._send(_FORMAT))
             return  # `events.head` reports it, and a repair can still get in.
         self._check_format(rows)
-        _, seq, this_hash, hash_now, hash_then = rows[0]
+        _, seq, this_hash, last_purge, hash_now, hash_then = rows[0]
         self._witness.require_kept(seq, hash_then)
         # A damaged head would be held against its own repair.
         if not self._read_only and (seq == 0 or this_hash == hash_now):
-            self._witness.saw(seq, this_hash)
+            self._witness.saw(seq, this_hash, last_purge)
 
     def _check_format(self, rows: list[Row]) -> None:
         version = str(rows[0][0]) if rows else ""
@@ -163,7 +170,7 @@ class PostgresStore(Store):
                 f"the store at {self.name} has format {version}, from a newer kronicle; "
                 f"this one reads format {schema.FORMAT_VERSION}. Upgrade kronicle."
             )
-        if version != str(schema.FORMAT_VERSION):
+        if not version.isdecimal() or int(version) < schema.FIRST_FORMAT:
             raise self.damaged("the record of its format was altered")
 
     def _create_if_empty(self) -> None:
@@ -176,7 +183,7 @@ class PostgresStore(Store):
             self._require_unicode()
             # Text must sort as it does in SQLite, whatever the database's locale.
             self._send(tables.replace(" TEXT", ' TEXT COLLATE "C"'))
-            self._send("INSERT INTO meta VALUES ('format', ?)", (str(schema.FORMAT_VERSION),))
+            self._send("INSERT INTO meta VALUES ('format', ?)", (str(schema.FIRST_FORMAT),))
             self._send("INSERT INTO head VALUES (?, ?, ?, ?)", schema.EMPTY_HEAD)
         elif not taken & {"head", "read_log"} and self._witness.seq < 0 and not self._has_format(taken):
             raise KronicleError(
@@ -221,7 +228,7 @@ class PostgresStore(Store):
 
     def _commit(self) -> None:
         # This also fails after a statement that failed, where a bare COMMIT would roll back in silence.
-        heads = self._send("SELECT seq, hash FROM head")
+        heads = self._send(f"SELECT seq, hash, ({_PURGED}) FROM head")
         try:
             self._send("COMMIT")
         except StoreBusy:
@@ -230,8 +237,8 @@ class PostgresStore(Store):
                 "Look before you repeat it.",
                 code="commit_unknown",
             ) from None
-        for seq, this_hash in heads:
-            self._witness.saw(seq, this_hash)
+        for head in heads:
+            self._witness.saw(*head)
 
     def _roll_back(self) -> None:
         try:

@@ -6,7 +6,9 @@ A change here is a new FORMAT_VERSION, with a migration from every released one.
 
 from kronicle_shims.hashing import seal
 
-FORMAT_VERSION = 1
+FIRST_FORMAT = 1  # A store has it until its first purge, so that older releases can still open it.
+FORMAT_VERSION = 2  # The same tables, with events that were purged.
+LAST_PURGE = "last_purge"  # In `meta`.
 
 # `body` is the canonical JSON that was hashed. The columns before it repeat parts of it, for look-up.
 CHAIN = """

@@ -9,13 +9,16 @@ from contextlib import contextmanager, nullcontext, suppress
 from kronicle_shims.errors import KronicleError, StoreBusy, StoreMissing, StoreReadOnly, StoreTooNew
 from kronicle_shims.files import BINARY, hand_to_folder_owner
 from kronicle_shims.front.locations import COMMITS, DATABASE
-from kronicle_shims.store import stamp
+from kronicle_shims.store import stamp, sweep
 from kronicle_shims.store.base import WRITE_WAIT, Row, Store
-from kronicle_shims.store.schema import FORMAT_VERSION
+from kronicle_shims.store.schema import FIRST_FORMAT, FORMAT_VERSION
 
 APPLICATION_ID = 0x6B726F6E
 OLDEST_SQLITE = (3, 27)  # The search index needs its way of folding accents.
 
+_PATIENT = (
+    1.0  # Seconds. A writer that would not wait so long for the lock is a check, which nothing may delay.
+)
 _BUSY = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_PROTOCOL)
 _READ_ONLY = (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM)
 _NO_ROOM = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
@@ -43,6 +46,7 @@ class SqliteStore(Store):
         self._accounted = 0  # What `total_changes` would be if this transaction had only used `affecting`.
         self._affected: set[str] = set()
         self.changed_actors: set[str] = set()  # Those whose rows this connection has written.
+        self._is_patient = self._is_sweeping = False
         self._require_file()
         require_sqlite()
         promised = 0 if trust_rollback else self._promised_commits()
@@ -86,6 +90,7 @@ class SqliteStore(Store):
         if self._cannot_write:
             raise self._cannot_write
         self._accounted, self._affected = self.connection.total_changes, set()
+        self._is_patient = wait >= _PATIENT
         # SQLite's own waiting backs off, so a writer that has waited long would lose to every newcomer.
         self.execute("PRAGMA busy_timeout = 0")
         try:
@@ -104,6 +109,23 @@ class SqliteStore(Store):
                 pass
         if self._unlocked_state is not None and self._unlocked_state != self._state():
             raise SnapshotSpoiled(f"the store at {self.name} changed while it was being read. Try again.")
+        if write and commit and self._is_patient and not self._is_sweeping:
+            with suppress(KronicleError):  # The write stands, and `doctor` reports what is left.
+                self.finish_purge(_PATIENT)
+
+    def finish_purge(self, wait: float = WRITE_WAIT) -> None:
+        """Does what a purge has left to do in the data folder, if anything. Raises KronicleError."""
+        self._is_sweeping = True
+        try:
+            sweep.finish(self, wait)
+        finally:
+            self._is_sweeping = False
+
+    def size(self) -> int:
+        return os.stat(self.path).st_size + self._wal_size()
+
+    def take_newest_format(self) -> None:
+        self.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
     @contextmanager
     def affecting(self, *actor_ids: str) -> Iterator[None]:
@@ -211,7 +233,7 @@ class SqliteStore(Store):
                 f"the store at {self.name} has format {version}, from a newer kronicle; "
                 f"this one reads format {FORMAT_VERSION}. Upgrade kronicle."
             )
-        if version != FORMAT_VERSION:
+        if version < FIRST_FORMAT:
             raise self.damaged(f"its format is given as {version}")
         if self._commits() < promised:
             raise self.damaged("its newest writes are gone, or an older copy took its place")

@@ -7,6 +7,7 @@ import os
 from kronicle_shims.errors import StoreDamaged, StoreGone
 from kronicle_shims.files import write_atomic
 from kronicle_shims.hashing import sha256
+from kronicle_shims.store import sweep
 
 
 class Witness:
@@ -38,10 +39,13 @@ class Witness:
                 f"saw it. An operator can restore it, or accept it as it is by deleting {self.path}."
             )
 
-    def saw(self, seq: int, this_hash: str) -> None:
+    def saw(self, seq: int, this_hash: str, last_purge: str | None) -> None:
+        """A purge that is new to this machine voids what it derived from the ledger."""
         if seq > self.seq:
-            self.seq, self.hash = seq, this_hash
             try:
+                if last_purge and last_purge.isdecimal() and int(last_purge) > self.seq:
+                    sweep.remove_derived(os.path.dirname(self.path))
+                self.seq, self.hash = seq, this_hash
                 write_atomic(self.path, f"{seq} {this_hash}\n".encode(), sync=False)
             except OSError:  # The file is a lower bound, and the old one still holds.
                 pass

@@ -2,9 +2,11 @@
 
 import os
 from collections.abc import Callable
+from contextlib import closing
 from typing import Self
 
 from kronicle_shims.front.locations import REDACTION_KEY
+from kronicle_shims.store import sweep
 from kronicle_shims.store.base import Store
 from kronicle_shims.store.sqlite import SqliteStore
 
@@ -51,6 +53,12 @@ class Workspace:
         if not self._key:
             raise self.local.damaged(f"{REDACTION_KEY} is missing or unreadable")
         return self._key
+
+    def finish_purge(self) -> None:
+        """Comes before any copying of the folder's files, even where this is open only for reading."""
+        if sweep.is_due(self.local):
+            with closing(SqliteStore(self.data_dir)) as store:
+                store.finish_purge()
 
     def close(self) -> None:
         self.local.close()

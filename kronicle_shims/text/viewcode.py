@@ -10,7 +10,7 @@ A block in a list or quote has `is_loose` after its content.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from kronicle_shims.front import jsonlite
@@ -50,6 +50,18 @@ def add_seen(code: str | None, ordinals: Iterable[int]) -> str | None:
     if ranges is None:
         return None
     return _encode_subset({*ordinals, *(at for start, stop in ranges for at in range(start, stop))})
+
+
+def with_own_blocks(code: str, change: Callable[[Block], Block]) -> str:
+    """The code with another block in the place of each that it holds itself, apart from its base."""
+    stored = _load(code) if code else {}
+    parts = [part if len(part) == 3 else _changed(part, change) for part in stored.get("blocks", ())]
+    return code if parts == stored.get("blocks", []) else jsonlite.dumps({**stored, "blocks": parts})
+
+
+def _changed(part: list[Any], change: Callable[[Block], Block]) -> list[Any]:
+    [block] = _decode_parts([part], False, ()).blocks
+    return _parts(View([change(block)], [part[-1]], False), ())[0]
 
 
 def _load(code: str) -> dict[str, Any]:

@@ -17,6 +17,7 @@ from kronicle_shims.ledger.integrity.checkpoints import Checkpoint
 from kronicle_shims.ledger.integrity.merkle import Range
 from kronicle_shims.ledger.integrity.progress import Progress, silent
 from kronicle_shims.ledger.integrity.verify_links import ChainBroken
+from kronicle_shims.ledger.purge import record
 from kronicle_shims.store.base import Store
 from kronicle_shims.store.workspace import Workspace
 
@@ -257,7 +258,12 @@ def _compare(store: Store, anchors: list[Anchor], progress: Progress) -> AnchorR
             roots = checkpoints.roots_of(store, [a.checkpoint.range for a in anchors], 1, None, progress)
         except ChainBroken as broken:
             return AnchorResult(DIVERGED, f"the chain itself is broken: {broken.mismatch}.")
-        return _judge(anchors, roots, verify_links.last_seq(store))
+        outcome = _judge(anchors, roots, verify_links.last_seq(store))
+        if outcome.result == MATCH:
+            through = max(anchor.checkpoint.to_seq for anchor in anchors)
+            purged = [seq for seq in record.purged_seqs(store) if seq <= through]
+            outcome.detail = f"{outcome.detail} {record.not_proved(purged)}".rstrip()
+        return outcome
 
 
 def _judge(anchors: list[Anchor], roots: Mapping[Range, str], last: int) -> AnchorResult:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +12,8 @@ from kronicle_shims.hashing import seal
 from kronicle_shims.ledger import chain
 from kronicle_shims.ledger.events import Event, Head
 from kronicle_shims.ledger.integrity.progress import Progress, silent
+from kronicle_shims.ledger.integrity.verify_purges import Purges
+from kronicle_shims.ledger.purge import record
 from kronicle_shims.store.base import Store
 from kronicle_shims.store.schema import GENESIS
 
@@ -52,16 +55,42 @@ def mismatch_of(event: Event, seq: int, previous: str) -> Mismatch | None:
         return Mismatch(seq, "link_broken", previous, str(event.prev_hash), detail)
     if not _is_parseable(event):
         return _unparseable(seq, "the event is not valid JSON")
-    if (computed := event.computed_hash()) != event.this_hash:
+    if not event.is_sound:
         detail = "the event does not match its hash"
-        return Mismatch(seq, "hash_mismatch", computed, str(event.this_hash), detail)
+        return Mismatch(seq, "hash_mismatch", event.computed_hash(), str(event.this_hash), detail)
     return None
+
+
+def purge_mismatch(purges: Purges) -> Mismatch | None:
+    if not (unlisted := purges.first_unlisted()):
+        return None
+    seq, listed, found = unlisted
+    detail = (
+        "the event is not as a purge left it" if listed else "the event was changed, and no purge lists it"
+    )
+    return Mismatch(seq, "hash_mismatch", listed, found, detail)
 
 
 def walk(
     store: Store, from_seq: int = 1, to_seq: int | None = None, progress: Progress = silent
 ) -> Iterator[tuple[Event, Row]]:
-    """Each event with its row, oldest first, until one raises ChainBroken. Use it inside a transaction."""
+    """Each event with its row, oldest first, until one raises ChainBroken. Use it inside a transaction.
+
+    A purged event is known to be sound only once the walk has ended.
+    """
+    with closing(Purges(from_seq)) as purges:
+        for event, row in _linked(store, from_seq, to_seq, progress):
+            purges.add(event)
+            yield event, row
+        if to_seq:
+            purges.add_later(record.purges(store, to_seq), to_seq)
+        if mismatch := purge_mismatch(purges):
+            raise ChainBroken(store, mismatch)
+
+
+def _linked(
+    store: Store, from_seq: int, to_seq: int | None, progress: Progress
+) -> Iterator[tuple[Event, Row]]:
     seq, total = from_seq, to_seq or last_seq(store)
     previous = GENESIS if from_seq == 1 else _hash_at(store, from_seq - 1)
     bounds = [f"seq >= {from_seq:d}"] * (from_seq > 1) + [f"seq <= {total:d}"] * (to_seq is not None)

@@ -1,6 +1,6 @@
 """Everything that can be checked from a store alone. Nothing here writes to it."""
 
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -12,6 +12,8 @@ from kronicle_shims.ledger.integrity.merkle import Roots
 from kronicle_shims.ledger.integrity.progress import Progress, silent
 from kronicle_shims.ledger.integrity.verify_links import ChainBroken, Mismatch
 from kronicle_shims.ledger.integrity.verify_tables import Replay
+from kronicle_shims.ledger.purge import record
+from kronicle_shims.store import sweep
 from kronicle_shims.store.base import Store
 from kronicle_shims.store.workspace import Workspace
 
@@ -31,6 +33,8 @@ class Verification:
     reads: Differences | None = None
     file_problems: list[str] = field(default_factory=list)
     local: "Verification | None" = None
+    purged_seqs: list[int] = field(default_factory=list)
+    is_purge_unfinished: bool = False
 
     @property
     def ok(self) -> bool:
@@ -54,12 +58,18 @@ class Verification:
             "ok": self.ok,
             **{name: getattr(self, name) for name in ("from_seq", "to_seq", "events_checked", "head")},
             "first_mismatch": self.first_mismatch and self.first_mismatch.as_json(),
-            "checkpoints": [asdict(judged) for judged in self.checkpoints],
+            "checkpoints": [self._judged(judged) for judged in self.checkpoints],
             "projection": self.replay and self.replay.as_json(),
             "reads": self.reads and self.reads.as_json(),
             "problems": self.problems(),
             **({"local": self.local.as_json()} if self.local else {}),
+            **({"purged_seqs": self.purged_seqs} if self.purged_seqs else {}),
+            **({"purge_unfinished": True} if self.is_purge_unfinished else {}),
         }
+
+    def _judged(self, judged: Judgement) -> dict[str, Any]:
+        not_proved = record.not_proved([s for s in self.purged_seqs if judged.from_seq <= s <= judged.to_seq])
+        return {**asdict(judged), **({"not_proved": not_proved} if not_proved else {})}
 
 
 def verify_chain(
@@ -81,6 +91,8 @@ def verify_store(
         if result.replay:
             result.reads = verify_reads.check(store)
             result.file_problems += file_problems(store)
+        with suppress(StoreDamaged):
+            result.is_purge_unfinished = sweep.is_due(store)
     return result
 
 
@@ -97,6 +109,8 @@ def examine(
         for event, row in verify_links.walk(store, from_seq, to_seq, progress):
             result.events_checked += 1
             roots.add(event)
+            if event.is_purged:
+                result.purged_seqs.append(event.seq)
             if is_whole:
                 replay.add(event, row)
             elif event.seq == last:

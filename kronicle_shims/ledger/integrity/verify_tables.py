@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from kronicle_shims.errors import Refused, StoreDamaged
 from kronicle_shims.ledger import blocks, chain, documents, projection
-from kronicle_shims.ledger.events import Event, Head
+from kronicle_shims.ledger.events import Event, EventType, Head
 from kronicle_shims.ledger.integrity.differences import Differences
 from kronicle_shims.ledger.integrity.scratch import Scratch
 from kronicle_shims.store import schema
@@ -32,7 +32,7 @@ class Replay:
     def __init__(self) -> None:
         self.head = Head(0, GENESIS)
         self.differences = Differences()
-        self.revisions = 0
+        self.revisions = self.last_purge = 0
         self.checked = dict.fromkeys(_TABLES, 0)
         self._unusable = ""
         self._scratch = Scratch(
@@ -50,6 +50,8 @@ class Replay:
             self._cannot_replay(event.seq, event.seq)
         self.head = Head(event.seq, event.this_hash, standing)
         self.revisions += event.event_type in projection.VERSION_EVENTS
+        if event.event_type == EventType.LEDGER_PURGED:
+            self.last_purge = event.seq
         self._batch.append(event)
         self._characters += len(event.body)
         if len(self._batch) >= _BATCH_EVENTS or self._characters >= _BATCH_CHARACTERS:
@@ -73,6 +75,8 @@ class Replay:
             self._copy(store, f"SELECT {', '.join(columns)} FROM {table}", insert_sql(table, columns))
         update = f"UPDATE events SET {', '.join(f'{column} = ?' for column in _LOOK_UP)} WHERE seq = ?"
         self._copy(store, "SELECT * FROM look_ups", update)
+        if self.last_purge:
+            store.note_purge(self.last_purge)
 
     def close(self) -> None:
         self._scratch.close()

@@ -49,6 +49,7 @@ def create(
 ) -> Contents:
     """Only a store that verifies is backed up: a bad backup could replace a good one."""
     data_dir = workspace.data_dir
+    workspace.finish_purge()
     with tempfile.TemporaryDirectory(prefix=creation.STAGING, dir=_roomy(data_dir)) as folder:
         _snapshot(workspace, folder)
         contents = _verified(folder, data_dir, dict(settings), progress)

@@ -7,7 +7,7 @@ from typing import Any, BinaryIO
 from kronicle_shims import times
 from kronicle_shims.errors import KronicleError, Refused
 from kronicle_shims.ledger import events, keys
-from kronicle_shims.ledger.events import Event, Head
+from kronicle_shims.ledger.events import PURGED, Event, Head
 from kronicle_shims.ledger.integrity import verify_links
 from kronicle_shims.ledger.integrity.progress import Progress, silent
 from kronicle_shims.ledger.transfer import with_reads as state
@@ -15,6 +15,7 @@ from kronicle_shims.ledger.transfer.jsonlines import MAX_LINE
 from kronicle_shims.store.workspace import Workspace
 
 MARK = "kronicle_lite_export"
+PURGED_VERSION = 2
 START = f'{{"{MARK}"'.encode()
 # JSON allows these as they are, but many line readers break at them.
 _LINE_BREAKS = "\x85\u2028\u2029"
@@ -24,9 +25,16 @@ def export(workspace: Workspace, file: BinaryIO, *, with_reads: bool, progress: 
     """One snapshot, verified as it is written."""
     store = workspace.library
     signer = _signer(workspace.data_dir)
+    if with_reads:
+        workspace.finish_purge()
     with store.reading():
         head = events.head(store)
-        header = {MARK: 1, "head": head.as_json(), **signer, "exported_at": times.iso(times.now())}
+        header = {
+            MARK: PURGED_VERSION if store.last_purge() else 1,
+            "head": head.as_json(),
+            **signer,
+            "exported_at": times.iso(times.now()),
+        }
         file.write(_encoded({**header, "with_reads": True} if with_reads else header))
         for event, _ in verify_links.walk(store, progress=progress):
             file.write(_encoded(_line(event)))
@@ -48,6 +56,7 @@ def _line(event: Event) -> dict[str, Any]:
         "seq": event.seq,
         **{name: event.fields[name] for name in hashed},
         **{name: getattr(event, name) for name in ("nonce", "prev_hash", "this_hash", "idempotency_key")},
+        **({"nonce": None, PURGED: event.fields.get(PURGED)} if event.is_purged else {}),
     }
 
 

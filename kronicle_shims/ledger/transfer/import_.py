@@ -11,11 +11,13 @@ from typing import Any
 from kronicle_shims.front.locations import DATABASE
 from kronicle_shims.ledger import chain, decisions, events
 from kronicle_shims.ledger.events import Event, Head
-from kronicle_shims.ledger.integrity import verify_reads
+from kronicle_shims.ledger.integrity import verify_links, verify_reads
 from kronicle_shims.ledger.integrity.progress import Progress, silent
 from kronicle_shims.ledger.integrity.scratch import Scratch
+from kronicle_shims.ledger.integrity.verify_purges import Purges
+from kronicle_shims.ledger.purge import record
 from kronicle_shims.ledger.transfer import destination, import_checks, line_shapes, with_reads
-from kronicle_shims.ledger.transfer.export import MARK
+from kronicle_shims.ledger.transfer.export import MARK, PURGED_VERSION
 from kronicle_shims.ledger.transfer.import_checks import Admission
 from kronicle_shims.ledger.transfer.jsonlines import Invalid, Lines
 from kronicle_shims.store import creation
@@ -31,9 +33,15 @@ class Imported:
     events: int  # Those that the store did not have.
     reads: int
     decisions: int = 0
+    predates_purge: bool = False  # So its reads and decisions were left out.
 
     def as_json(self) -> dict[str, object]:
-        return {**vars(self), "head": self.head.as_json()}
+        return {
+            "head": self.head.as_json(),
+            "events": self.events,
+            "reads": self.reads,
+            "decisions": self.decisions,
+        }
 
 
 class Import:
@@ -57,11 +65,14 @@ class Import:
 
     def into(self, workspace: Workspace) -> Imported:
         store = workspace.library
-        with closing(Scratch(import_checks.TABLES + with_reads.TABLES)) as scratch:
+        with (
+            closing(Scratch(import_checks.TABLES + with_reads.TABLES)) as scratch,
+            closing(Purges()) as purges,
+        ):
             intake = with_reads.Intake(store, scratch)
             with store.writing():
                 try:
-                    imported = self._store(store, Admission(scratch), intake)
+                    imported = self._store(store, Admission(scratch, purges), intake)
                 except Invalid as error:
                     raise self.lines.refusal(error) from None
                 except MemoryError:
@@ -85,19 +96,22 @@ class Import:
                 f"head_mismatch at seq {header['head']['seq']}: the events end at seq {admitted.end.seq}, "
                 "which is not the head that the first line names, so the file was cut short or changed"
             )
+        if mismatch := verify_links.purge_mismatch(admitted.purges):
+            raise Invalid(str(mismatch))
         if header.get("with_reads"):
+            intake.predates_purge = admitted.end.seq < store.last_purge()
             self._take_state(store, intake)
         if any(_LITE_ANCHORS not in line for line in self._rest):
             raise Invalid("it does not belong after the last event")
-        return Imported(head, head.seq - before.seq, intake.reads)
+        return Imported(head, head.seq - before.seq, intake.reads, predates_purge=intake.predates_purge)
 
     def _header(self) -> dict[str, Any]:
         header = next(self._rest, {})
         if MARK not in header:
             fix = "Give a file that `kronicle export` or kronicle-lite wrote."
             raise self.lines.refusal("it does not begin as an export does", fix)
-        if header[MARK] != 1:
-            raise self.lines.refusal("its format is not version 1", "Upgrade kronicle.")
+        if header[MARK] not in (1, PURGED_VERSION):
+            raise self.lines.refusal("its format is not version 1 or 2", "Upgrade kronicle.")
         line_shapes.check(header, line_shapes.HEADER)
         return header
 
@@ -109,13 +123,19 @@ class Import:
             event = admitted.event_of(line)
             self.progress(event.seq, total)
             if event.seq > before.seq:
-                self._check_fit(store, event)
+                self._check_fit(store, before, event)
                 yield event
             elif events.get(store, event.seq).this_hash != event.this_hash:
                 cause = f"the store at {store.name} holds other history from seq {event.seq} on"
                 raise self.lines.refusal(cause, "Import into an empty store.", "chain_conflict")
 
-    def _check_fit(self, store: Store, event: Event) -> None:
+    def _check_fit(self, store: Store, before: Head, event: Event) -> None:
+        if any(seq <= before.seq for seq in record.listed(event)):
+            raise self.lines.refusal(
+                f"event seq {event.seq} purged text that the store at {store.name} still holds",
+                "Import into an empty store, and delete this one.",
+                "chain_conflict",
+            )
         if store.shared and import_checks.is_about_a_tracked_file(event):
             raise self.lines.refusal(
                 f"event seq {event.seq} is of a tracked file, and those never go to a shared store",
@@ -124,7 +144,7 @@ class Import:
             )
         if not self.allow_secrets and (detector := import_checks.secret_in(event)):
             raise self.lines.refusal(
-                f"event seq {event.seq} holds a secret ({detector}), and the ledger cannot forget",
+                f"event seq {event.seq} holds a secret ({detector}), which only a purge could take out again",
                 "Pass --allow-secrets to keep it.",
                 "secret_detected",
             )

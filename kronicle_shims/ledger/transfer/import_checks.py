@@ -8,9 +8,10 @@ from kronicle_shims.errors import KronicleError
 from kronicle_shims.front.secrets import masking
 from kronicle_shims.hashing import content_hash
 from kronicle_shims.ledger.canonical import canonical
-from kronicle_shims.ledger.events import Event, Head
+from kronicle_shims.ledger.events import PURGED, Event, Head
 from kronicle_shims.ledger.integrity import verify_links
 from kronicle_shims.ledger.integrity.scratch import Scratch
+from kronicle_shims.ledger.integrity.verify_purges import Purges
 from kronicle_shims.ledger.projection import VERSION_EVENTS
 from kronicle_shims.ledger.transfer import line_shapes
 from kronicle_shims.ledger.transfer.jsonlines import Invalid
@@ -23,19 +24,22 @@ _HASH_OR_ID = re.compile(r"[0-9a-f-]*")
 class Admission:
     """Give it the file's events in order. `end` is the last one that passed."""
 
-    def __init__(self, scratch: Scratch) -> None:
+    def __init__(self, scratch: Scratch, purges: Purges) -> None:
+        self.purges = purges
         self.end = Head(0, GENESIS)
         self._scratch = scratch
 
     def event_of(self, line: dict[str, Any]) -> Event:
         """Raises Invalid."""
-        line_shapes.check(line, line_shapes.EVENT)
+        is_purged = line.get("nonce") is None and PURGED in line
+        line_shapes.check(line, line_shapes.PURGED_EVENT if is_purged else line_shapes.EVENT)
+        hashed = (*verify_links.FIELDS, PURGED) if is_purged else verify_links.FIELDS
         try:
-            body = canonical({name: line[name] for name in verify_links.FIELDS})
+            body = canonical({name: line[name] for name in hashed})
         except KronicleError:
             raise Invalid("the event holds text that is not valid Unicode") from None
-        key = line.get("idempotency_key")
-        event = Event(line["seq"], body, line["nonce"], line["prev_hash"], line["this_hash"], key)
+        key, nonce = line.get("idempotency_key"), Event.purged_nonce(body) if is_purged else line["nonce"]
+        event = Event(line["seq"], body, nonce, line["prev_hash"], line["this_hash"], key)
         if mismatch := verify_links.mismatch_of(event, self.end.seq + 1, self.end.hash):
             raise Invalid(str(mismatch))
         self._claim("event", line["event_id"], "is used twice")
@@ -45,6 +49,7 @@ class Admission:
             line_shapes.check(event.payload, line_shapes.PAYLOADS[event.event_type], "payload")
         if event.event_type in line_shapes.PAYLOADS and event.event_type.startswith(("document.", "block.")):
             self._check_sense(event.event_type, event.payload)
+        self.purges.add(event)
         self.end = Head(event.seq, event.this_hash)
         return event
 

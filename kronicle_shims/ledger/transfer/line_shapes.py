@@ -23,6 +23,7 @@ EVENT = {
     "this_hash": str,
     "idempotency_key?": (str, None),
 }
+PURGED_EVENT = {**EVENT, "nonce": type(None), "purged": str}
 
 _PROJECT = {"root": str, "key?": str, "git_dir?": str, "origin?": str}
 _GATE_PROJECT = ({"root": str, "git_dir": str, "origin": str}, None)

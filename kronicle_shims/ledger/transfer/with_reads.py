@@ -53,6 +53,7 @@ class Intake:
         self.store, self.scratch = store, scratch
         self.reads = 0
         self.is_complete = False
+        self.predates_purge = False  # Its reads and decisions may then hold what was purged.
         self._total = hashlib.sha256()
 
     def add(self, line: dict[str, Any]) -> None:
@@ -64,6 +65,7 @@ class Intake:
         self.is_complete = kind == _END
         self._total.update(_digestible(line))
         takers = {"read": self._read, "actor": self._actor, "decision": self._decision}
+        takers = {} if self.predates_purge else takers
         takers |= {"key": self._key, "checkpoint": self._checkpoint, "anchor": self._anchor}
         if kind in takers:
             takers[kind](record)

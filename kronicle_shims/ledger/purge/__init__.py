@@ -1,0 +1,1 @@
+"""Taking text out of the ledger, while every link and proof stays."""
