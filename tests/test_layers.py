@@ -18,7 +18,7 @@ LAYERS = [
     *({name} for name in ("hindsight", "health", "mcp", "cli", "entry", "__main__")),
 ]
 LEAN = ("front", "entry")
-WITH_SQL = ("store", "ledger", "memory.recall.search", "memory.recall.search_index")
+WITH_SQL = ("store", "ledger", "memory.recall.search", "memory.recall.search_index", "memory.recall.vectors")
 SQL = re.compile(
     r"\b(SELECT .*(FROM|\()|(INSERT|REPLACE) (OR \w+ )?INTO|UPDATE \S+ SET|DELETE FROM|PRAGMA \w|WHERE \w"
     r"|(CREATE|DROP|ALTER) (\w+ )?(TABLE|INDEX|TRIGGER)|ORDER BY|BEGIN IMMEDIATE)",
@@ -27,6 +27,7 @@ SQL = re.compile(
 # Outside the lean code, all that a function may import.
 LATE = {
     *("mcp", "store.postgres"),  # They need an extra.
+    *("memory.recall.embedding", "memory.recall.nearness", "huggingface_hub"),  # So do these.
     *("fcntl", "resource", "_winapi"),  # Not every system has them.
     *("rich", "rfc8785", "subprocess", "shutil", "tomllib", "urllib"),  # Slow to import, and seldom used.
 }

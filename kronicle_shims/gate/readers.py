@@ -36,7 +36,8 @@ class Reader(NamedTuple):
 
     def has_read(self, path: str) -> bool:
         real = inputs.real_path(path)
-        return any(real == item.document.path or path == item.read.path for item in self.relied)
+        held = (item for item in self.relied if not item.read.is_related)
+        return any(real == item.document.path or path == item.read.path for item in held)
 
     def upstream_read(self, slug: str) -> Reliance | None:
         return next((item for item in self.upstream if item.document.slug == slug + UPSTREAM_SUFFIX), None)

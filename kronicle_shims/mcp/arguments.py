@@ -50,7 +50,8 @@ class GetSystemState(Arguments):
 
 
 class Recall(Arguments):
-    query: str = Field(min_length=1, max_length=2000, description="Plain words.")
+    query: str = Field("", max_length=2000, description="Plain words. Needed unless `about` is given.")
+    about: str | None = Field(None, description="Only the facts about this service, person or host.")
     top_k: int = Field(12, ge=1, le=50)
     include_tombstoned: bool = False
     include_receipts: bool = True

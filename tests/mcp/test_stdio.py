@@ -24,7 +24,7 @@ CATALOG = {
     ),
     "audit_assumptions": ("claims*", "read"),
     "recall": (
-        "query* top_k include_tombstoned include_receipts receipts max_chars all_projects cursor",
+        "query about top_k include_tombstoned include_receipts receipts max_chars all_projects cursor",
         "read",
     ),
     "verify": ("receipt receipt_id receipts receipt_ids", "read"),

@@ -11,8 +11,11 @@ from kronicle_shims.memory.session import Session
 
 
 @click.command(epilog='Example: kronicle recall "which database is primary?"')
-@click.argument("query", nargs=-1, required=True)
-@click.option("--top-k", type=int, default=12, show_default=True, help="The most hits: 1 to 50.")
+@click.argument("query", nargs=-1)
+@click.option("--about", metavar="NAME", help="Only the facts about this. With no QUERY, all of them.")
+@click.option(
+    "--top-k", type=int, default=12, show_default=True, help="The most hits and related blocks: 1 to 50."
+)
 @click.option(
     "--max-chars", type=int, default=4000, show_default=True, help="Cut longer hits. A cut hit is not read."
 )
@@ -23,6 +26,7 @@ from kronicle_shims.memory.session import Session
 def command(
     context: Context,
     query: tuple[str, ...],
+    about: str | None,
     top_k: int,
     max_chars: int,
     include_tombstoned: bool,
@@ -30,10 +34,13 @@ def command(
     as_json: bool,
 ) -> None:
     """Search documents and facts. A hit that is shown whole counts as read."""
+    if not query and about is None:
+        raise click.UsageError("Give a QUERY, or --about.")
     with context.open(create=True) as workspace:
         served = recall(
             Session.of(context, workspace),
             " ".join(query),
+            about=about,
             top_k=top_k,
             include_tombstoned=include_tombstoned,
             receipts="inline" if as_json else "id",
@@ -47,7 +54,7 @@ def command(
         for warning in served.result["warnings"]:
             warn(warning)
         try:
-            if served.result["hits"]:
+            if served.result["hits"] or served.result["related"]:
                 with Recording():
                     served.record()
         except KronicleError as error:  # The answer has been given, and stands.

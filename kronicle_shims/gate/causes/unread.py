@@ -80,7 +80,10 @@ def _required(
 
 def _has_read_whole(reader: Reader, path: str) -> bool:
     real = inputs.real_path(path)
-    return any(item.document.path == real and item.read.is_whole for item in reader.relied)
+    return any(
+        item.document.path == real and item.read.is_whole and not item.read.is_related
+        for item in reader.relied
+    )
 
 
 def of(reader: Reader, path: str, why: str, key: bytes) -> Iterator[Stale]:

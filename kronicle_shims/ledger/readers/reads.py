@@ -21,6 +21,9 @@ RETIRED = "retired"  # The `via` of a log entry that ended a read.
 SCOPE = "scope"  # The `via` of one that only follows the document, or the actor's read of it by another name.
 ACK, UNCHANGED = "ack", "unchanged"  # The `via`s of reads that moved without their actor's doing.
 POSITION = "head"  # The note that says where git's HEAD stood.
+RELATED = (
+    "related"  # The facet and `via` of what a recall showed as a weaker match. A change to it only warns.
+)
 _NAMED = "at "
 COLUMNS = (
     *("actor_id", "doc_id", "facet", "read_id", "via", "seq", "event_hash", "view", "settled"),
@@ -34,7 +37,7 @@ class Read:
 
     read_id   when it was recorded, in microseconds, but above every earlier id whatever the clock said
     facet     "" for the actor's own knowledge, or a `named_facet` for that by a further name of the file;
-              otherwise it names another reader's view that the actor answers for
+              RELATED; otherwise it names another reader's view that the actor answers for
     settled   a fingerprint (of a file) or hash (of a stored text) against which nothing is pending, or ""
     path      the file as it was opened, which may be a link; "" for a stored document
     root, git_dir, origin   the project in which it applies; all "" for everywhere
@@ -83,6 +86,10 @@ class Read:
     @property
     def is_own(self) -> bool:
         return not self.facet or self.facet.startswith(_NAMED)
+
+    @property
+    def is_related(self) -> bool:
+        return self.facet == RELATED
 
     @property
     def is_whole(self) -> bool:

@@ -68,10 +68,22 @@ def record(store: Store, actor_id: str, shown: Sequence[Shown], *, via: str) -> 
             if item.is_whole:
                 retire += [read for read in facets if not read.is_own]
                 names.update({read.path: read.doc_id for read in after if read.path})
+            elif related := next((read for read in facets if read.is_related), None):
+                retire.append(related)
+                put += _still_only_related(store, item, related, after[-1])
         # A name may have led to another file before, as a link does that is pointed elsewhere.
         held = reads.select(store, "actor_id = ?", (actor_id,)) if names else []
         retire += [read for read in held if names.get(read.path, read.doc_id) != read.doc_id]
         reads.change(store, actor_id, put=put, retire=retire)
+
+
+def record_related(store: Store, actor_id: str, shown: Sequence[Shown]) -> None:
+    """Beside the actor's own reads, which it neither clears nor weakens."""
+    with store.writing():
+        held = reads.of_documents(store, actor_id, [item.document.doc_id for item in shown])
+        before = {read.doc_id: read for read in held if read.is_related}
+        put = [_related(store, actor_id, item, before.get(item.document.doc_id)) for item in shown]
+        reads.change(store, actor_id, put=put)
 
 
 def new_read(
@@ -141,6 +153,25 @@ def _by_each_name(store: Store, actor_id: str, item: Shown, own: list[Read]) -> 
             _learn_part(store, item, before, read)
         after.append(read)
     return after
+
+
+def _related(store: Store, actor_id: str, item: Shown, before: Read | None) -> Read:
+    read = new_read(store, actor_id, item.document, item.source, before, item.event_hash)
+    read.facet, read.via, read.advisory = reads.RELATED, reads.RELATED, 1
+    _learn_part(store, item, before, read)
+    return read
+
+
+def _still_only_related(store: Store, item: Shown, before: Read, own: Read) -> list[Read]:
+    """What is left of a related read, if anything, without the blocks that the actor's `own` has now."""
+    read, markdown = _related(store, own.actor_id, item, before), item.document.is_markdown
+    current = split(documents.text_at(store, read.seq), markdown)
+    view, firm = viewcode.decode(read.view, current), viewcode.decode(own.view, current)
+    known = {block for block, is_seen in zip(firm.blocks, firm.seen, strict=True) if is_seen}
+    seen = [is_seen and block not in known for block, is_seen in zip(view.blocks, view.seen, strict=True)]
+    read.via = reads.SCOPE
+    set_view(read, View(view.blocks, seen, False), current, markdown)
+    return [read] if any(seen) else []
 
 
 def _leads_to(path: str, document: Document) -> bool:

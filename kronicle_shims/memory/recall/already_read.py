@@ -36,11 +36,12 @@ class Seen:
         return read is None or read.seq != document.seq or read.at < times.now() - _RENEW_AFTER
 
 
-def look_up(store: Store, actor: str, found: Sequence[Proven]) -> list[Seen]:
+def look_up(store: Store, actor: str, found: Sequence[Proven], *, related: bool = False) -> list[Seen]:
+    """With `related`, only what it was shown as a weaker match counts, and otherwise that does not."""
     own = {
         read.doc_id: read
         for read in reads.of_documents(store, actor, [proven.document.doc_id for proven in found])
-        if read.is_own and not (read.via == ACK or readers.has_lapsed(read))
+        if (read.is_related if related else read.is_own) and not (read.via == ACK or readers.has_lapsed(read))
     }
     views: dict[str, View] = {}
     looked_up = []
@@ -55,18 +56,30 @@ def look_up(store: Store, actor: str, found: Sequence[Proven]) -> list[Seen]:
     return looked_up
 
 
-def record(session: Session, shown: Sequence[Seen]) -> None:
+def record(session: Session, hits: Sequence[Seen], related: Sequence[Seen]) -> None:
     """Takes no lock unless something is new to the actor."""
-    by_store: dict[Store, dict[str, Shown]] = {}
+    for store in dict.fromkeys(seen.proven.store for seen in (*hits, *related)):
+        firm = _shown(session, [seen for seen in hits if seen.proven.store is store])
+        unread = [seen.proven for seen in related if seen.proven.store is store and not seen.read]
+        weak = _shown(session, look_up(store, session.actor, unread, related=True))
+        if firm or weak:
+            with store.writing():
+                if firm:
+                    record_read.record(store, session.actor, firm, via="recall")
+                if weak:
+                    record_read.record_related(store, session.actor, weak)
+
+
+def _shown(session: Session, shown: Sequence[Seen]) -> list[Shown]:
+    items: dict[str, Shown] = {}
     for proven in (seen.proven for seen in shown if seen.needs_recording):
-        document, items = proven.document, by_store.setdefault(proven.store, {})
+        document = proven.document
         if document.doc_id not in items:
             source, event_hash = _source(session, document), proven.layout.event_hash
             items[document.doc_id] = Shown(document, source, ordinals=(), event_hash=event_hash)
         item = items[document.doc_id]
         item.ordinals = {*(item.ordinals or ()), *proven.ordinals}
-    for store, items in by_store.items():
-        record_read.record(store, session.actor, list(items.values()), via="recall")
+    return list(items.values())
 
 
 def _with_block(read: Read, proven: Proven) -> str | None:

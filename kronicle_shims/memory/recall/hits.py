@@ -15,9 +15,10 @@ from kronicle_shims.memory.blocks import authority, drift
 from kronicle_shims.memory.blocks.authority import Authority, StaleSource
 from kronicle_shims.memory.blocks.drift import SourceFile
 from kronicle_shims.memory.blocks.retracted import Screen
-from kronicle_shims.memory.facts import stored_facts
+from kronicle_shims.memory.facts import rivals, stored_facts
+from kronicle_shims.memory.facts.rivals import Rival
 from kronicle_shims.memory.facts.stored_facts import Fact
-from kronicle_shims.memory.recall.already_read import Seen
+from kronicle_shims.memory.recall.ranking import Ranked
 from kronicle_shims.memory.receipts import Receipt
 from kronicle_shims.store.base import Store
 from kronicle_shims.store.workspace import Workspace
@@ -54,6 +55,7 @@ class Hit(TypedDict):
     receipt_id: NotRequired[str]
     path: NotRequired[str]
     fact: NotRequired[Fact]
+    rivals: NotRequired[list[Rival]]
     read_scrubbed: NotRequired[bool]
     truncated: NotRequired[Cut]
     stale_derived: NotRequired[list[StaleSource]]
@@ -72,8 +74,8 @@ class Presenter:
     screen: Screen
     _origins: dict[str, SourceFile | None] = field(default_factory=dict)
 
-    def hit(self, seen: Seen, score: float) -> Hit:
-        proven = seen.proven
+    def hit(self, ranked: Ranked) -> Hit:
+        proven = ranked.seen.proven
         row, document = proven.row, proven.document
         content = _masked(row.content)
         scrubbed = "[REDACTED:" in content
@@ -88,7 +90,7 @@ class Presenter:
             "heading_path": [_masked(heading) for heading in proven.block.path],
             "content": content[: self.max_chars],
             "content_hash": row.content_hash,
-            "score": score,
+            "score": ranked.match.score,
             "status": row.status,
             "superseded_by": row.successor,
             "tombstone_reason": _masked(row.reason or "") if row.status == "tombstoned" else None,
@@ -96,12 +98,14 @@ class Presenter:
             "authority": label.authority,
             "authority_reason": label.reason,
             "authority_basis": label.basis,
-            "already_read": seen.read is not None,
+            "already_read": ranked.seen.read is not None,
         }
         if document.path:
             hit["path"] = document.path
         if "fact" in document.described:
             hit["fact"] = _fact_then(proven)
+        if ranked.rivals:
+            hit["rivals"] = [rivals.shown(rival, proven) for rival in ranked.rivals]
         if scrubbed:
             hit["read_scrubbed"] = True
         if label.stale_sources:

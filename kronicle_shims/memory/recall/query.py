@@ -1,31 +1,30 @@
 """Searching the ledger. A hit that is shown whole is a read."""
 
-from dataclasses import dataclass, field
 from typing import Literal, NotRequired
 
 from kronicle_shims import times
 from kronicle_shims.errors import KronicleError, StoreBusy
 from kronicle_shims.front.secrets.masking import mask
 from kronicle_shims.hashing import sha256
-from kronicle_shims.ledger import events, keys, proof
-from kronicle_shims.ledger.events import Head
-from kronicle_shims.ledger.proof import Proven, Unproven
+from kronicle_shims.ledger import events, keys
+from kronicle_shims.ledger.proof import Unproven
 from kronicle_shims.memory import answers, arguments, cursors, project_documents
 from kronicle_shims.memory.answers import DATA_NOTICE, ChainHead, TypedDict
 from kronicle_shims.memory.blocks import authority
 from kronicle_shims.memory.blocks.authority import Authority
 from kronicle_shims.memory.blocks.retracted import Screen
-from kronicle_shims.memory.recall import already_read, search, words
+from kronicle_shims.memory.facts import stored_facts
+from kronicle_shims.memory.recall import already_read, ranking, words
 from kronicle_shims.memory.recall.already_read import Seen
 from kronicle_shims.memory.recall.hits import Hit, Presenter
-from kronicle_shims.memory.recall.search import Found, Match, Search
+from kronicle_shims.memory.recall.ranking import Ranking, Sifted
+from kronicle_shims.memory.recall.search import Search
 from kronicle_shims.memory.session import Served, Session
 from kronicle_shims.memory.write import note_sources
 from kronicle_shims.store.base import Store
 from kronicle_shims.store.workspace import Workspace
 
-_READ_WEIGHT = 0.4  # What a hit's score counts for, once the actor has read it.
-_TRIES = 3
+_RELATED_NOTICE = "Related, but weaker: these may not answer the query. A later change to one only warns."
 
 
 class Withheld(TypedDict):
@@ -67,7 +66,10 @@ class Recalled(TypedDict):
     query_hash: str
     head: ChainHead
     match_mode: Literal["all_terms", "any_term", "none"]
+    channels: list[str]
     hits: list[Hit]
+    related_notice: str | None
+    related: list[Hit]
     withheld: list[Withheld]
     authority_floor: Authority | None
     absence: Absence
@@ -77,21 +79,11 @@ class Recalled(TypedDict):
     warnings: list[str]
 
 
-@dataclass
-class _Sifted:
-    """`overtaken` says that a match was replaced between the search and its check."""
-
-    found: Found
-    heads: dict[Store, Head] = field(default_factory=dict)
-    ranked: list[tuple[Seen, float]] = field(default_factory=list)
-    withheld: list[Unproven] = field(default_factory=list)
-    overtaken: bool = False
-
-
 def recall(
     session: Session,
-    query: str,
+    query: str = "",
     *,
+    about: str | None = None,
     top_k: int = 12,
     include_tombstoned: bool = False,
     include_receipts: bool = True,
@@ -100,7 +92,10 @@ def recall(
     all_projects: bool = False,
     cursor: str | None = None,
 ) -> Served[Recalled]:
-    arguments.within("the query's length", len(query), 1, 2000)
+    """With `about`, only those facts are searched, and with no query they are all hits."""
+    arguments.within("the query's length", len(query), 1 if about is None else 0, 2000)
+    if about is not None:
+        arguments.sized("name", about, 100)
     arguments.within("top_k", top_k, 1, 50)
     arguments.within("max_chars", max_chars, 200, 400_000)
     arguments.one_of("form of receipt", receipts, ("id", "inline"))
@@ -110,29 +105,36 @@ def recall(
     gaps = project_documents.refresh(workspace, tracked)
     stores = _reachable(workspace, gaps)
     twins = [document.doc_id for document in project_documents.in_other_checkouts(tracked, scope)]
-    wanted = Search(stores, words.parse(query), scope, 2 * top_k, include_tombstoned, twins)
-    sifted = _settled(session, wanted)
-
+    group = None if about is None else stored_facts.group_of(about.encode(errors="replace").decode())
+    wanted = Search(stores, query, words.parse(query), scope, top_k, include_tombstoned, twins, group)
     warnings, query_hash = [mask(line) for line in gaps], sha256(query.encode())
-    signer = (
-        _signer(session, warnings) if include_receipts and receipts == "inline" and sifted.ranked else None
-    )
+    ranked = ranking.rank(session, wanted, warnings)
+    sifted, weaker = ranked.hits, ranked.related
+    warnings += [
+        f"block {each.block_id} is left out of `related`: it differs from the chain. See `kronicle verify-chain`."
+        for each in weaker.withheld
+    ]
+
+    is_signed = include_receipts and receipts == "inline" and (sifted.ranked or weaker.ranked)
+    signer = _signer(session, warnings) if is_signed else None
     presenter = Presenter(
         workspace, sifted.heads, query_hash, max_chars, include_receipts, signer, Screen(session)
     )
-    chosen = sifted.ranked[:top_k]
-    hits = [presenter.hit(seen, score) for seen, score in chosen]
+    hits, related = ([presenter.hit(each) for each in some.ranked] for some in (sifted, weaker))
     since = cursors.issued_at(cursor)
     result: Recalled = {
         "notice": DATA_NOTICE,
         "query": mask(query),
         "query_hash": query_hash,
         "head": answers.shown_head(sifted.heads[stores[-1]]),
-        "match_mode": sifted.found.mode,
+        "match_mode": ranked.found.mode,
+        "channels": ranked.channels,
         "hits": hits,
+        "related_notice": _RELATED_NOTICE if related else None,
+        "related": related,
         "withheld": [_withheld(each) for each in sifted.withheld],
         "authority_floor": min((hit["authority"] for hit in hits), key=authority.ORDER.index, default=None),
-        "absence": _absence(wanted, sifted, bool(gaps)),
+        "absence": _absence(wanted, ranked, bool(gaps)),
         "attention": {
             "actor_id": session.actor,
             "session_since": times.iso(since) if since else None,
@@ -144,10 +146,9 @@ def recall(
     if scope.projects:
         result["scope"] = {
             "project_keys": project_documents.project_keys(scope),
-            "other_projects_hidden": sifted.found.hidden,
+            "other_projects_hidden": ranked.found.hidden,
         }
-    whole = [seen for (seen, _), hit in zip(chosen, hits, strict=True) if "truncated" not in hit]
-    return Served(result, lambda: _record(session, whole))
+    return Served(result, lambda: _record(session, _whole(sifted, hits), _whole(weaker, related)))
 
 
 def _reachable(workspace: Workspace, gaps: list[str]) -> list[Store]:
@@ -159,44 +160,6 @@ def _reachable(workspace: Workspace, gaps: list[str]) -> list[Store]:
         gaps.append(f"stored documents and facts were NOT searched: {error}")
         return [workspace.local]
     return workspace.stores
-
-
-def _settled(session: Session, wanted: Search) -> _Sifted:
-    for _ in range(_TRIES):
-        sifted = _sift(session, wanted)
-        if not sifted.overtaken:
-            break
-    return sifted
-
-
-def _sift(session: Session, wanted: Search) -> _Sifted:
-    sifted = _Sifted(search.find(session.workspace, wanted))
-    matches, top_k = sifted.found.matches, wanted.limit // 2
-    _check(session, wanted, matches[:top_k], sifted)
-    # The second half is there only to stand in for hits that are withheld, or have been read.
-    if matches[top_k:] and sum(not seen.read for seen, _ in sifted.ranked) < top_k:
-        _check(session, wanted, matches[top_k:], sifted)
-    sifted.ranked.sort(key=lambda pair: _rank(*pair))
-    return sifted
-
-
-def _check(session: Session, wanted: Search, matches: list[Match], sifted: _Sifted) -> None:
-    for store in wanted.stores:
-        scores = {match.block_id: match.score for match in matches if match.store is store}
-        with store.reading():
-            sifted.heads[store] = events.head(store)
-            checked = proof.prove(store, list(scores))
-            every = [checked.get(each) or Unproven(each, None, proof.ROW_DIFFERS) for each in scores]
-            proven = [each for each in every if isinstance(each, Proven)]
-            current = [each for each in proven if each.is_live or wanted.include_ended]
-            known = already_read.look_up(store, session.actor, current)
-        sifted.withheld += [each for each in every if isinstance(each, Unproven)]
-        sifted.overtaken |= len(current) < len(proven)
-        sifted.ranked += [(seen, scores[seen.proven.row.block_id]) for seen in known]
-
-
-def _rank(seen: Seen, score: float) -> tuple[bool, float]:
-    return not seen.proven.is_live, score * _READ_WEIGHT if seen.read else score
 
 
 def _signer(session: Session, warnings: list[str]) -> keys.Signer | None:
@@ -211,10 +174,14 @@ def _signer(session: Session, warnings: list[str]) -> keys.Signer | None:
     return signer
 
 
-def _record(session: Session, whole: list[Seen]) -> None:
-    if live := [seen.proven.row.block_id for seen in whole if seen.proven.is_live]:
+def _whole(sifted: Sifted, shown: list[Hit]) -> list[Seen]:
+    return [each.seen for each, hit in zip(sifted.ranked, shown, strict=True) if "truncated" not in hit]
+
+
+def _record(session: Session, hits: list[Seen], related: list[Seen]) -> None:
+    if live := [seen.proven.row.block_id for seen in hits if seen.proven.is_live]:
         note_sources.mark_recall(session, live)
-    already_read.record(session, whole)
+    already_read.record(session, hits, related)
 
 
 def _withheld(unproven: Unproven) -> Withheld:
@@ -233,14 +200,14 @@ def _cuts(hits: list[Hit], max_chars: int) -> Cuts | None:
     return {"hits": cut, "max_chars": max_chars, "hint": hint} if cut else None
 
 
-def _absence(wanted: Search, sifted: _Sifted, has_gaps: bool) -> Absence:
+def _absence(wanted: Search, ranked: Ranking, has_gaps: bool) -> Absence:
     covered = {
         "live_blocks": True,
         "tombstoned_blocks": wanted.include_ended,
         "superseded_blocks": wanted.include_ended,
         "other_projects": not wanted.scope.projects,
     }
-    behind = _why_behind(sifted, has_gaps)
+    sifted, behind = ranked.hits, _why_behind(ranked, has_gaps)
     absence: Absence = {
         "searched": [name for name, is_covered in covered.items() if is_covered],
         "not_searched": [name for name, is_covered in covered.items() if not is_covered],
@@ -252,17 +219,19 @@ def _absence(wanted: Search, sifted: _Sifted, has_gaps: bool) -> Absence:
         absence["verdict"], absence["reason"] = "found", behind or "The hits are the best matches."
     elif sifted.withheld:
         absence["reason"] = "All that matched differs from the chain, and was withheld."
-    elif not wanted.query.terms:
+    elif not (wanted.query.terms or wanted.about):
         absence["reason"] = "The query has no word to search for."
     elif not behind:
         absence["verdict"] = "absent_in_searched"
         absence["reason"] = "No block that was searched has enough of these words. Other words may find one."
+    if wanted.about:
+        absence["not_searched"].append("blocks_not_about_that_name")
     return absence
 
 
-def _why_behind(sifted: _Sifted, has_gaps: bool) -> str:
+def _why_behind(ranked: Ranking, has_gaps: bool) -> str:
     if has_gaps:
         return "Some text could not be searched, as the warnings say."
-    if sifted.found.flaw:
-        return f"Event seq {sifted.found.flaw} is damaged. See `kronicle verify-chain`."
-    return "The documents kept changing during the search." if sifted.overtaken else ""
+    if ranked.found.flaw:
+        return f"Event seq {ranked.found.flaw} is damaged. See `kronicle verify-chain`."
+    return "The documents kept changing during the search." if ranked.hits.overtaken else ""

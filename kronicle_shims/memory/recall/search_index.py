@@ -17,6 +17,7 @@ from kronicle_shims.errors import StoreDamaged
 from kronicle_shims.ledger import chain_positions, documents, events
 from kronicle_shims.ledger.documents import Document
 from kronicle_shims.ledger.events import Event, EventType, Head
+from kronicle_shims.memory.facts.stored_facts import group_of
 from kronicle_shims.memory.recall.words import spaced
 from kronicle_shims.store import cache, creation, schema
 from kronicle_shims.store.base import Store
@@ -26,14 +27,18 @@ FILE_NAME = "search.sqlite3"
 _LOCK_SECONDS = 10
 
 
-VERSION = 1  # Any change to the tables, or to what goes into them, needs a new one.
-# A document's `project` is NULL while it is not to be found. `about` is a block's heading, or a fact's key.
+VERSION = 2  # Any change to the tables, or to what goes into them, needs a new one.
+# A document's `project` is NULL while it is not to be found, and its `about` is a fact's group.
+# An entry's `text` stands for its content. In `words`, `about` is a block's heading, or a fact's key and group.
 SCHEMA = """
 CREATE TABLE marks (store TEXT PRIMARY KEY, seq INTEGER, hash TEXT, flaw INTEGER);
 CREATE TABLE projects (id INTEGER PRIMARY KEY, store TEXT, git_dir TEXT, origin TEXT, UNIQUE (store, git_dir, origin));
 CREATE TABLE documents (
-    id INTEGER PRIMARY KEY, project INTEGER, is_fact INTEGER, store TEXT, doc_id TEXT, UNIQUE (doc_id, store));
-CREATE TABLE entries (id INTEGER PRIMARY KEY, document INTEGER, live INTEGER, block_id TEXT);
+    id INTEGER PRIMARY KEY, project INTEGER, is_fact INTEGER, store TEXT, doc_id TEXT, about TEXT,
+    UNIQUE (doc_id, store));
+CREATE INDEX documents_by_group ON documents (about) WHERE about IS NOT NULL;
+CREATE TABLE entries (id INTEGER PRIMARY KEY, document INTEGER, live INTEGER, block_id TEXT, seq INTEGER, text INTEGER);
+CREATE INDEX entries_by_text ON entries (text);
 CREATE INDEX entries_by_block ON entries (document, block_id);
 CREATE VIRTUAL TABLE words USING fts5(text, about, content='', tokenize='porter unicode61 remove_diacritics 2');
 """
@@ -55,14 +60,14 @@ class _Filler:
         self.last_id: int = index.execute("SELECT coalesce(max(id), 0) FROM entries").fetchone()[0]
         self.numbers: dict[str, int] = {}
         self.fact_keys: dict[str, str] = {}
-        self.entries: list[tuple[int, int, str]] = []
+        self.entries: list[tuple[int, int, str, int, int]] = []
         self.words: list[tuple[int, str, str]] = []
         self.ended: list[tuple[int, str]] = []
 
     def add(self, event: Event) -> bool:
         """False for an event that cannot be understood."""
         try:
-            self._apply(event.event_type, event.payload)
+            self._apply(event.event_type, event.payload, event.seq)
         except (ValueError, KeyError, TypeError, AttributeError):
             return False
         if len(self.entries) + len(self.ended) >= _BATCH:
@@ -71,16 +76,16 @@ class _Filler:
 
     def flush(self) -> None:
         for sql, rows in (
-            ("INSERT INTO entries VALUES (?, ?, 1, ?)", self.entries),
+            ("INSERT INTO entries VALUES (?, ?, 1, ?, ?, ?)", self.entries),
             ("INSERT INTO words (rowid, text, about) VALUES (?, ?, ?)", self.words),
             ("UPDATE entries SET live = 0 WHERE document = ? AND block_id = ?", self.ended),
         ):
             self.index.executemany(sql, rows)
             rows.clear()
 
-    def _apply(self, event_type: str, payload: Any) -> None:
+    def _apply(self, event_type: str, payload: Any, seq: int) -> None:
         if event_type == EventType.BLOCK_CREATED:
-            self._add_block(payload)
+            self._add_block(payload, seq)
         elif event_type in (EventType.BLOCK_SUPERSEDED, EventType.BLOCK_TOMBSTONED):
             self.ended.append((self._number(payload["doc_id"]), str(payload["block_id"])))
         elif event_type == EventType.DOCUMENT_PUT:
@@ -88,30 +93,36 @@ class _Filler:
         elif event_type == EventType.DOCUMENT_RENAMED and "details" in payload:
             self._describe(payload["doc_id"], payload["details"])
         elif event_type == EventType.DOCUMENT_UNTRACKED:
-            self._place(payload["doc_id"], None, is_fact=False)
+            self._place(payload["doc_id"], None, {})
 
-    def _add_block(self, payload: Any) -> None:
+    def _add_block(self, payload: Any, seq: int) -> None:
         heading = "" if payload["kind"] == "heading" else "".join(payload["heading_path"][-1:])
         text, about = spaced(payload["content"]), spaced(self.fact_keys.get(payload["doc_id"]) or heading)
+        entry = (
+            self._number(payload["doc_id"]),
+            str(payload["block_id"]),
+            seq,
+            int(payload["content_hash"][:15], 16),
+        )
         self.last_id += 1
-        self.entries.append((self.last_id, self._number(payload["doc_id"]), str(payload["block_id"])))
+        self.entries.append((self.last_id, *entry))
         self.words.append((self.last_id, text, about))
 
     def _describe(self, doc_id: str, details: dict[str, Any]) -> None:
         document = Document(doc_id)
         document.describe({name: details[name] for name in ("project", "source", "truth") if name in details})
-        self.fact_keys[doc_id] = details.get("fact", {}).get("key", "")
+        fact = details.get("fact", {})
+        self.fact_keys[doc_id] = " ".join(filter(None, (fact.get("key"), fact.get("about"))))
         project = (self.store, document.git_dir, document.origin)
         self.index.execute("INSERT OR IGNORE INTO projects VALUES (NULL, ?, ?, ?)", project)
         find = "SELECT id FROM projects WHERE store = ? AND git_dir = ? AND origin = ?"
         number = self.index.execute(find, project).fetchone()[0]
-        self._place(
-            doc_id, None if document.state == documents.UPSTREAM else number, is_fact="fact" in details
-        )
+        self._place(doc_id, None if document.state == documents.UPSTREAM else number, fact)
 
-    def _place(self, doc_id: str, project: int | None, *, is_fact: bool) -> None:
-        update = "UPDATE documents SET project = ?, is_fact = ? WHERE id = ?"
-        self.index.execute(update, (project, is_fact, self._number(doc_id)))
+    def _place(self, doc_id: str, project: int | None, fact: dict[str, Any]) -> None:
+        update = "UPDATE documents SET project = ?, is_fact = ?, about = ? WHERE id = ?"
+        group = group_of(fact["about"]) if "about" in fact else None
+        self.index.execute(update, (project, bool(fact), group, self._number(doc_id)))
 
     def _number(self, doc_id: str) -> int:
         if doc_id not in self.numbers:

@@ -90,6 +90,10 @@ def outline(text: str) -> Outline:
     return Outline(subject, frozenset([subject, *map(_stem, plain)]))
 
 
+def stems(text: str) -> set[str]:
+    return set(map(_stem, significant(text)))
+
+
 def spaced(text: str) -> str:
     """As the index and its queries both hold it."""
     return text if text.isascii() else _UNSPACED.sub(r" \1 ", unicodedata.normalize("NFKC", text))

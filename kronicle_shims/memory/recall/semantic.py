@@ -1,0 +1,82 @@
+"""Turning the embedding model on and off, and doing without it. Only `fetch` uses the network."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+
+from kronicle_shims.errors import KronicleError
+from kronicle_shims.front import locations
+from kronicle_shims.memory.recall.fusion import Nearness
+from kronicle_shims.memory.recall.search import Match, Search
+from kronicle_shims.store.workspace import Workspace
+
+MODEL = "Xenova/all-MiniLM-L6-v2"
+_KEY = "semantic_model"  # In the user's config, where neither a repository nor a sandbox can set it.
+_FIX = "Run `kronicle setup --semantic`."
+
+
+def model_folder() -> str | None:
+    return locations.read_config().get(_KEY)
+
+
+def measure(
+    workspace: Workspace, wanted: Search, known: Sequence[Match], more: int, warnings: list[str]
+) -> Nearness | None:
+    """None if there is no model. One that was set up and does not work is warned of, and stops no recall."""
+    try:
+        if not (folder := model_folder()):
+            return None
+        with _extra():
+            from kronicle_shims.memory.recall import embedding, nearness
+        found = nearness.measure(workspace, embedding.load(folder), wanted, known, more)
+    except KronicleError as error:
+        warnings.append(f"only words were compared: {error} {_FIX}")
+        return None
+    if found.unmade:
+        warnings.append(f"{found.unmade:,} texts have no vector yet, and were compared only by words. {_FIX}")
+    return found
+
+
+def fetch() -> str:
+    """Into Hugging Face's own cache. Returns the folder."""
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    with _extra():
+        from huggingface_hub import hf_hub_download
+
+        from kronicle_shims.memory.recall import embedding
+    try:
+        paths = [hf_hub_download(MODEL, name) for name in (embedding.TOKENIZER, embedding.WEIGHTS[0])]
+    except Exception as error:  # Those of its HTTP library come through as they are.
+        raise KronicleError(
+            f"cannot fetch {MODEL}: {' '.join(str(error).split())[:200].rstrip('.')}. "
+            "Try again, or name a folder that holds it with --model.",
+            code="io",
+        ) from None
+    return os.path.dirname(paths[0])
+
+
+def turn_on(folder: str) -> None:
+    with _extra():
+        from kronicle_shims.memory.recall import embedding
+    embedding.load(folder)
+    locations.update_config(**{_KEY: folder})
+
+
+def turn_off() -> None:
+    locations.update_config(**{_KEY: None})
+
+
+def make_vectors(workspace: Workspace, folder: str, progress: Callable[[int, int], None]) -> None:
+    from kronicle_shims.memory.recall import embedding, nearness
+
+    nearness.make_vectors(workspace, embedding.load(folder), progress)
+
+
+@contextmanager
+def _extra() -> Iterator[None]:
+    try:
+        yield
+    except ImportError as error:
+        raise KronicleError(
+            f"the model needs the semantic extra ({error}). Install `kronicle-shims[semantic]`."
+        ) from None
