@@ -29,6 +29,7 @@ LATE = {
     *("mcp", "store.postgres"),  # They need an extra.
     *("memory.recall.embedding", "memory.recall.nearness", "huggingface_hub"),  # So do these.
     *("fcntl", "resource", "_winapi"),  # Not every system has them.
+    "markdown_it",  # Only a changed document needs it.
     *("rich", "rfc8785", "subprocess", "shutil", "tomllib", "urllib"),  # Slow to import, and seldom used.
 }
 # A junction, which needs no privilege on Windows, has no public call. `_thread` is documented, for all its name.

@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from kronicle_shims.front.secrets.masking import mask
+from kronicle_shims.hashing import seal
 from kronicle_shims.text import view as views
 from kronicle_shims.text.align import Edit
 from kronicle_shims.text.blocks import Block, is_respaced, source, split
@@ -66,6 +67,10 @@ class Change(NamedTuple):
     def key(self) -> tuple[object, ...]:
         """The same for every reader who is behind on this change."""
         return self.origin.slug, self.what.value, self.heading_path, self.old_text, self.new_text
+
+    @property
+    def digest(self) -> str:
+        return seal(self.key)
 
     def diff(self, limit: int) -> str:
         return word_diff(mask(self.old_text or ""), mask(self.new_text or ""), limit)

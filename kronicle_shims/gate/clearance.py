@@ -12,11 +12,12 @@ from kronicle_shims.gate import decide, freezes, log
 from kronicle_shims.gate.decide import Outcome
 from kronicle_shims.gate.findings import Finding, Pending, Question
 from kronicle_shims.gate.pending import find_locally
-from kronicle_shims.gate.scope import Scope
+from kronicle_shims.gate.scope import Scope, relative
 from kronicle_shims.ledger.outputs.latest import Renew
 from kronicle_shims.ledger.readers import unrecorded
 from kronicle_shims.store import stamp
 from kronicle_shims.store.workspace import Workspace
+from kronicle_shims.text.blocks import is_markdown
 
 # An actor's next full decision also notes that it is still at work, so that must come now and then.
 _LASTS = 10 * times.MINUTE
@@ -52,7 +53,9 @@ def looking(workspace: Workspace, question: Question, *, tells: bool = False) ->
     with inputs.recording(record):
         _bytes_of(stamp.reads_marker(data_dir, actor_id))
         scope = Scope(question.scope.folder, question.scope.git_dir)  # Again, so that its inputs are noted.
-        asked = question._replace(scope=scope, command=None, fetch_budget=0, is_brief=True, obstacle=obstacle)
+        asked = question._replace(
+            scope=scope, command=None, call=None, fetch_budget=0, is_brief=True, obstacle=obstacle
+        )
         found.extend(find_locally(workspace, asked._replace(renew=Renew.NEVER)))
     pending = Pending(asked, found)
     if _rests_on_others(pending):
@@ -69,10 +72,24 @@ def looking(workspace: Workspace, question: Question, *, tells: bool = False) ->
             "inputs": record.seen,
             # A hook has work to do for an actor that is new, or that has ended.
             "quiet": has_no_news and bool(actor.active_at) and not actor.ended,
+            "behind": behind(pending),
+            "names": _names(pending),
             "pass": None if workspace.store_url else _pass(pending, record, started),
         }
         with suppress(OSError):
             _save(_path(workspace, question), fields, record.key)
+
+
+def behind(pending: Pending) -> list[str]:
+    found = (*pending.stale, *pending.advisory, *pending.elsewhere)
+    return sorted({change.digest for stale in found for change in stale.changes})
+
+
+def _names(pending: Pending) -> list[str]:
+    """Of the folders that hold what was read, and of the files that their endings do not give away."""
+    held = (item.read for item in pending.readers[0].relied if item.read.path)
+    paths = {relative(read.path, read.root) or os.path.basename(read.path) for read in held}
+    return sorted({name for path in paths for name in path.split("/") if not is_markdown(name)})
 
 
 def _path(workspace: Workspace, question: Question) -> str:

@@ -9,6 +9,7 @@ from typing import NamedTuple, Protocol
 from kronicle_shims.front.identity import Caller
 from kronicle_shims.gate.change import Change, Origin, distinct
 from kronicle_shims.gate.command import Command
+from kronicle_shims.gate.own.call import ToolCall
 from kronicle_shims.gate.policy import Policy
 from kronicle_shims.gate.readers import Probe, Reader
 from kronicle_shims.gate.scope import Scope
@@ -32,6 +33,7 @@ class Question(NamedTuple):
         False  # Compare only as many documents as can be printed, and leave the rest as suspects.
     )
     obstacle: str = ""  # Why the reads that were set aside cannot be recorded, if any are.
+    call: ToolCall | None = None  # The tool call that the caller is in, or has just ended.
     renew: Renew = Renew.NEVER  # When the commands of the user's own sources are run.
     deadline: float = math.inf  # On the monotonic clock. None of those runs past it.
 
@@ -58,6 +60,15 @@ class Remedy(Protocol):
         """In about `room` bytes, masked and escaped."""
 
 
+class Excused(NamedTuple):
+    """The remedy for a difference that is no news: the reader made it, or is on the `older` branch."""
+
+    older: str = ""
+
+    def show(self, stale: "Stale", room: int) -> Excerpt:
+        return Excerpt("", 0, lambda workspace, via: None)
+
+
 class Stale(NamedTuple):
     """One document that one reader is behind on. There is no `reliance` if it never read it."""
 
@@ -76,6 +87,16 @@ class Stale(NamedTuple):
     @property
     def is_shared(self) -> bool:
         return bool(self.reliance and self.reliance.store.shared)
+
+    def excused(self, older: str = "") -> "Stale":
+        return self._replace(changes=(), remedy=Excused(older), source=None)
+
+
+class OwnChange(NamedTuple):
+    """The caller made it in its tool call. `record` moves `reliance` past it, under the write lock."""
+
+    reliance: Reliance | None
+    record: Callable[[Workspace], None]
 
 
 class Chain(NamedTuple):
@@ -111,7 +132,7 @@ class Unchecked(NamedTuple):
         return f"{self.title} was NOT checked: {self.why}."
 
 
-Finding = Chain | Survey | Policy | Probe | Stale | Notice | PolicyMistake | Unchecked
+Finding = Chain | Survey | Policy | Probe | Stale | OwnChange | Notice | PolicyMistake | Unchecked
 
 
 class Pending:

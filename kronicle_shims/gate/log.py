@@ -8,7 +8,7 @@ from kronicle_shims.front import log
 from kronicle_shims.front.request import Request
 from kronicle_shims.gate.causes import changed, gone
 from kronicle_shims.gate.decide import Verdict
-from kronicle_shims.gate.findings import Pending
+from kronicle_shims.gate.findings import Excused, Pending
 from kronicle_shims.hashing import content_hash
 from kronicle_shims.ledger import decisions
 from kronicle_shims.store.base import Store
@@ -38,6 +38,8 @@ def grounds(pending: Pending) -> dict[str, Any]:
             now[id(stale.reliance)] = content_hash(stale.remedy.comparison.text)
         elif isinstance(stale.remedy, gone.Loss):
             now[id(stale.reliance)] = decisions.NO_FILE
+        elif isinstance(stale.remedy, Excused):
+            now[id(stale.reliance)] = decisions.EXCUSED
     relied = [probe.reliance for probe in pending.probes]
     return {
         "actor_id": pending.caller.actor_id,

@@ -2,11 +2,11 @@
 
 import sys
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from kronicle_shims.errors import PolicyError, StoreBusy
 from kronicle_shims.gate import policy, readers
-from kronicle_shims.gate.causes import changed, derived, gone, output, unread, unrecorded
+from kronicle_shims.gate.causes import branches, changed, derived, gone, output, unread, unrecorded, worktree
 from kronicle_shims.gate.causes.upstream import find as upstream
 from kronicle_shims.gate.findings import (
     Chain,
@@ -20,6 +20,7 @@ from kronicle_shims.gate.findings import (
     Survey,
 )
 from kronicle_shims.gate.instructions import is_instruction_file
+from kronicle_shims.gate.own import judge
 from kronicle_shims.gate.policy import Policy
 from kronicle_shims.gate.readers import Probe
 from kronicle_shims.gate.scope import relative
@@ -32,7 +33,15 @@ from kronicle_shims.store.workspace import Workspace
 # Each of these is given one read, beside the present.
 _CAUSES_IN_A_READ = (gone.find, changed.find, derived.find)
 # Each of these is given all that has been found before it.
-_CAUSES_IN_A_PROJECT = (unrecorded.find, unread.find, output.find, upstream.find)
+_CAUSES_IN_A_PROJECT = (
+    unrecorded.find,
+    unread.find,
+    worktree.find,
+    output.find,
+    upstream.find,
+    branches.find,
+)
+_IN_A_FILE = (changed.NAME, gone.NAME, unread.NAME, worktree.NAME)
 _MOST_SHOWN = 100  # Documents. No refusal or notice has room for more.
 
 
@@ -50,8 +59,9 @@ def find_locally(workspace: Workspace, question: Question) -> Iterator[Finding]:
             yield finding
         for cause in _CAUSES_IN_A_PROJECT:
             for finding in cause(workspace, Pending(question, found)):
-                found.append(_weighed(finding, question) if isinstance(finding, Stale) else finding)
-                yield found[-1]
+                for each in _judged(workspace, finding, question):
+                    found.append(each)
+                    yield each
 
 
 def collect(workspace: Workspace, question: Question, *, partial: bool = False) -> Pending:
@@ -104,10 +114,19 @@ def _compared(workspace: Workspace, question: Question, probes: list[Probe], mos
             continue
         for cause in _CAUSES_IN_A_READ:
             for stale in cause(workspace, probe):
-                counts[effect] += bool(stale.changes)
-                yield _weighed(stale, question)
+                for finding in _judged(workspace, stale, question):
+                    counts[effect] += isinstance(finding, Stale) and bool(finding.changes)
+                    yield finding
     if left_elsewhere:
         yield Notice(f"warning: {left_elsewhere:,} more documents differ in other projects.")
+
+
+def _judged(workspace: Workspace, finding: Finding, question: Question) -> Iterator[Finding]:
+    """Neither an older branch nor the caller's own change is news."""
+    found: Iterable[Finding] = [finding]
+    if isinstance(finding, Stale) and finding.origin.cause in _IN_A_FILE:
+        found = judge.judged(branches.explained(finding, workspace.key), question.call, workspace.key)
+    return (_weighed(each, question) if isinstance(each, Stale) else each for each in found)
 
 
 def _weighed(stale: Stale, question: Question) -> Stale:

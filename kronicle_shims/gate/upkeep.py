@@ -8,7 +8,7 @@ from kronicle_shims import times
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.gate.causes import changed, output
 from kronicle_shims.gate.causes.upstream.find import UpstreamText
-from kronicle_shims.gate.findings import Pending, Stale
+from kronicle_shims.gate.findings import Finding, OwnChange, Pending, Stale
 from kronicle_shims.gate.readers import Probe
 from kronicle_shims.ledger import documents, tracked_files
 from kronicle_shims.ledger.readers import actors, reads
@@ -25,6 +25,7 @@ def after_check(workspace: Workspace, pending: Pending, *, patient: bool = False
     """`patient` is for a command that reports: it chains texts of any size, and waits a moment for the lock."""
     wait = 2.0 if patient else 0.0
     with suppress(KronicleError, OSError):
+        record_own(workspace, pending.findings, wait)
         found = [
             stale for stale in (*pending.stale, *pending.advisory, *pending.harmless) if stale.origin.path
         ]
@@ -38,6 +39,15 @@ def after_check(workspace: Workspace, pending: Pending, *, patient: bool = False
         output.keep_up(workspace, pending, wait)
         if not patient:
             _note_activity(workspace, pending)
+
+
+def record_own(workspace: Workspace, findings: Sequence[Finding], wait: float) -> None:
+    """What an actor wrote counts as its read. Raises KronicleError if the store cannot be written."""
+    if own := [found for found in findings if isinstance(found, OwnChange)]:
+        with workspace.local.writing(wait):
+            for change in own:
+                if change.reliance is None or reads.is_held(workspace.local, change.reliance.read):
+                    change.record(workspace)
 
 
 def chain_found(workspace: Workspace, found: Sequence[Stale], caller_id: str) -> None:

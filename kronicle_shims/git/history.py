@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from kronicle_shims.git import refs
 from kronicle_shims.git.projects import Project, own_git_dir, read_git_file
-from kronicle_shims.git.run import GitFailed, git_bytes
+from kronicle_shims.git.run import GitFailed, git_bytes, own_environment
 
 _PATIENCE = 3  # Seconds, for one question.
 
@@ -113,8 +113,7 @@ def _changed_paths(root: str, old: str, new: str) -> frozenset[str]:
 @lru_cache(maxsize=256)
 def _ask(root: str, *words: str, stdin: str = "", borrowed: str = "") -> bytes:
     """Each question names commits by their ids, so its answer never changes."""
-    env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-    env["GIT_NO_LAZY_FETCH"] = "1"
+    env = own_environment() | {"GIT_NO_LAZY_FETCH": "1"}
     if borrowed:
         env["GIT_ALTERNATE_OBJECT_DIRECTORIES"] = borrowed
     return git_bytes(root, *words, stdin=os.fsencode(stdin), timeout=_PATIENCE, env=env)

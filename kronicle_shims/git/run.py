@@ -37,7 +37,7 @@ def git_bytes(
     import subprocess
 
     if env is None:
-        env = {name: value for name, value in os.environ.items() if name not in _LOCATING}
+        env = own_environment()
     program = find_real("git", env) or shutil.which("git")
     if not program:
         raise GitFailed("git is not on PATH. Install it.")
@@ -65,6 +65,10 @@ def git_bytes(
         lines = errors.decode(errors="replace").strip().splitlines()
         raise GitFailed(lines[0] if lines else f"git {words[0]} exited with {process.returncode}")
     return output
+
+
+def own_environment() -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if name not in _LOCATING}
 
 
 def answer(folder: str, *words: str, env: Mapping[str, str], timeout: float) -> str | None:

@@ -9,7 +9,7 @@ from kronicle_shims.errors import KronicleError
 from kronicle_shims.front.identity import Caller
 from kronicle_shims.front.secrets.masking import redact
 from kronicle_shims.gate import readers
-from kronicle_shims.gate.causes import changed, derived, gone, unread
+from kronicle_shims.gate.causes import changed, derived, gone, unread, worktree
 from kronicle_shims.gate.causes.upstream import find as upstream
 from kronicle_shims.gate.change import MOST_LISTED, Change, distinct
 from kronicle_shims.gate.findings import Pending, Question, Stale
@@ -152,6 +152,8 @@ def _due_to(proposal: Proposal, stale: Stale, pending: Pending) -> Sequence[Chan
         doc_id = proposal.document and proposal.document.doc_id
         paired = zip(stale.changes, stale.remedy.sources, strict=True)
         return [change for change, source in paired if source.document.doc_id == doc_id]
+    if stale.origin.cause == worktree.NAME:  # Its reader may never act in this checkout.
+        return ()
     if stale.reliance:
         is_due = stale.origin.cause != upstream.NAME and _is_read_of(proposal, stale.reliance, pending.scope)
     else:  # A policy's `required` would stop anyone, but only those at work in its project will meet it.

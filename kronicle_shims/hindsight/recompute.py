@@ -8,7 +8,7 @@ from kronicle_shims.gate.readers import GONE, UPSTREAM_SUFFIX, Reader
 from kronicle_shims.hindsight import revisions
 from kronicle_shims.hindsight.snapshot import FleetDecision
 from kronicle_shims.ledger import documents, events, history
-from kronicle_shims.ledger.decisions import NO_FILE, NOT_COMPARED, SAME, Decision
+from kronicle_shims.ledger.decisions import EXCUSED, NO_FILE, NOT_COMPARED, SAME, Decision
 from kronicle_shims.ledger.documents import Document
 from kronicle_shims.ledger.events import Event
 from kronicle_shims.ledger.integrity.repair_reads import REPAIR
@@ -49,6 +49,8 @@ def replay(store: Store, decision: Decision, read_id: int, now: str) -> Replayed
         _replay_gone(found, decision)
     elif now == NOT_COMPARED:
         found.outcome, found.problem = UNKNOWN, "it had other bytes, and the check was cut short"
+    elif now == EXCUSED:
+        found.outcome = HARMLESS
     elif now == SAME:
         _replay_same(found, decision)
     elif version := history.version_with(store, logged.doc_id, now, head_at(store, decision)):

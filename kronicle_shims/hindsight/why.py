@@ -7,7 +7,7 @@ from itertools import takewhile
 from kronicle_shims import times
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.gate import decide
-from kronicle_shims.gate.causes import derived, unread
+from kronicle_shims.gate.causes import derived, unread, worktree
 from kronicle_shims.gate.causes.upstream import find as upstream
 from kronicle_shims.gate.change import MOST_LISTED, Change, distinct
 from kronicle_shims.gate.decide import Outcome, Reason
@@ -34,6 +34,7 @@ _NOT_FROM_VERSIONS: dict[str, str] = {
 }
 _OTHER_CAUSES = {
     unread.NAME: "had to be read, and had not been",
+    worktree.NAME: "differed from the copy that was read",
     upstream.NAME: "had changed upstream",
     derived.NAME: "was derived from text that had changed",
 }

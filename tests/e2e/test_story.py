@@ -158,7 +158,8 @@ def test_worktrees_are_one_project_and_each_read_keeps_its_own_file(sandbox, pro
     tree = Project(sandbox, sandbox.root / "tree")
     tree.read("runbook.md")
     project.edit("runbook.md", "prod-a", "prod-c")
-    assert project.run("terraform apply").exit_code == 0
+    assert tree.run("terraform apply").exit_code == 0
+    assert "{+prod-c+}" in project.run("terraform apply").stderr
     tree.edit("runbook.md", "prod-a", "prod-b")
     assert "{+prod-b+}" in project.run("terraform apply").stderr
 

@@ -22,6 +22,7 @@ from kronicle_shims.text.paging import next_page
 from kronicle_shims.text.view import View
 
 NAME = "changed"
+TAKEN_OVER = "takes_over"  # A note on a read: the id of a read of another copy, which it answers for.
 
 
 class NewText(NamedTuple):
@@ -30,6 +31,7 @@ class NewText(NamedTuple):
     comparison: Comparison
     version: Document | None = None
     output: Output | None = None  # The text's, if a command printed it.
+    takes_over: int = 0
 
     def show(self, stale: Stale, room: int) -> Excerpt:
         return paged(self.comparison, room, partial(self.record, stale))
@@ -45,7 +47,9 @@ class NewText(NamedTuple):
             document = self.version or tracked or stale.document
             assert document
             read = record_read.new_read(store, reader.owner, document, source, before)
-            record_read.set_view(read, view, self.comparison.blocks, self.comparison.markdown)
+            record_read.set_view(read, view, self.comparison.blocks, self.comparison.markdown, before)
+            if self.takes_over:
+                read.set_note(TAKEN_OVER, self.takes_over)
             retire = []
             if before:
                 read.facet = reader.facet_for(before.facet)

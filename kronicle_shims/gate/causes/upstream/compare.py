@@ -33,6 +33,11 @@ def behind(copy: Copy, base_text: str, text: str, shown: list[Reliance]) -> Comp
     return Comparison(_with_own_edits(start, own, current, markdown, since), text, markdown, current)
 
 
+def since_base(own: View, base: list[Block], current: list[Block], markdown: bool) -> View:
+    """A view from which `current` differs by its edits since `base`, but for those that `own` has too."""
+    return _with_own_edits(_as_far_as_known(own, base, markdown), own, current, markdown)
+
+
 def _as_far_as_known(own: View, base: list[Block], markdown: bool) -> View:
     seen = [own.whole] * len(base)
     for edit in align(own.blocks, base, markdown):

@@ -139,7 +139,8 @@ def _in_file(pending: Pending, copy: Copy, difference: _Difference, age: str) ->
     origin = copy.origin._replace(cause=NAME, note=note)
     comparison = compare.behind(copy, file["base"], file["now"], shown)
     if changes := comparison.changes(origin):
-        merged = next((item for item in pending.harmless if item.reliance is copy.reliance), None)
+        alike = (item for item in pending.harmless if item.source and item.reliance is copy.reliance)
+        merged = next(alike, None)
         yield Stale(origin, copy.reader, copy.reliance, changes, UpstreamText(comparison, mark, merged))
 
 

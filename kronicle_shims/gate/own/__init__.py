@@ -1,0 +1,1 @@
+"""Telling the changes that an actor made in its tool call from everybody else's."""

@@ -1,0 +1,142 @@
+"""Which of the changes that came during an actor's tool call are its own. The rest stay pending."""
+
+import os
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from kronicle_shims import inputs
+from kronicle_shims.front.secrets.masking import redact
+from kronicle_shims.gate.causes import branches, changed, unread, worktree
+from kronicle_shims.gate.causes.changed import NewText
+from kronicle_shims.gate.change import Comparison, What, compare
+from kronicle_shims.gate.findings import OwnChange, Stale
+from kronicle_shims.gate.own.blocks import Differences
+from kronicle_shims.gate.own.call import ToolCall
+from kronicle_shims.gate.own.words import Typed
+from kronicle_shims.git import history
+from kronicle_shims.git.run import GitFailed
+from kronicle_shims.ledger import sources, tracked_files
+from kronicle_shims.ledger.readers.record_read import view_of_read
+from kronicle_shims.ledger.readers.unrecorded import EDIT
+from kronicle_shims.ledger.sources import Unreadable
+from kronicle_shims.store.workspace import Workspace
+from kronicle_shims.text import view as views
+from kronicle_shims.text.blocks import Block
+
+
+def judged(stale: Stale, call: ToolCall | None, key: bytes) -> Iterator[Stale | OwnChange]:
+    """What is left of it, after each part that is the actor's own."""
+    if not (call and stale.changes and stale.origin.path and stale.reader.actor.actor_id == call.actor):
+        yield stale
+    elif stale.changes[0].what is What.MISSING:
+        yield from _of_missing(stale, call, key)
+    elif stale.origin.note == unread.NEW_INSTRUCTIONS and _is_moved_here(stale, call):
+        yield stale.excused()  # The read of its old name answers for it.
+    elif isinstance(stale.remedy, NewText):
+        view = _view_after(stale, stale.remedy.comparison, call, key)
+        yield from [stale] if view is None else _knowing(stale, stale.remedy, view)
+    else:
+        yield stale
+
+
+def _is_moved_here(stale: Stale, call: ToolCall) -> bool:
+    lost = (
+        item.read.path for item in stale.reader.relied if item.read.path and not inputs.exists(item.read.path)
+    )
+    return any(stale.origin.path in (call.line.places_of(path) or ()) for path in lost)
+
+
+def _of_missing(stale: Stale, call: ToolCall, key: bytes) -> Iterator[Stale | OwnChange]:
+    places = call.line.places_of(stale.origin.path)
+    if places is None or stale.changes[0].digest in call.behind or inputs.exists(stale.origin.path):
+        yield stale
+        return
+    told = OwnChange(stale.reliance, partial(_record_loss, stale))
+    try:
+        source = sources.load(next(filter(inputs.is_file, places), ""), key)
+    except Unreadable:
+        yield from (told, stale.excused())
+        return
+    if isinstance(stale.remedy, worktree.LossHere):
+        known = stale.remedy.probe.reliance
+        yield told
+    else:
+        assert stale.reliance
+        known = stale.reliance
+    remedy = NewText(compare(view_of_read(known), source.text, source.is_markdown))
+    origin = stale.origin._replace(cause=changed.NAME, path=source.path, note="")
+    moved = stale._replace(
+        origin=origin, changes=remedy.comparison.changes(origin), remedy=remedy, source=source
+    )
+    view = _view_after(moved, remedy.comparison, call, key) if moved.changes else None
+    if view is None:
+        view = views.learn(remedy.comparison.view, remedy.comparison.blocks, (), source.is_markdown)
+    yield from _knowing(moved, remedy, view)
+
+
+def _view_after(stale: Stale, comparison: Comparison, call: ToolCall, key: bytes) -> views.View | None:
+    """None if the call changed nothing in this file."""
+    path, line = stale.origin.path, call.line
+    # An edit tool's changes are recorded exactly, but only against the very copy that it edited.
+    is_edited = os.path.realpath(path) in call.edited
+    is_written = line.writes(path) or (is_edited and stale.origin.cause == worktree.NAME)
+    typed = Typed(redact(call.typed, key) if is_written else "")
+    if is_written and typed.holds_whole(comparison.text):
+        return views.whole_view(comparison.blocks)
+    if stale.origin.cause == unread.NAME:
+        return None
+    may_be_formatted = comparison.markdown and (call.may_format or is_edited) and not line.restores(path)
+    edits = views.changes(comparison.view, comparison.blocks, comparison.markdown)
+    earlier = [
+        edit for edit, change in zip(edits, stale.changes, strict=True) if change.digest in call.behind
+    ]
+    if len(earlier) == len(edits) or not (is_written or may_be_formatted):
+        return None
+    try:
+        differences = Differences(comparison, earlier, _brought_by_git(stale, key))
+    except (GitFailed, OSError):
+        return None
+    if is_written:
+        differences.take_typed(typed, only_appended=not is_edited and line.only_appends(path))
+    if may_be_formatted:
+        differences.take_formatted()
+    return differences.learned() if differences.own else None
+
+
+def _brought_by_git(stale: Stale, key: bytes) -> Callable[[Block | None, Block | None], bool]:
+    """Tells whether a block's change is one that a pull, a merge or a switch has made since the read."""
+    added, removed = set[str](), set[str]()
+    if file := branches.in_git(stale, key):
+        for move in file.changed_by():
+            if (
+                not move.is_commit and "(pick)" not in move.message
+            ):  # A rebase repeats the actor's own commits.
+                commits = (file.start.commit, history.brought_by(file.checkout.root, move))
+                before, after = ({block.content for block in file.blocks_at(commit)} for commit in commits)
+                added, removed = added | after - before, removed | before - after
+    return lambda old, new: new.content in added if new else bool(old and old.content in removed)
+
+
+def _knowing(stale: Stale, remedy: NewText, view: views.View) -> Iterator[Stale | OwnChange]:
+    yield OwnChange(stale.reliance, partial(_record_text, stale, remedy, view))
+    comparison = remedy.comparison._replace(view=view)
+    changes = comparison.changes(stale.origin)
+    yield (
+        stale._replace(changes=changes, remedy=remedy._replace(comparison=comparison))
+        if changes
+        else stale.excused()
+    )
+
+
+def _record_text(stale: Stale, remedy: NewText, view: views.View, workspace: Workspace) -> None:
+    assert stale.source
+    is_all_own = not views.changes(view, remedy.comparison.blocks, remedy.comparison.markdown)
+    tracked_files.track(workspace.local, stale.source, stale.reader.owner, own=is_all_own)
+    remedy.record(stale, view, workspace, EDIT)
+    if stale.document and stale.document.path != stale.source.real_path:
+        tracked_files.refresh(workspace, [stale.document])
+
+
+def _record_loss(stale: Stale, workspace: Workspace) -> None:
+    stale.remedy.show(stale, 0).record(workspace, EDIT)
+    tracked_files.refresh(workspace, filter(None, [stale.document]))

@@ -1,0 +1,165 @@
+"""Which files a shell line writes, moves and removes, as far as its words say. The disk tells what came of it."""
+
+import os
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from kronicle_shims import globs
+from kronicle_shims.files import native
+from kronicle_shims.front import calls
+from kronicle_shims.front.rules.table import tool_name
+from kronicle_shims.front.shell.commands import SimpleCommand, assignments, simple_commands
+from kronicle_shims.gate.scope import relative
+
+_VARIABLE = r"\$\{?(\w+)\}?"
+_LOOP = r"\bfor\s+(\w+)\s+in\s+([^;\n]*)"
+_BRACES = r"\{([^{}]*,[^{}]*)\}"
+_MOST_WORDS = 200  # That one word may stand for.
+
+
+class ShellLine:
+    def __init__(self, text: str, cwd: str, *, in_powershell: bool) -> None:
+        self.text = text
+        self.commands = list(map(_unwrapped, simple_commands(text, cwd, in_powershell=in_powershell)))
+        self._values: dict[str, list[str]] = {name: words.split() for name, words in re.findall(_LOOP, text)}
+        for assignment in assignments(text, in_powershell=in_powershell):
+            name, _, value = assignment.partition("=")
+            self._values.setdefault(name, []).append(value)
+
+    def folders(self) -> set[str]:
+        """Those that it may change files in."""
+        changers = [c for c in self.commands if c.outputs or _program(c) in calls.WRITERS]
+        named = (
+            path for c in changers for word in (*c.argv[1:], *c.outputs) for path in self._paths(c, word)
+        )
+        return {c.cwd for c in self.commands} | set(filter(os.path.isdir, map(os.path.dirname, named)))
+
+    def writes(self, path: str) -> bool:
+        return any(self._redirects_to(c, path) or self._edits(c, path) for c in self.commands)
+
+    def only_appends(self, path: str) -> bool:
+        return not any(
+            self._edits(c, path) or (self._redirects_to(c, path) and not c.appends) for c in self.commands
+        )
+
+    def restores(self, path: str) -> bool:
+        """Whether it has git rewrite the file in a way that leaves HEAD where it is."""
+        for command in self.commands:
+            words = command.argv[1:] if tool_name(command.argv[0]) == "git" else []
+            if "apply" in words or "--no-commit" in words or "--squash" in words or "stash" in words[:1]:
+                return True
+            if {"checkout", "restore"}.intersection(words) and any(
+                self._naming(command, word, path) for word in words
+            ):
+                return True
+        return False
+
+    def places_of(self, path: str) -> list[str] | None:
+        """Where it may have moved the file to; nowhere, if it removed it. None if it did neither."""
+        places = [path]
+        for command in self.commands:
+            places = [after for place in places for after in self._after(command, place)]
+        return None if places == [path] else places
+
+    def _after(self, command: SimpleCommand, path: str) -> list[str]:
+        program, operands = _program(command), _operands(command)
+        if program in calls.REMOVERS and any(self._naming(command, word, path) for word in operands):
+            return []
+        if program not in calls.MOVERS or len(operands) < 2:
+            return [path]
+        target = operands.pop(0 if "-t" in command.argv else -1)
+        for named in filter(None, (self._naming(command, word, path) for word in operands)):
+            below = path[len(named) :]
+            # The target was a folder to move it into, or else is its new name.
+            return [
+                place + below
+                for folder in self._paths(command, target)
+                for place in (os.path.join(folder, os.path.basename(named)), folder)
+            ]
+        return [path]
+
+    def _redirects_to(self, command: SimpleCommand, path: str) -> bool:
+        return any(self._is(command, word, path) for word in command.outputs)
+
+    def _edits(self, command: SimpleCommand, path: str) -> bool:
+        program, operands = _program(command), _operands(command)
+        if program in (*calls.COPIERS, *calls.MOVERS):
+            return any(self._is(command, word, path) for word in operands[-1:])
+        if program in calls.EDITORS or (
+            program in calls.FILTERS and any(map(calls.is_in_place, command.argv))
+        ):
+            # `find`, `xargs` and `$(...)` hand it names that the line does not have.
+            is_handed = "{}" in operands or (
+                command.unexpanded and re.search(r"xargs|\$\(|`|\bread\b", self.text)
+            )
+            return bool(is_handed) or any(self._is(command, word, path) for word in operands)
+        if program in calls.INTERPRETERS:
+            words = re.findall(r"[^\s'\"(),=]+", self.text)
+            names = {name for word in words for name in (word, word.removeprefix("b/"))}
+            return any(self._is(command, name, path) for name in names if os.path.splitext(name)[1])
+        return False
+
+    def _is(self, command: SimpleCommand, word: str, path: str) -> bool:
+        real = os.path.realpath(path)
+        return any(
+            os.path.realpath(pattern) == real or _matches(pattern, path)
+            for pattern in self._paths(command, word)
+        )
+
+    def _naming(self, command: SimpleCommand, word: str, path: str) -> str:
+        """The file, or the folder above it, that the word names; "" for neither."""
+        patterns = list(self._paths(command, word))
+        for named in (_unlinked(path), os.path.realpath(path)):
+            while named != os.path.dirname(named):
+                if any(_matches(pattern, named) for pattern in patterns):
+                    return named
+                named = os.path.dirname(named)
+        return ""
+
+    def _paths(self, command: SimpleCommand, word: str) -> Iterator[str]:
+        """They may be patterns."""
+        for each in filter(None, self._expanded(word)):
+            yield _unlinked(os.path.normpath(os.path.join(command.cwd, native(os.path.expanduser(each)))))
+
+    def _expanded(self, word: str) -> list[str]:
+        """With braces, and the variables that the line itself sets."""
+        words = [word]
+        for each in islice(words, _MOST_WORDS):
+            if (found := re.search(_VARIABLE, each)) and found[1] in self._values:
+                values = [value.strip("'\"") for value in self._values[found[1]]]
+            else:
+                values = found[1].split(",") if (found := re.search(_BRACES, each)) else []
+            words += [each[: found.start()] + value + each[found.end() :] for value in values if found]
+        return words
+
+
+def _unwrapped(command: SimpleCommand) -> SimpleCommand:
+    """`git mv` is `mv`, and `find -exec sed` is `sed`."""
+    program, words = tool_name(command.argv[0]), command.argv[1:]
+    while program == "git" and words[:1] == ["-C"] and len(words) > 2:
+        command.cwd, words = os.path.join(command.cwd, native(words[1])), words[2:]
+    if program == "git" and words[:1] in (["mv"], ["rm"]) and "--cached" not in words:
+        command.argv = words
+    elif program == "find" and "-exec" in words[:-1]:
+        command.argv = words[words.index("-exec") + 1 :]
+    return command
+
+
+def _program(command: SimpleCommand) -> str:
+    return calls.program_named(tool_name(command.argv[0]))
+
+
+def _operands(command: SimpleCommand) -> list[str]:
+    return [word for word in command.argv[1:] if not word.startswith("-")]
+
+
+def _unlinked(path: str) -> str:
+    """Its folder's links are resolved. Moving or removing a link leaves its target alone."""
+    folder, name = os.path.split(path)
+    return os.path.join(os.path.realpath(folder), name)
+
+
+def _matches(pattern: str, path: str) -> bool:
+    top = os.path.splitdrive(path)[0] + os.sep
+    return globs.matches(relative(pattern, top), relative(path, top))
