@@ -2,7 +2,10 @@
 
 from collections.abc import Iterable
 
-from kronicle_shims.front.rules.table import known_tools, tool_name
+from kronicle_shims.front import declared
+from kronicle_shims.front.rules import mcp
+from kronicle_shims.front.rules.table import has_rules, tool_name
+from kronicle_shims.gate.command import Command
 from kronicle_shims.gate.context import Context
 
 
@@ -16,5 +19,11 @@ def unknown_tools(context: Context, phrases: list[str]) -> list[str]:
     def tools_of(listed: list[str]) -> set[str]:
         return {tool_name(word) for phrase in listed for word in phrase.split()[:1]}
 
-    shimmed = tools_of([*context.settings.commands, *context.settings.world])
-    return sorted(tools_of(phrases) - shimmed - set(known_tools()))
+    settings = context.settings
+    named = tools_of([*settings.commands, *settings.added, *settings.world, *declared.world_in(context.cwd)])
+    unchecked = [
+        phrase
+        for phrase in phrases
+        if not mcp.is_call(phrase) and not Command.of(phrase.split(), context.cwd, {}, named=False).kind.world
+    ]
+    return sorted(tool for tool in tools_of(unchecked) - named if not has_rules(tool))

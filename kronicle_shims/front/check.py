@@ -10,9 +10,9 @@ import os
 import time
 
 from kronicle_shims import times
-from kronicle_shims.front import clearance, log
-from kronicle_shims.front.request import PRE_PUSH, PULSE, Request
-from kronicle_shims.front.rules.classify import classify, matches
+from kronicle_shims.front import action, clearance, log
+from kronicle_shims.front.request import HOST, PRE_PUSH, PULSE, Request
+from kronicle_shims.front.rules.programs import LOCAL
 
 try:
     import _signal as signal  # type: ignore[import-not-found]  # `signal` would import `enum`.
@@ -68,8 +68,10 @@ def passing(request: Request, aliases: Aliases) -> dict[str, Any] | None:
     """What to log for a command that may run: nothing, for a local one. None for "don't know"."""
     target, git_dir = request.folder(), ""
     if request.argv:
-        kind = classify(request.argv, target, request.env, request.settings.world, aliases)
-        if not kind.world and request.layer != PRE_PUSH:
+        kind = action.judge(
+            request.argv, target, request.env, request.settings, aliases, named=request.layer != HOST
+        )
+        if kind.label == LOCAL and request.layer != PRE_PUSH:
             return {}
         target, git_dir = kind.target, kind.git_dir
     caller = request.caller()
@@ -84,7 +86,7 @@ def passing(request: Request, aliases: Aliases) -> dict[str, Any] | None:
     ):
         return None
     for phrase, moment in granted.get("until_for", {}).items():
-        if moment <= times.now() and (not request.argv or matches(phrase, request.argv, kind)):
+        if moment <= times.now() and (not request.argv or action.is_named(phrase, request.argv, kind)):
             return None
     return {**granted["logged"], "target": target}
 

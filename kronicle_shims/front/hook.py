@@ -8,7 +8,7 @@ import time
 
 from kronicle_shims import files, times
 from kronicle_shims.errors import KronicleError
-from kronicle_shims.front import calls, clearance, identity, locations, overlap
+from kronicle_shims.front import calls, clearance, declared, identity, locations, overlap
 from kronicle_shims.front.payload import (
     AFTER_TOOL,
     BEFORE_TOOL,
@@ -18,7 +18,6 @@ from kronicle_shims.front.payload import (
     read_payload,
 )
 from kronicle_shims.front.request import DEFAULT_TIMEOUT, HOST, Request
-from kronicle_shims.front.settings import DEFAULT_TOOLS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -77,11 +76,6 @@ class Agent:
         self._saved_call = dict(vars(self.call))
 
     @property
-    def guarded_tools(self) -> list[str]:
-        listed = self.settings.commands or DEFAULT_TOOLS
-        return [*listed, *(phrase.partition(" ")[0] for phrase in self.settings.world)]
-
-    @property
     def runs_remedy(self) -> bool:
         """Its line is what a refusal advises, and nothing more."""
         return self.event.command.strip() in (REMEDY, f"{REMEDY} --actor {self.actor}")
@@ -98,8 +92,9 @@ class Agent:
 
     def line_may_matter(self) -> bool:
         """Judged by its letters alone, so that most lines need not be parsed."""
-        words = self.guarded_tools if self.event.kind == BEFORE_TOOL else self._printers
-        return self.will_print_markdown() or self.event.mentions([*words, "kronicle"])
+        if self.event.kind == BEFORE_TOOL:
+            return bool(self.event.mcp_tool) or self.will_print_markdown() or not self._only_looks()
+        return self.event.mentions([*self._printers, "kronicle"])
 
     def will_print_markdown(self) -> bool:
         event = self.event
@@ -119,6 +114,18 @@ class Agent:
             pid = os.environ.get(calls.HOST_PID, "")
             call.heard, call.host_pid = times.now(), int(pid) if pid.isdecimal() else os.getppid()
             calls.save(self.data_dir, call)
+
+    def _only_looks(self) -> bool:
+        line, settings = self.event.command, self.settings
+        if any(mark in line for mark in "`({"):
+            return False
+        for mark in ";&|":
+            line = line.replace(mark, "\n")
+        programs = {words[0] for part in line.splitlines() if (words := part.split(None, 1))}
+        listed = {
+            phrase.partition(" ")[0] for phrase in (*settings.commands, *settings.added, *settings.world)
+        }
+        return programs.issubset(declared.LOOKERS) and programs.isdisjoint(listed)
 
     @property
     def _printers(self) -> Sequence[str]:

@@ -23,6 +23,7 @@ HOSTS = (
     "opencode",
     "qwen",
 )
+MCP, UNNAMED_SERVER = "mcp:", "unknown"  # A call of an MCP tool is the one-word command `mcp:SERVER/TOOL`.
 _FOLDER = os.path.join(os.path.dirname(os.path.dirname(__file__)), "hosts")
 _facts: dict[str, dict[str, Any]] = {}
 

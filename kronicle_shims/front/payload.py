@@ -6,6 +6,7 @@ import os
 
 from kronicle_shims.files import native
 from kronicle_shims.front import hosts, jsonlite
+from kronicle_shims.front.hosts import MCP, UNNAMED_SERVER
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,7 +15,6 @@ if TYPE_CHECKING:
 
 START, END, BEFORE_TOOL, AFTER_TOOL, LOADED = "start", "end", "before-tool", "after-tool", "loaded"
 PERMISSION = "permission"  # The host is about to ask its user.
-MCP, UNNAMED_SERVER = "mcp:", "unknown"  # A call of an MCP tool is the one-word command `mcp:SERVER/TOOL`.
 # A host's `fields` replace these.
 _USUAL_FIELDS = {
     "event": ["hook_event_name"],

@@ -9,8 +9,6 @@ from kronicle_shims.files import make_folders, read, write_atomic
 from kronicle_shims.front import jsonlite
 from kronicle_shims.front.locations import settings_file
 
-DEFAULT_TOOLS = ("git", "terraform", "tofu", "kubectl", "helm", "npm", "pnpm", "yarn")
-
 
 class Settings:
     """Each attribute is a key of the file. Keys that a later release added are kept as they are."""
@@ -22,7 +20,11 @@ class Settings:
         self.pending_actors: list[str] = []
         self.all_readers = False
         self.world: list[str] = []  # Phrases such as "make release".
-        self.commands: list[str] = []  # Empty: the default tools that exist.
+        self.local: list[str] = []  # Phrases for what is never checked.
+        self.unknown = "allow"  # or "check": what becomes of a program that nothing knows.
+        self.commands: list[str] = []  # Empty: the tools with rules that exist.
+        self.added: list[str] = []  # Shimmed besides those.
+        self.dropped: list[str] = []  # Never shimmed.
         self.windows = False
         self.git_hooks: list[str] = []  # The paths of the pre-push hooks that were installed.
         self.fetch_seconds = 0  # 0: never fetch.

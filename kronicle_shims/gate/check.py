@@ -6,6 +6,7 @@ import time
 from kronicle_shims.errors import KronicleError, StoreBusy, StoreDamaged, StoreGone, StoreMissing, StoreTooNew
 from kronicle_shims.front.identity import Caller
 from kronicle_shims.front.request import DEFAULT_TIMEOUT, HOST, PRE_PUSH, Request
+from kronicle_shims.front.rules.programs import LOCAL
 from kronicle_shims.gate import clearance, context, decide, freezes, log, upkeep
 from kronicle_shims.gate.command import Command
 from kronicle_shims.gate.decide import Outcome, Reason, Verdict
@@ -82,8 +83,8 @@ class Check:
 
     def _run(self) -> Verdict:
         request = self.request
-        command = Command.of(request.argv, request.folder(), request.env, request.settings.world)
-        if not command.kind.world and request.layer != PRE_PUSH:
+        command = Command.asked_by(request)
+        if command.kind.label == LOCAL and request.layer != PRE_PUSH:
             return Verdict(Outcome.ALLOW, Reason.LOCAL)
         try:
             caller, bad_name = request.caller(), None

@@ -5,8 +5,11 @@ from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple, Self
 
+from kronicle_shims.front import action
+from kronicle_shims.front.request import HOST, Request
 from kronicle_shims.front.rules import classify as rules
 from kronicle_shims.front.rules.classify import Classification
+from kronicle_shims.front.settings import Settings
 from kronicle_shims.gate.scope import inside
 from kronicle_shims.git import aliases
 
@@ -25,14 +28,31 @@ class Command(NamedTuple):
     env: Mapping[str, str] = MappingProxyType({})
 
     @classmethod
-    def of(cls, argv: Sequence[str], cwd: str, env: Mapping[str, str], world: Sequence[str] = ()) -> Self:
-        kind = classify(argv, cwd, env, world) if argv else Classification(True, "", cwd, "", ())
-        return cls(argv, kind, env)
+    def of(
+        cls,
+        argv: Sequence[str],
+        cwd: str,
+        env: Mapping[str, str],
+        settings: Settings | None = None,
+        *,
+        named: bool = True,
+    ) -> Self:
+        if not argv:
+            return cls(argv, Classification(True, "", cwd, "", ()), env)
+        return cls(
+            argv, action.judge(argv, cwd, env, settings or Settings(), aliases.look_up, named=named), env
+        )
+
+    @classmethod
+    def asked_by(cls, request: Request) -> Self:
+        return cls.of(
+            request.argv, request.folder(), request.env, request.settings, named=request.layer != HOST
+        )
 
     def is_named_by(self, phrases: Sequence[str]) -> bool:
         """No phrases name every command."""
         return not (phrases and self.argv) or any(
-            rules.matches(phrase, self.argv, self.kind) for phrase in phrases
+            action.is_named(phrase, self.argv, self.kind) for phrase in phrases
         )
 
     def acts_in(self, folder: str) -> bool:

@@ -80,6 +80,8 @@ def reaches(freeze: Freeze, scope: Scope, command: Command | None, relied: Itera
     """Outside any repository, a project's freeze binds those who rely on that project's documents."""
     if command is not None and not command.is_named_by(freeze.commands):
         return False
+    if command is not None and command.kind.unsure and not freeze.commands:
+        return False  # No read clears a freeze, so a wrong guess would stop local work for hours.
     if freeze.project is None or scope.projects:
         return scope.covers(freeze.project)
     return any(freeze.project.is_same(read.git_dir, read.origin) for read in relied)

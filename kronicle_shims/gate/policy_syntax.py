@@ -5,6 +5,7 @@ import re
 from typing import Any
 
 from kronicle_shims.errors import PolicyError
+from kronicle_shims.front import declared
 from kronicle_shims.ledger.outputs import defined
 from kronicle_shims.text.decode import NotText, decode
 
@@ -14,6 +15,9 @@ TEMPLATE = """\
 
 # Refuse when a document that the caller relies on has changed on this ref, and is not merged here yet.
 # upstream = "origin/main"
+
+# More commands, scripts and MCP tools that change the world, besides those that kronicle knows.
+# world = ["make sync", "./scripts/rotate-keys.sh", "mcp:wiki/*"]
 
 # By default a document gates every world-changing command of those who have read it.
 # Instruction files (CLAUDE.md, AGENTS.md, ...) always do. Repeat this table as needed.
@@ -37,8 +41,11 @@ def parse(path: str, data: bytes) -> dict[str, Any]:
     import tomllib  # It is slow to import, and most projects have no policy.
 
     try:
-        table = tomllib.loads(decode(data))
-        _known_keys("", table, ("upstream", "document"))
+        table = tomllib.loads(text := decode(data))
+        if "local" in table:
+            raise _Mistake("local", "is not for a repository to say: use `kronicle shim install --local`")
+        _known_keys("", table, ("upstream", "world", "document"))
+        _check_world(table.get("world", []), text)
         return {"upstream": _upstream(table), "rules": _rules(table.get("document", []))}
     except (NotText, ValueError, RecursionError) as error:
         raise PolicyError(f"{path} is not valid TOML: {error}. Correct it.") from None
@@ -57,6 +64,17 @@ def _upstream(table: dict[str, Any]) -> str:
     if "upstream" in table and not (isinstance(ref, str) and _REF.fullmatch(ref)):
         raise _Mistake("upstream", 'must be the name of a git ref, such as "origin/main"')
     return str(ref)
+
+
+def _check_world(phrases: object, text: str) -> None:
+    """`front/declared.py` is what reads them."""
+    if phrases == []:
+        return
+    if phrases != declared.phrases(text):
+        raise _Mistake("world", 'must be a list of phrases without escapes, such as ["make sync"]')
+    for phrase in declared.phrases(text):
+        if not declared.may_name(phrase):
+            raise _Mistake("world", f'cannot have "{phrase}", which an agent needs in order to read')
 
 
 def _rules(tables: object) -> list[dict[str, Any]]:

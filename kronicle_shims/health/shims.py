@@ -8,11 +8,11 @@ from dataclasses import dataclass
 
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.front import locations
-from kronicle_shims.front.settings import DEFAULT_TOOLS, Settings, load
+from kronicle_shims.front.settings import Settings, load
 from kronicle_shims.health.finding import Finding, Severity
 from kronicle_shims.shims import env, githook, hookplace, launcher, layout, sh
+from kronicle_shims.shims import tools as listed
 from kronicle_shims.shims.lookup import find_real, on_path
-from kronicle_shims.shims.options import world_tools
 
 
 @dataclass(frozen=True)
@@ -120,7 +120,7 @@ def _broken_files(shim_dir: str, tools: list[ShimmedTool]) -> Iterator[Finding]:
 def _unguarded_tools(
     shim_dir: str, tools: list[ShimmedTool], settings: Settings, cwd: str
 ) -> Iterator[Finding]:
-    named = [*settings.commands, *world_tools(settings)]
+    named = listed.named(settings)
     for tool in tools:
         if not tool.active and _is_runnable(tool.shim):
             cause = f"{tool.winner} wins on this PATH" if tool.winner else "the shims are not on this PATH"
@@ -128,8 +128,9 @@ def _unguarded_tools(
         if not (tool.real or layout.last_seen(shim_dir, tool.tool) or tool.tool in named):
             yield _problem(f"{tool.tool} is gone, but its shim makes it look installed.", _install(shim_dir))
     shimmed = [tool.tool for tool in tools]
-    for name in () if settings.commands else DEFAULT_TOOLS:
-        if name not in shimmed and (real := find_real(name, cwd)):
+    for name in listed.wanted(shim_dir, settings):
+        has_room = not os.path.lexists(os.path.join(shim_dir, name))
+        if name not in shimmed and has_room and (real := find_real(name, cwd)):
             yield _problem(f"{name} is unguarded: {real} has appeared since the install.", _install(shim_dir))
 
 

@@ -1,4 +1,4 @@
-"""The before-tool layer: the gate's own check, for each plainly world-changing command in a shell line."""
+"""The before-tool layer: the gate's own check, for an MCP call or each command in a line that is not local."""
 
 import os
 
@@ -26,7 +26,7 @@ class Guard:
         self._running: Check | None = None
 
     def check(self, command: SimpleCommand) -> None:
-        self._is_guess = hides_folder(self.agent, command, aliases.look_up)
+        self._is_guess = hides_folder(self.agent.settings, command, aliases.look_up)
         self._running = check = Check(self.agent.request(command), self.timeout)
         if self.agent.parent:
             self._inherit()
@@ -46,7 +46,8 @@ class Guard:
     def _conclude(self, check: Check, verdict: Verdict, *, brief: bool) -> None:
         self.has_shown_changes |= verdict.reason == Reason.PENDING
         if verdict.decision == Outcome.DENY:
-            line = refusal.Line(_shown_line(self.agent.event), self._is_guess)
+            event = self.agent.event
+            line = None if event.mcp_tool else refusal.Line(_shown_line(event), self._is_guess)
             # The first one stands if the diff fails.
             self.refusal = refusal.text(check.request, check.pending, verdict, brief=True, line=line)
             self.refusal = refusal.text(check.request, check.pending, verdict, brief=brief, line=line)

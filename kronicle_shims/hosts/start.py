@@ -11,6 +11,7 @@ from kronicle_shims.hosts.respond import Responder
 from kronicle_shims.hosts.settings.hooks import settings_of
 from kronicle_shims.hosts.settings.outdated import start_notice
 from kronicle_shims.shims.env import SHELLS
+from kronicle_shims.shims.install import refresh
 
 
 class StartResponder(Responder):
@@ -20,6 +21,7 @@ class StartResponder(Responder):
             *super().steps(),
             self._put_shims_on_path,
             self._tell_of_outdated_hooks,
+            self._refresh_shims,
         ]
 
     def has_reads(self) -> bool:
@@ -47,6 +49,10 @@ class StartResponder(Responder):
         if script and os.path.isdir(self.agent.shim_dir):
             with open(script, "ab") as file:
                 file.write(os.fsencode(f"\n{SHELLS['sh'](self.agent.shim_dir)}\n"))
+
+    def _refresh_shims(self) -> None:
+        if not self.event.parent:
+            refresh(self.agent.shim_dir)
 
     def _tell_of_outdated_hooks(self) -> None:
         if not self.event.parent:

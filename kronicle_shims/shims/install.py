@@ -12,16 +12,16 @@ from kronicle_shims.errors import KronicleError, Refused
 from kronicle_shims.files import make_folders, remove, write_atomic
 from kronicle_shims.front import locations
 from kronicle_shims.front import settings as settings_file
-from kronicle_shims.front.settings import DEFAULT_TOOLS, Settings
+from kronicle_shims.front.settings import Settings
 from kronicle_shims.shims import cmd, githook, hookplace, launcher, layout, powershell, relocate, sh
+from kronicle_shims.shims import tools as shimmed
 from kronicle_shims.shims.fastpath import fast_path
-from kronicle_shims.shims.lookup import find_real
-from kronicle_shims.shims.options import InstallRequest, apply, world_tools
+from kronicle_shims.shims.options import InstallRequest, apply
 from kronicle_shims.shims.spec import Shim
 from kronicle_shims.shims.template import fill
 from kronicle_shims.store import creation
 
-__all__ = ["InstallRequest", "Installed", "Uninstalled", "install", "uninstall"]
+__all__ = ["InstallRequest", "Installed", "Uninstalled", "install", "refresh", "uninstall"]
 
 _DIALECTS: dict[str, Callable[[Shim], bytes]] = {"": sh.render, ".cmd": cmd.render, ".ps1": powershell.render}
 
@@ -33,6 +33,7 @@ class Installed:
     launcher: str
     data_dir: str
     tools: list[str]
+    removed: list[str]
     git_hooks: list[str]
     mode: str
     notes: list[str]
@@ -68,17 +69,9 @@ def install(request: InstallRequest) -> Installed:
             f"{shim_dir} cannot go on PATH, as it has `{os.pathsep}` in it. Give another --dir."
         )
     settings = _settings(source, request)
-    named = settings.commands or [tool for tool in DEFAULT_TOOLS if _real(source, tool)]
-    tools = list(dict.fromkeys([*named, *world_tools(settings)]))
-    git = Shim(
-        tool="git",
-        fast_path=fast_path("git"),
-        shim_dir=shim_dir,
-        python=sys.executable,
-        launcher=layout.launcher(shim_dir),
-        data_dir=settings.data_dir,
-        deny_on_error=settings.on_error == "deny",
-    )
+    tools, notes = _with_room(shim_dir, shimmed.wanted(source, settings), settings)
+    removed = [tool for tool in layout.shimmed_tools(source) if tool not in tools]
+    git = _git_shim(shim_dir, settings, sys.executable)
     scripts = _render(git, tools, settings)
     former = layout.written_for(source)
     wanted, unwanted = _hook_folders([shim_dir, former], settings, request)
@@ -90,10 +83,11 @@ def install(request: InstallRequest) -> Installed:
     creation.create(settings.data_dir)
     if request.move:
         relocate.move(source, shim_dir)
-    notes = [note for folder in unwanted for note in githook.remove(folder, former)]
+    notes += [note for folder in unwanted for note in githook.remove(folder, former)]
     remembered = [path for path in settings.git_hooks if os.path.dirname(path) not in unwanted]
     settings.git_hooks = list(dict.fromkeys([*remembered, *(os.path.join(f, githook.NAME) for f in wanted)]))
-    _write_support(shim_dir, settings, tools)
+    _write_support(shim_dir, settings)
+    _write_markers(git, tools)
     for path, script in scripts.items():
         write_atomic(path, script, 0o755)
     _prune(shim_dir, tools, scripts)
@@ -107,7 +101,29 @@ def install(request: InstallRequest) -> Installed:
             "The shims have moved. Run `kronicle setup` again if you use it, so that its hooks follow."
         )
     paths = [hook.path for hook in hooks]
-    return Installed(shim_dir, git.python, git.launcher, git.data_dir, tools, paths, settings.mode, notes)
+    return Installed(
+        shim_dir, git.python, git.launcher, git.data_dir, tools, removed, paths, settings.mode, notes
+    )
+
+
+@_one_at_a_time()
+def refresh(shim_dir: str) -> None:
+    """Adds the shims of tools that have appeared, and rewrites those of another release. It removes nothing.
+
+    The store, the settings and the pre-push hooks stay as they are, and so does another kronicle's install.
+    """
+    settings, present = settings_file.load(shim_dir), layout.shimmed_tools(shim_dir)
+    if not (settings and os.path.isdir(layout.markers(shim_dir)) and launcher.starts_this_package(shim_dir)):
+        return
+    pythons = (layout.python_of(shim_dir, tool) for tool in present)
+    git = _git_shim(shim_dir, settings, next(filter(os.path.isfile, pythons), sys.executable))
+    listed = dict.fromkeys([*present, *shimmed.wanted(shim_dir, settings)])
+    tools = [tool for tool in listed if not _in_the_way(shim_dir, tool, settings)]
+    _write_markers(git, [tool for tool in tools if tool not in present])
+    for path, script in _render(git, tools, settings).items():
+        if layout.text_of(path) != os.fsdecode(script):
+            _write_restore_script(shim_dir)
+            write_atomic(path, script, 0o755)
 
 
 @_one_at_a_time()
@@ -145,9 +161,41 @@ def _settings(shim_dir: str, request: InstallRequest) -> Settings:
     return settings
 
 
-def _real(shim_dir: str, tool: str) -> str:
-    """An install from a shell with a shorter PATH must not take the guard away from the others."""
-    return find_real(tool) or layout.last_seen(shim_dir, tool)
+def _git_shim(shim_dir: str, settings: Settings, python: str) -> Shim:
+    return Shim(
+        tool="git",
+        fast_path=fast_path("git"),
+        shim_dir=shim_dir,
+        python=python,
+        launcher=layout.launcher(shim_dir),
+        data_dir=settings.data_dir,
+        deny_on_error=settings.on_error == "deny",
+    )
+
+
+def _with_room(shim_dir: str, wanted: list[str], settings: Settings) -> tuple[list[str], list[str]]:
+    """The tools whose shims would replace no file, and a note for each of the others."""
+    tools, notes = [], []
+    for tool in wanted:
+        if not (path := _in_the_way(shim_dir, tool, settings)):
+            tools.append(tool)
+        elif tool in (*shimmed.ESSENTIAL, *shimmed.named(settings)):
+            raise Refused(
+                f"{path} is not one of kronicle's shims, so nothing was installed. "
+                f"Give another --dir, or leave {tool} out with --drop."
+            )
+        else:
+            notes.append(f"{tool} has no shim, since {path} is not one of kronicle's.")
+    return tools, notes
+
+
+def _in_the_way(shim_dir: str, tool: str, settings: Settings) -> str:
+    paths = (os.path.join(shim_dir, tool + ending) for ending in _endings(settings))
+    return next((path for path in paths if os.path.lexists(path) and not layout.is_ours(path)), "")
+
+
+def _endings(settings: Settings) -> list[str]:
+    return list(_DIALECTS) if settings.windows else [""]
 
 
 def _own_command() -> str:
@@ -160,14 +208,8 @@ def _render(git: Shim, tools: list[str], settings: Settings) -> dict[str, bytes]
     scripts = {}
     for tool in tools:
         shim = replace(git, tool=tool, fast_path=fast_path(tool, settings.world))
-        for ending in _DIALECTS if settings.windows else [""]:
-            path = os.path.join(git.shim_dir, tool + ending)
-            if os.path.lexists(path) and not layout.is_ours(path):
-                raise Refused(
-                    f"{path} is not one of kronicle's shims, so nothing was installed. "
-                    f"Give another --dir, or leave {tool} out with --commands."
-                )
-            scripts[path] = _DIALECTS[ending](shim)
+        for ending in _endings(settings):
+            scripts[os.path.join(git.shim_dir, tool + ending)] = _DIALECTS[ending](shim)
     return scripts
 
 
@@ -228,14 +270,21 @@ def _check_writable(paths: Iterable[str]) -> None:
             )
 
 
-def _write_support(shim_dir: str, settings: Settings, tools: list[str]) -> None:
+def _write_support(shim_dir: str, settings: Settings) -> None:
     make_folders(layout.markers(shim_dir))
     settings_file.save(shim_dir, settings)
     write_atomic(layout.launcher(shim_dir), launcher.render(shim_dir), 0o644)
+    _write_restore_script(shim_dir)
+
+
+def _write_restore_script(shim_dir: str) -> None:
     write_atomic(layout.restore_script(shim_dir), fill("restore.bash", {}).encode(), 0o644)
+
+
+def _write_markers(git: Shim, tools: list[str]) -> None:
     for tool in tools:
-        marker = layout.marker(sys.executable, _real(shim_dir, tool))
-        write_atomic(os.path.join(layout.markers(shim_dir), tool), marker, 0o644, sync=False)
+        marker = layout.marker(git.python, shimmed.real(git.shim_dir, tool))
+        write_atomic(os.path.join(layout.markers(git.shim_dir), tool), marker, 0o644, sync=False)
 
 
 def _prune(shim_dir: str, tools: Iterable[str], scripts: Iterable[str]) -> None:

@@ -30,6 +30,12 @@ def starts(python: str, shim_dir: str) -> bool:
     return done.stdout.strip() == b"loaded"
 
 
+def starts_this_package(shim_dir: str) -> bool:
+    """Whether the launcher was written for this folder, and loads the kronicle that is running."""
+    is_named = ascii(_folders()[0]) in layout.text_of(layout.launcher(shim_dir))
+    return is_named and layout.written_for(shim_dir) == shim_dir
+
+
 def _folders() -> list[str]:
     specs = (importlib.util.find_spec(name) for name in _PACKAGES)
     found = [os.path.dirname(os.path.dirname(spec.origin)) for spec in specs if spec and spec.origin]

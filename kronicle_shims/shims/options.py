@@ -7,9 +7,12 @@ from dataclasses import dataclass
 
 from kronicle_shims.errors import KronicleError, Refused
 from kronicle_shims.front import locations
+from kronicle_shims.front.hosts import MCP
 from kronicle_shims.front.settings import Settings
+from kronicle_shims.shims import tools
 
 _TOOL_NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.+-]{0,99}")
+_MCP_PATTERN = re.compile(rf"{MCP}[^/]+(/\S+)?")
 
 
 @dataclass(frozen=True)
@@ -18,7 +21,11 @@ class InstallRequest:
     data_dir: str | None = None
     store: str | None = None
     commands: Sequence[str] | None = None
+    add: Sequence[str] | None = None
+    drop: Sequence[str] | None = None
     world: Sequence[str] | None = None
+    local: Sequence[str] | None = None
+    unknown: str | None = None
     mode: str | None = None
     on_timeout: str | None = None
     on_error: str | None = None
@@ -35,12 +42,13 @@ class InstallRequest:
 def apply(request: InstallRequest, settings: Settings) -> None:
     if request.pending_actors and request.all_readers:
         raise KronicleError("--pending-actor and --all-readers exclude each other. Give one of them.")
-    for name in ("mode", "on_timeout", "on_error", "all_readers", "fetch_seconds", "windows"):
+    for name in ("mode", "on_timeout", "on_error", "all_readers", "fetch_seconds", "windows", "unknown"):
         if (value := getattr(request, name)) is not None:
             setattr(settings, name, value)
-    for name in ("commands", "world", "pending_actors"):
+    for name in ("commands", "world", "local", "pending_actors"):
         if (values := getattr(request, name)) is not None:
-            setattr(settings, name, list(dict.fromkeys(" ".join(v.split()) for v in values if v.strip())))
+            setattr(settings, name, _tidy(values))
+    _change_list(request, settings)
     if request.all_readers:
         settings.pending_actors = []
     if settings.pending_actors:
@@ -48,12 +56,25 @@ def apply(request: InstallRequest, settings: Settings) -> None:
     if request.store is not None:
         settings.store = request.store and locations.without_password(request.store)
     settings.data_dir = _store(request, settings)
-    for tool in (*settings.commands, *world_tools(settings)):
+    for tool in (*tools.named(settings), *settings.dropped):
         _check_name(tool)
+    for phrase in (*settings.world, *settings.local):
+        if phrase.startswith(MCP) and not _MCP_PATTERN.fullmatch(phrase):
+            raise KronicleError(f"`{phrase}` names no MCP tool. Write it as in mcp:github/merge_*.")
 
 
-def world_tools(settings: Settings) -> list[str]:
-    return [phrase.split()[0] for phrase in settings.world if phrase.strip()]
+def _tidy(values: Sequence[str]) -> list[str]:
+    return list(dict.fromkeys(" ".join(value.split()) for value in values if value.strip()))
+
+
+def _change_list(request: InstallRequest, settings: Settings) -> None:
+    add, drop = _tidy(request.add or ()), _tidy(request.drop or ())
+    if both := [tool for tool in add if tool in drop]:
+        raise KronicleError(f"{both[0]} is in both --add and --drop. Leave it out of one.")
+    if request.commands is not None:
+        settings.added, settings.dropped = [], []
+    settings.added = [tool for tool in _tidy([*settings.added, *add]) if tool not in drop]
+    settings.dropped = [tool for tool in _tidy([*settings.dropped, *drop]) if tool not in add]
 
 
 def _store(request: InstallRequest, settings: Settings) -> str:
@@ -75,7 +96,7 @@ def _store(request: InstallRequest, settings: Settings) -> str:
 def _check_name(tool: str) -> None:
     if tool == "kronicle":
         raise KronicleError(
-            "kronicle cannot stand in front of itself. Leave it out of --commands and --world."
+            "kronicle cannot stand in front of itself. Leave it out of --commands, --add and --world."
         )
     if not _TOOL_NAME.fullmatch(tool):
         raise KronicleError(

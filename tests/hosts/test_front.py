@@ -11,7 +11,7 @@ from tests.support.host_payloads import AGENTS, Claude, Copilot, Cursor, Gemini
 
 ORDINARY_CALL = {
     "": "entry errors files front times",
-    "front.": "calls clearance hook hosts identity jsonlite locations overlap payload request settings",
+    "front.": "calls clearance declared hook hosts identity jsonlite locations overlap payload request settings",
 }
 STANDARD = {"__future__", "os", "posixpath", "genericpath", "stat", "_stat", "_collections_abc", "gc"}
 STANDARD |= {"errno", "_json", "_blake2", "kronicle_shims"}

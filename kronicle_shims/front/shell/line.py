@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 
 from kronicle_shims.files import native
+from kronicle_shims.front import action
 from kronicle_shims.front.hook import PRINTERS, Agent, are_no_documents
 from kronicle_shims.front.payload import BEFORE_TOOL
-from kronicle_shims.front.rules.classify import classify
+from kronicle_shims.front.rules.programs import LOCAL
 from kronicle_shims.front.rules.table import tool_name
 from kronicle_shims.front.shell.commands import EXPANDING, SimpleCommand, simple_commands
 
@@ -16,7 +17,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from kronicle_shims.front.request import Request
-    from kronicle_shims.front.rules.classify import Aliases
+    from kronicle_shims.front.rules.classify import Aliases, Classification
+    from kronicle_shims.front.settings import Settings
 
 _MOVERS = ("cd", "pushd", "popd", "chdir", "-location", "sl ")
 _ELSEWHERE = "x/" * 16  # Deep, so that a `..` after it does not lead back.
@@ -36,6 +38,8 @@ def follow(agent: Agent, epoch: str, aliases: Aliases, all_pass: Callable[[list[
 
 def commands_of(agent: Agent) -> list[SimpleCommand]:
     event, call = agent.event, agent.call
+    if event.mcp_tool:
+        return [SimpleCommand([event.mcp_tool], event.cwd, {})]
 
     def starting_in(folder: str) -> list[SimpleCommand]:
         return simple_commands(event.command, folder, in_powershell=event.in_powershell)
@@ -54,20 +58,32 @@ def commands_of(agent: Agent) -> list[SimpleCommand]:
 
 
 def to_check(agent: Agent, commands: list[SimpleCommand], aliases: Aliases) -> list[SimpleCommand]:
-    """Those that plainly change the world. Where the line hides the verb or the folder, only the shim can tell.
+    """Those that are not local. Where the line hides the verb or the folder, only the shim can tell.
 
-    If no shim will run, the last folder that is known has to do: the other choice is no check at all.
+    If no shim will run, what the line does show has to do: the other choice is no check at all.
     """
     return [
         command
         for command in commands
-        if tool_name(command.argv[0]) in agent.guarded_tools
-        and not _hides_verb(command)
-        and classify(
-            command.argv, command.cwd, {**os.environ, **command.env}, agent.settings.world, aliases
-        ).world
-        and not (hides_folder(agent, command, aliases) and _meets_shim(agent, command))
+        if judge(agent.settings, command, aliases).label != LOCAL
+        and not (leaves_open(agent.settings, command, aliases) and _meets_shim(agent, command))
     ]
+
+
+def judge(settings: Settings, command: SimpleCommand, aliases: Aliases) -> Classification:
+    env = {**os.environ, **command.env}
+    return action.judge(command.argv, command.cwd, env, settings, aliases, named=False)
+
+
+def leaves_open(settings: Settings, command: SimpleCommand, aliases: Aliases) -> bool:
+    return _hides_verb(command) or hides_folder(settings, command, aliases)
+
+
+def avoids_path(command: SimpleCommand) -> bool:
+    """Whether its program is found in some other way than on the shell's own PATH."""
+    return (
+        command.other_path or "PATH" in map(str.upper, command.env) or bool(os.path.dirname(command.argv[0]))
+    )
 
 
 def askers(commands: list[SimpleCommand], checked: list[SimpleCommand]) -> list[str]:
@@ -76,19 +92,17 @@ def askers(commands: list[SimpleCommand], checked: list[SimpleCommand]) -> list[
     return [tool_name(command.argv[0]) for command in checked + own]
 
 
-def hides_folder(agent: Agent, command: SimpleCommand, aliases: Aliases) -> bool:
+def hides_folder(settings: Settings, command: SimpleCommand, aliases: Aliases) -> bool:
     """Whether it would act somewhere else if what the line leaves open had another value."""
     if not (command.unexpanded or command.cwd_is_guess or command.env):
         return False
-
-    def target(argv: list[str], cwd: str, env: dict[str, str]) -> str:
-        return classify(argv, cwd, {**os.environ, **env}, agent.settings.world, aliases).target
 
     other = str.maketrans(dict.fromkeys(EXPANDING, _ELSEWHERE))
     argv = [word.translate(other) for word in command.argv] if command.unexpanded else command.argv
     cwd = os.path.join(command.cwd, _ELSEWHERE) if command.cwd_is_guess else command.cwd
     env = {name: value.translate(other) for name, value in command.env.items()}
-    return target(argv, cwd, env) != target(command.argv, command.cwd, command.env)
+    otherwise = judge(settings, SimpleCommand(argv, cwd, env), aliases)
+    return otherwise.target != judge(settings, command, aliases).target
 
 
 def _hides_verb(command: SimpleCommand) -> bool:
@@ -98,7 +112,7 @@ def _hides_verb(command: SimpleCommand) -> bool:
 
 def _meets_shim(agent: Agent, command: SimpleCommand) -> bool:
     event, program = agent.event, command.argv[0]
-    if command.other_path or "PATH" in map(str.upper, command.env) or os.path.dirname(program):
+    if avoids_path(command):
         return False
     if not any(os.path.isfile(os.path.join(agent.shim_dir, program + end)) for end in ("", ".cmd")):
         return False

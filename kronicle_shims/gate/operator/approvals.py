@@ -10,6 +10,7 @@ from collections.abc import Sequence
 
 from kronicle_shims import times
 from kronicle_shims.front.request import HOST, PRE_PUSH, PULSE, SHIM
+from kronicle_shims.front.rules import mcp
 from kronicle_shims.front.rules.table import tool_name
 from kronicle_shims.front.secrets.masking import mask_argv
 from kronicle_shims.gate import freezes, parent_git
@@ -43,6 +44,8 @@ class Attempt:
 
 def recorded(argv: Sequence[str]) -> list[str]:
     """The form in which commands are chained and compared."""
+    if argv and mcp.is_call(argv[0]):
+        return [mcp.plain(argv[0])]
     words = mask_argv([tool_name(argv[0]), *argv[1:]]) if argv else []
     return [word.encode(errors="backslashreplace").decode() for word in words]
 

@@ -20,13 +20,23 @@ def _split(_context: click.Context, _option: click.Parameter, given: tuple[str, 
 _LIST: dict[str, Any] = {"multiple": True, "callback": _split}
 
 
-@click.command("install", epilog='Example: kronicle shim install --git-hook --world "make release"')
+@click.command("install", epilog='Example: kronicle shim install --git-hook --world "make sync"')
 @dir_option
 @data_dir_option
+@click.option("--add", metavar="A,B", help="Shim these tools too.", **_LIST)
+@click.option("--drop", metavar="A,B", help="Do not shim these.", **_LIST)
 @click.option(
-    "--commands", metavar="A,B", help='The tools to shim. "": the default ones that exist.', **_LIST
+    "--commands", metavar="A,B", help='Shim exactly these. "": every installed tool with rules.', **_LIST
 )
-@click.option("--world", metavar="WORDS,...", help='More commands to check, such as "make release".', **_LIST)
+@click.option(
+    "--world", metavar="WORDS,...", help='More to check, such as "make sync" or "mcp:wiki/*".', **_LIST
+)
+@click.option("--local", metavar="WORDS,...", help="What is never checked, written as for --world.", **_LIST)
+@click.option(
+    "--unknown",
+    type=click.Choice(["allow", "check"]),
+    help="For a program that is not known to be local. Default: allow.",
+)
 @click.option("--mode", type=click.Choice(["deny", "warn"]), help="When something is pending. Default: deny.")
 @click.option("--on-timeout", type=_POLICY, help="When the check times out. Default: allow.")
 @click.option("--on-error", type=_POLICY, help="When the check breaks. Default: allow.")
@@ -52,13 +62,23 @@ def command(fetch: str | None, as_json: bool, **options: Any) -> None:
         warn("the password in --store was not saved. Give it in PGPASSWORD or ~/.pgpass.")
     if as_json:
         where = {"dir": done.shim_dir, "data_dir": done.data_dir}
-        emit_json({**where, "tools": done.tools, "git_hooks": done.git_hooks, "notes": done.notes})
+        emit_json(
+            {
+                **where,
+                "tools": done.tools,
+                "removed": done.removed,
+                "git_hooks": done.git_hooks,
+                "notes": done.notes,
+            }
+        )
     else:
         _describe(done)
 
 
 def _describe(done: Installed) -> None:
     say(f"Installed {count(len(done.tools), 'shim')} in {done.shim_dir}: {', '.join(done.tools) or 'none'}")
+    if done.removed:
+        say(f"Removed {count(len(done.removed), 'shim')}: {', '.join(done.removed)}")
     say(f"Store: {done.data_dir} ({done.mode} mode)")
     for line in [*(f"Hook: {path}" for path in done.git_hooks), *done.notes]:
         say(line)
