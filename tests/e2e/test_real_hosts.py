@@ -20,7 +20,7 @@ def set_up(kind, project, *flags, **env):
     host = kind(project)
     project.write(host.instructions, "# Rules\n\nRelease from main.\n")
     project.write("docs/deploy.md", RUNBOOK)
-    project.write("release.sh", "git push\n")
+    project.write("finish.sh", "git push\n")
     project.run("git init -q --bare ../remote.git && git remote add origin ../remote.git").ok()
     project.run("git push -qu origin main && git add . && git commit -qm work").ok()
     project.kronicle("setup", host.name, *flags, **env).ok()
@@ -40,7 +40,7 @@ def test_a_push_is_refused_until_the_changed_instructions_are_read(project, kind
     run = host.run(
         [
             {**push, "meanwhile": f"sed -i 's/from main/after the audit/' {host.instructions}"},
-            host.shell("sh release.sh"),  # Only the shim can see this one.
+            host.shell("sh finish.sh"),  # Only the shim can see this one.
             {
                 **host.read(host.instructions),
                 "meanwhile": "git -C ../remote.git log --format=%s > ../log",
@@ -68,7 +68,7 @@ def test_its_own_edit_passes_and_anothers_is_told_early(project, kind):
             {**host.shell("true"), "meanwhile": "sed -i s/undo/revert/ docs/deploy.md"},
             host.shell("true"),
             host.shell("kronicle read --pending"),
-            host.shell("sh release.sh"),
+            host.shell("sh finish.sh"),
         ]
     )
     assert "status 0" in run.answer_to(2)
@@ -141,14 +141,14 @@ def test_a_nested_instruction_file_counts_once_the_host_has_loaded_it(project, k
     # Claude does not wait for the hook that reports it.
     wait = "for _ in $(seq 300); do grep -qa 'blue pool' $XDG_DATA_HOME/*/ledger* && break; sleep 0.1; done"
     change = f"{wait}; sed -i s/blue/green/ app/{host.instructions}"
-    run = host.run([host.read("app/main.py"), {**host.shell("sh release.sh"), "meanwhile": change}])
+    run = host.run([host.read("app/main.py"), {**host.shell("sh finish.sh"), "meanwhile": change}])
     assert REFUSED in run.answer_to(1) and not has_landed(project)
 
 
 def test_a_claude_sub_agent_reads_for_itself_and_not_for_its_parent(project):
     host = set_up(Claude, project)
     task = {"description": "x", "prompt": "x", "subagent_type": "general-purpose", "run_in_background": False}
-    release = host.shell("sh release.sh")
+    release = host.shell("sh finish.sh")
     delegate = {"tool": "Agent", "input": task, "meanwhile": "sed -i s/main/staging/ CLAUDE.md"}
     run = host.run([delegate, release, host.shell("kronicle read --pending"), release, {"say": "x"}, release])
     assert REFUSED in run.answer_to(1)
@@ -158,7 +158,7 @@ def test_a_claude_sub_agent_reads_for_itself_and_not_for_its_parent(project):
 
 def test_a_copilot_sub_agent_two_deep_is_refused_until_it_reads(project):
     host = set_up(Copilot, project)
-    release = host.shell("sh release.sh")
+    release = host.shell("sh finish.sh")
     first = {**host.delegate(), "meanwhile": f"sed -i s/main/staging/ {host.instructions}"}
     steps = [first, host.delegate(), host.shell("git push"), release, host.shell("kronicle read --pending")]
     run = host.run([*steps, release, {"say": "x"}, {"say": "x"}, release])
@@ -168,7 +168,7 @@ def test_a_copilot_sub_agent_two_deep_is_refused_until_it_reads(project):
 
 def test_claude_is_told_that_nothing_in_a_denied_line_ran(project):
     host = set_up(Claude, project)
-    project.write("release.sh", "git push --follow-tags\n")
+    project.write("finish.sh", "git push --follow-tags\n")
     line = host.shell("git commit -am fix && git push")
     read = {**host.shell("kronicle read --pending"), "meanwhile": "git log -1 --format=%s > ../log"}
     run = host.run([{**line, "meanwhile": "sed -i s/main/staging/ CLAUDE.md"}, read, line])
@@ -223,7 +223,7 @@ def test_a_read_in_codexs_sandbox_counts_when_the_store_is_read_only(project):
     host = set_up(Codex, project)
     config = project.sandbox.home / ".codex/config.toml"
     config.write_text(re.sub(r"writable_roots.*", "", config.read_text()))
-    release = host.shell("sh release.sh")
+    release = host.shell("sh finish.sh")
     change = "sed -i s/main/staging/ AGENTS.md"
     run = host.run([{**release, "meanwhile": change}, host.shell("kronicle read --pending"), release])
     assert REFUSED in run.answer_to(0)

@@ -25,8 +25,8 @@ def test_a_changed_instruction_file_is_told_once_and_refused_until_it_is_read(gu
     assert denied.exit_code is None
     assert denied.stderr.startswith("kronicle: did NOT run `cd docs && git push`")
     assert "{+staging" in denied.stderr
-    guarded.write("release.sh", "git push\n")
-    assert agent.shell("sh release.sh").exit_code == 77
+    guarded.write("finish.sh", "git push\n")
+    assert agent.shell("sh finish.sh").exit_code == 77
     agent.shell(denied.stderr.splitlines()[-1]).ok()
     agent.shell("git push").ok()
 

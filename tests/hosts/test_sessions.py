@@ -151,15 +151,15 @@ def test_cursor_and_copilot_load_what_their_documentation_says(project, host, lo
 def test_two_windows_are_two_actors(guarded, kind):
     old = gone_stale(kind, guarded, session="old")
     new = kind(guarded, session="new").start()
-    guarded.write("release.sh", "git push\n")
-    assert [agent.shell("sh release.sh").exit_code for agent in (new, old, new)] == [0, 77, 0]
+    guarded.write("finish.sh", "git push\n")
+    assert [agent.shell("sh finish.sh").exit_code for agent in (new, old, new)] == [0, 77, 0]
 
 
 def test_a_shell_that_could_be_either_window_answers_for_both(guarded):
     old = gone_stale(Gemini, guarded, session="old")
     new = Gemini(guarded, session="new").start()
     for agent in (old, new):
-        agent.before("sh release.sh")
+        agent.before("sh finish.sh")
     assert new.run("git push").exit_code == 77
     new.shell("git push").ok()
 
@@ -174,7 +174,7 @@ def test_a_shell_that_could_be_either_window_answers_for_both(guarded):
 )
 def test_a_shell_whose_id_no_hook_has_heard_is_the_agent_whose_call_is_running(guarded, kind, env):
     agent = gone_stale(kind, guarded)
-    agent.before("sh release.sh")
+    agent.before("sh finish.sh")
     assert agent.run("git push", **env).exit_code == 77
     kind(guarded, session="other").start()
     agent.run("git push", **env).ok()
