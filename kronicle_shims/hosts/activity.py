@@ -1,5 +1,6 @@
 """What an event says that the agent was shown and wrote, in the same words for every host."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -40,10 +41,19 @@ class Activity(NamedTuple):
     excluded: Sequence[str] = ()  # ... but for those that match one of these.
     edited: Sequence[Edited] = ()
     deleted: Sequence[str] = ()
+    skills: Sequence[str] = ()  # The names of skills and slash commands that the host has loaded.
+    agent_type: str = ""  # That of a sub-agent that it has started.
+    expanded: str = ""  # A prompt that may be the text of a slash command.
 
     @property
     def names_files(self) -> bool:
-        return bool(self.loaded or self.shown or self.patterns or self.edited or self.deleted)
+        definitions = self.skills or self.agent_type or self.expanded
+        return bool(self.loaded or self.shown or self.patterns or self.edited or self.deleted or definitions)
+
+
+def typed(prompt: str, sign: str) -> list[str]:
+    """The names that follow `sign` at the start of a word."""
+    return re.findall(rf"(?<![^\s(\[`]){re.escape(sign)}(\w[\w-]*(?::[\w-]+)*)(?![\w/:-])", prompt)
 
 
 def last_line(first: int, count: int | None) -> int | None:

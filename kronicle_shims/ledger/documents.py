@@ -127,6 +127,13 @@ def by_path(store: Store, real_path: str) -> Document | None:
     return _newest(select(store, "path = ?", (real_path,)))
 
 
+def tracked_paths(store: Store, *, unless_ending: tuple[str, ...]) -> list[str]:
+    """Unchecked, and so quick enough for a hook."""
+    where = f"state IN ('{TRACKED}', '{MISSING}')" + " AND lower(path) NOT LIKE ?" * len(unless_ending)
+    rows = store.query(f"SELECT path FROM documents WHERE {where}", [f"%{end}" for end in unless_ending])
+    return [str(path) for (path,) in rows]
+
+
 def of_projects(projects: Sequence[Project], store: Store) -> tuple[str, list[str]]:
     """An SQL condition, and its parameters, for the documents of any of these projects."""
     terms = [("git_dir", project.git_dir) for project in projects]

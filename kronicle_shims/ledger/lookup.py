@@ -11,10 +11,11 @@ from kronicle_shims.ledger.outputs import kinds, latest
 from kronicle_shims.ledger.outputs.latest import Renew
 from kronicle_shims.ledger.outputs.source import NoOutput, Output
 from kronicle_shims.ledger.readers import record_read
-from kronicle_shims.ledger.readers.record_read import Shown
+from kronicle_shims.ledger.readers.record_read import Glimpse, Shown
 from kronicle_shims.ledger.sources import Source
 from kronicle_shims.store.base import Store
 from kronicle_shims.store.workspace import Workspace
+from kronicle_shims.text.blocks import split
 
 
 class Opened(NamedTuple):
@@ -77,7 +78,10 @@ def find_slug(workspace: Workspace, slug: str) -> tuple[Store, Document] | None:
     return (workspace.local, local) if local else None
 
 
-def record(workspace: Workspace, actor: str, opened: Sequence[Opened], *, via: str) -> None:
+def record(
+    workspace: Workspace, actor: str, opened: Sequence[Opened], *, via: str, is_sure: bool = True
+) -> None:
+    """Unless it `is_sure` that the actor got the texts, they are guarded and nothing is cleared."""
     for store in dict.fromkeys(item.store for item in opened):
         with store.writing():
             shown: dict[str, Shown] = {}
@@ -88,4 +92,7 @@ def record(workspace: Workspace, actor: str, opened: Sequence[Opened], *, via: s
                 if document.doc_id in shown:  # By another name.
                     record_read.record(store, actor, [shown[document.doc_id]], via=via)
                 shown[document.doc_id] = Shown(document, item.source)
+                if not is_sure:
+                    glimpse = Glimpse(unsure=range(len(split(item.text, document.is_markdown))))
+                    shown[document.doc_id] = Shown(document, item.source, ordinals=(), glimpse=glimpse)
             record_read.record(store, actor, list(shown.values()), via=via)

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 
 from kronicle_shims.text.align import UNCHANGED, Alignment, Edit
-from kronicle_shims.text.blocks import Block
+from kronicle_shims.text.blocks import Block, source
 from kronicle_shims.text.sequences import Pair, interleave, shared_ends
 
 
@@ -68,6 +68,29 @@ def learn(view: View, current: Sequence[Block], shown: Collection[int], markdown
     if current and shown.issuperset(range(len(current))):
         return whole_view(current)
     return absorb(view, compare(view, current, markdown), current, shown, told=())
+
+
+def learn_glimpse(
+    view: View,
+    current: Sequence[Block],
+    markdown: bool,
+    sure: Collection[int],
+    unsure: Collection[int],
+    removed: Collection[str],
+) -> View:
+    """`learn`, for pieces of an output. An `unsure` block is relied on from now on, but clears no change.
+
+    A block of the view is known to be gone if a diff showed all of its lines as `removed`.
+    """
+    alignment = compare(view, current, markdown)
+    pending, gone = pending_edits(view, alignment), {"", *removed}
+    shown = {*sure, *set(unsure).difference(edit.new for edit in pending)}
+    lost = (edit.old for edit in pending if edit.new is None and edit.old is not None)
+    told = [
+        i for i in lost if removed and gone.issuperset(map(str.rstrip, source(view.blocks[i]).split("\n")))
+    ]
+    learnt = absorb(view, alignment, current, shown, told)
+    return View(learnt.blocks, learnt.seen, learnt.whole or len({*sure, *unsure}) == len(current))
 
 
 def absorb(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from kronicle_shims.git import history, projects
 from kronicle_shims.ledger import documents, events
@@ -17,6 +18,17 @@ from kronicle_shims.text import view as views
 from kronicle_shims.text import viewcode
 from kronicle_shims.text.blocks import Block, split
 from kronicle_shims.text.view import View
+
+
+class Glimpse(NamedTuple):
+    """What pieces of an output add to the blocks that were shown: see `views.learn_glimpse`.
+
+    With `owes_all`, the actor answers from now on for the whole document, seen or not.
+    """
+
+    unsure: Sequence[int] = ()
+    removed: Sequence[str] = ()
+    owes_all: bool = False
 
 
 class Shown:
@@ -36,8 +48,9 @@ class Shown:
         edited_from: str | None = None,
         advisory: bool = False,
         event_hash: str = "",
+        glimpse: Glimpse | None = None,
     ) -> None:
-        self.event_hash = event_hash
+        self.event_hash, self.glimpse = event_hash, glimpse
         self.document, self.source, self.edited_from, self.advisory = document, source, edited_from, advisory
         self.ordinals = None if ordinals is None else set(ordinals)
 
@@ -179,8 +192,9 @@ def _leads_to(path: str, document: Document) -> bool:
 
 
 def _learn_part(store: Store, item: Shown, before: Read | None, read: Read) -> None:
-    if item.ordinals is not None and (before is None or before.seq == read.seq):
-        code = viewcode.add_seen(before.view if before else None, item.ordinals)
+    unsure, removed, owes_all = item.glimpse or Glimpse()
+    if item.ordinals is not None and not owes_all and (before is None or before.seq == read.seq):
+        code = viewcode.add_seen(before.view if before else None, [*item.ordinals, *unsure])
         if code is not None:
             read.view = code
             return
@@ -189,7 +203,11 @@ def _learn_part(store: Store, item: Shown, before: Read | None, read: Read) -> N
     current = split(documents.text_at(store, read.seq), markdown)
     if item.edited_from is not None:
         view = views.learn_own_edit(view, split(item.edited_from, markdown), current, markdown)
-    if item.ordinals is not None:
+    if owes_all and not view.whole:
+        view = views.whole_view([block for block, seen in zip(view.blocks, view.seen, strict=True) if seen])
+    if item.glimpse is not None:
+        view = views.learn_glimpse(view, current, markdown, item.ordinals or (), unsure, removed)
+    elif item.ordinals is not None:
         view = views.learn(view, current, item.ordinals, markdown)
     set_view(read, view, current, markdown, before)
 

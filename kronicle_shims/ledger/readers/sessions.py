@@ -1,20 +1,27 @@
 """An agent's life in the store: what it loads at its start and later, and its end."""
 
+import json
 import os
 
-from kronicle_shims import times
+from kronicle_shims import globs, times
 from kronicle_shims.front import calls
 from kronicle_shims.ledger import documents, retention
 from kronicle_shims.ledger.readers import actors, reads
+from kronicle_shims.ledger.readers.actors import Actor
 from kronicle_shims.ledger.readers.reads import Read
 from kronicle_shims.store.base import Store
 from kronicle_shims.store.workspace import Workspace
 
 LAUNCHED_IN, _PARENT = "launched_in", "parent"
+_LAUNCHED_AFTER = "launched_after"  # The id of its newest read from before its latest launch.
+LAUNCH = "launch"  # The `via` of those that came with it.
 
 
 def wake(workspace: Workspace, actor_id: str, parent: str = "") -> None:
-    """A new sub-agent acts on what its parent believed, so it starts with a copy of those reads."""
+    """A new sub-agent acts on what its parent believed, so it starts with a copy of those reads.
+
+    But a host hands it the instruction files as they were at the launch, whatever the parent has read since.
+    """
     store = workspace.local
     with store.writing():
         actor = actors.get(store, actor_id)
@@ -26,8 +33,22 @@ def wake(workspace: Workspace, actor_id: str, parent: str = "") -> None:
             actor.set_note(_PARENT, parent)
         actors.save(store, actor)
         if elder:
-            copies = [Read(actor_id, *item.read.row()[1:]) for item in reads.of_actor(store, elder)]
+            copies = [Read(actor_id, *read.row()[1:]) for read in _handed_down(store, elder)]
             reads.change(store, actor_id, put=copies)
+
+
+def _handed_down(store: Store, parent: Actor) -> list[Read]:
+    held = [item.read for item in reads.of_actor(store, parent)]
+    if (after := parent.note(_LAUNCHED_AFTER)) is None:
+        return held
+    where = "actor_id = ? AND read_id > ? AND via LIKE ?"
+    at_launch = reads.history(store, where, (parent.actor_id, after, f"{LAUNCH}%"))
+    given = {(read.doc_id, read.facet): read for read in at_launch}
+    documents_given = {read.doc_id for read in at_launch}
+    places = [place for group in json.loads(parent.expects or "{}").get("groups", ()) for place in group]
+    loaded_today = {path for place in places for path in globs.expand(*place)}
+    kept = (read for read in held if read.doc_id not in documents_given and read.path not in loaded_today)
+    return [*kept, *given.values()]
 
 
 def launched(store: Store, actor_id: str, expects: str, cwd: str) -> None:
@@ -38,6 +59,7 @@ def launched(store: Store, actor_id: str, expects: str, cwd: str) -> None:
     actor = actors.get(store, actor_id)
     actor.expects = expects
     actor.set_note(LAUNCHED_IN, cwd)
+    actor.set_note(_LAUNCHED_AFTER, max((item.read.read_id for item in held), default=0))
     actors.save(store, actor)
 
 

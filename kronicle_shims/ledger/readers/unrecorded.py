@@ -22,6 +22,7 @@ UNRECORDED = "unrecorded"
 _MOMENT = 0.2  # Seconds. No writer may hold up a check.
 _LATE = ", recorded late"
 _SOURCE_FIELDS = ("fingerprint", "is_markdown", "path", "real_path", "text")  # In the order stored.
+_LATER_FIELDS = ("advisory", "unsure", "removed", "owes_all")  # Release 0.1.0 did not write these.
 
 
 class Entry:
@@ -36,6 +37,11 @@ class Entry:
         self.kind = ""
         self.everywhere: bool | None = None
         self.expects = ""  # For a launch, whose `path` is its folder.
+        self.advisory = False
+        # For pieces of an output, as in `record_read.Glimpse`. Otherwise `unsure` is None.
+        self.unsure: list[int] | None = None
+        self.removed: list[str] = []
+        self.owes_all = False
 
 
 def write(workspace: Workspace, entries: list[Entry], wait: float) -> dict[str, str]:
@@ -111,7 +117,7 @@ def _files(data_dir: str) -> list[str]:
 
 def _entry(row: dict[str, Any]) -> Entry:
     entry = Entry("")
-    vars(entry).update({name: row[name] for name in vars(entry)})
+    vars(entry).update({name: row[name] for name in vars(entry) if name in row or name not in _LATER_FIELDS})
     if row["source"]:
         entry.source = Source.__new__(Source)
         for name, value in zip(_SOURCE_FIELDS, row["source"], strict=True):
@@ -184,7 +190,10 @@ def _chained(store: Store, entry: Entry, source: Source) -> record_read.Shown:
         source,
         ordinals=entry.ordinals,
         edited_from=entry.edited_from,
-        advisory=entry.kind == "memory",
+        advisory=entry.advisory or entry.kind == "memory",
+        glimpse=None
+        if entry.unsure is None
+        else record_read.Glimpse(entry.unsure, entry.removed, entry.owes_all),
     )
 
 
