@@ -6,8 +6,8 @@ from contextlib import suppress
 
 from kronicle_shims.errors import KronicleError, StoreGone, StoreMissing
 from kronicle_shims.front.identity import Caller
-from kronicle_shims.front.locations import COMMITS, DATABASE
-from kronicle_shims.front.request import PULSE, Request
+from kronicle_shims.front.locations import COMMITS, DATABASE, read_config
+from kronicle_shims.front.request import HOST, PULSE, Request
 from kronicle_shims.front.settings import Settings
 from kronicle_shims.gate import clearance, policy
 from kronicle_shims.gate.command import Command
@@ -45,7 +45,9 @@ def open_store(request: Request, *, create: bool = False, read_only: bool = Fals
     if not os.path.lexists(os.path.join(data_dir, DATABASE)):
         is_reachable = os.access(data_dir, os.X_OK) or _is_absent(data_dir)
         if is_reachable and (
-            data_dir == installed.data_dir or os.path.exists(os.path.join(data_dir, COMMITS))
+            data_dir == installed.data_dir
+            or os.path.exists(os.path.join(data_dir, COMMITS))
+            or _config_remembers(request)
         ):
             raise StoreGone(
                 f"the store at {data_dir} is gone. An operator can restore it from a backup, "
@@ -136,6 +138,13 @@ class Context:
 
         workspace.before_close = renew
         return workspace
+
+
+def _config_remembers(request: Request) -> bool:
+    """A team's hooks run where there is no install, or where it went with the store."""
+    if request.layer != HOST or request.settings.data_dir:
+        return False
+    return not {"data_dir", "shim_dir"}.isdisjoint(read_config())
 
 
 def _is_absent(folder: str) -> bool:

@@ -4,6 +4,7 @@ import posixpath
 import re
 from typing import Any
 
+from kronicle_shims import __version__
 from kronicle_shims.errors import PolicyError
 from kronicle_shims.front import declared
 from kronicle_shims.ledger.outputs import defined
@@ -12,6 +13,9 @@ from kronicle_shims.text.decode import NotText, decode
 MAX_BYTES = 256 * 1024
 TEMPLATE = """\
 # kronicle's policy for this repository. Commit it. Every line is optional.
+
+# An older kronicle refuses, and says to upgrade. Release 0.1.0 refuses too, for the key that it does not know.
+# min_version = "0.2.0"
 
 # Refuse when a document that the caller relies on has changed on this ref, and is not merged here yet.
 # upstream = "origin/main"
@@ -44,13 +48,26 @@ def parse(path: str, data: bytes) -> dict[str, Any]:
         table = tomllib.loads(text := decode(data))
         if "local" in table:
             raise _Mistake("local", "is not for a repository to say: use `kronicle shim install --local`")
-        _known_keys("", table, ("upstream", "world", "document"))
+        _require_version(path, table.get("min_version", "0"))
+        _known_keys("", table, ("min_version", "upstream", "world", "document"))
         _check_world(table.get("world", []), text)
         return {"upstream": _upstream(table), "rules": _rules(table.get("document", []))}
     except (NotText, ValueError, RecursionError) as error:
         raise PolicyError(f"{path} is not valid TOML: {error}. Correct it.") from None
     except _Mistake as mistake:
         raise PolicyError(f"{path}: {mistake}. Correct it.") from None
+
+
+def _require_version(path: str, wanted: object) -> None:
+    """This comes first, since the other keys may be a later release's."""
+    if not (isinstance(wanted, str) and re.fullmatch(r"[0-9]{1,9}(\.[0-9]{1,9}){0,2}", wanted)):
+        raise _Mistake("min_version", 'must be a version in quotes, such as "0.2.0"')
+    needed, own = ([int(part) for part in re.findall("[0-9]+", text)] for text in (wanted, __version__))
+    if own < needed:
+        raise PolicyError(
+            f"{path} needs kronicle {wanted} or later (`min_version`), and this is {__version__}. "
+            "Please upgrade kronicle: `pipx upgrade kronicle-shims`."
+        )
 
 
 def _known_keys(prefix: str, table: dict[str, Any], known: tuple[str, ...]) -> None:

@@ -34,7 +34,7 @@ _POLICY = f"""\
 # `kronicle setup` writes this file.
 [[rule]]
 toolName = "run_shell_command"
-commandRegex = '{REMEDY}( --actor [A-Za-z0-9:_-]+)?"'
+commandRegex = '{REMEDY}"|{REMEDY} --actor [A-Za-z0-9:_-]+"'
 decision = "allow"
 priority = 100
 """
