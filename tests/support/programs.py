@@ -28,6 +28,12 @@ def need(name, folder="*"):
     return found or unavailable(f"{name} is not installed; `.ci/install` installs it")
 
 
+def model():
+    """The folder of the embedding model that `.ci/install` fetched."""
+    folder = os.path.join(TOOLS, "model")
+    return folder if os.path.isdir(folder) else unavailable("the model is missing; `.ci/install` fetches it")
+
+
 def slow():
     """Ends the test under `pytest --quick`."""
     if quick:

@@ -6,6 +6,7 @@ import click
 
 from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import emit_json, say, warn
+from kronicle_shims.cli.semantic_setup import set_up_model
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.front import locations
 from kronicle_shims.front.hosts import HOSTS
@@ -40,6 +41,8 @@ class _Host(click.Choice[str]):
     metavar="A,B",
     help=f"Where an agent's reads of Markdown count. At first: {DEFAULT_FOLDERS}.",
 )
+@click.option("--semantic", is_flag=True, help="Fetch a model, so that recall compares meaning too.")
+@click.option("--model", metavar="DIR", help="With --semantic: use the model in this folder.")
 @click.option("--dry-run", is_flag=True, help="Say what would change, and change nothing.")
 @click.option("--remove", is_flag=True, help="Take out all that setup put in the hosts' settings.")
 @json_option
@@ -49,6 +52,8 @@ def command(
     project: bool,
     mcp: bool,
     doc_folders: str | None,
+    semantic: bool,
+    model: str | None,
     dry_run: bool,
     remove: bool,
     as_json: bool,
@@ -59,6 +64,17 @@ def command(
     """
     if for_team and project:
         raise KronicleError("--team and --project exclude each other. Give one of them.")
+    recall: dict[str, object] = {}
+    if semantic or model is not None:
+        recall["model"], done = set_up_model(model, remove=remove, dry_run=dry_run)
+        if not as_json:
+            say(done)
+        if not (
+            hosts or for_team or project or mcp or doc_folders is not None
+        ):  # Only the model was asked for.
+            if as_json:
+                emit_json({**recall, "dry_run": dry_run})
+            return
     root = team.root_of(os.getcwd()) if for_team else project_root(os.getcwd()) if project else ""
     chosen = list(dict.fromkeys(hosts)) or found_hosts(os.getcwd())
     if not chosen and not remove:
@@ -72,7 +88,7 @@ def command(
             "`kronicle setup --team` writes files that are for committing."
         )
     if as_json:
-        emit_json({**asdict(report), "dry_run": dry_run})
+        emit_json({**asdict(report), **recall, "dry_run": dry_run})
     else:
         _present(report, for_team=for_team, remove=remove, dry_run=dry_run)
     if any(host.proof and host.proof.result == Result.FAILED for host in report.hosts):

@@ -3,6 +3,7 @@
 import os
 from functools import lru_cache
 from pathlib import Path
+from typing import TypeAlias
 
 # Its official builds report to their maker, unless they are told otherwise before they load.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -15,7 +16,7 @@ from tokenizers import Tokenizer, Truncation
 
 from kronicle_shims.errors import KronicleError
 
-Vector = NDArray[np.float32]
+Vector: TypeAlias = NDArray[np.float32]
 TOKENIZER = "tokenizer.json"
 WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
 _MOST_TOKENS = 256
@@ -50,7 +51,8 @@ class Model:
             0
         ]
         mean: Vector = states[0].mean(axis=0)
-        return mean / np.linalg.norm(mean)
+        mean /= np.linalg.norm(mean)
+        return mean
 
 
 @lru_cache(maxsize=1)

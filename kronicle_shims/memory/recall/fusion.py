@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from kronicle_shims.memory.recall.search import Match
 
-FLOOR = 0.3  # A smaller cosine says nothing.
-_DAMPING = 10
-_WORDS, _MEANING, _RECENCY = 1.0, 2.0, 0.1
+FLOOR = 0.2  # A smaller cosine says nothing.
+_DAMPING = 2
+_WORDS, _MEANING, _RECENCY = 1.0, 1.5, 0.1
 
 
 @dataclass

@@ -79,6 +79,7 @@ def _catch_up(
     indexed, before = search_index.of(workspace).update(stores), search_index.marks_in(kept.connection)
     for store in stores:
         name = search_index.name_of(store)
+        kept.expect_purge(name, store.last_purge())
         mark = before.get(name, Mark())
         if mark == indexed[name]:
             continue

@@ -11,7 +11,7 @@ from typing import Literal
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.gate.scope import Scope
 from kronicle_shims.memory.recall import search_index
-from kronicle_shims.memory.recall.words import Query, phrase
+from kronicle_shims.memory.recall.words import Query, any_of, phrase
 from kronicle_shims.store.base import Store
 from kronicle_shims.store.workspace import Workspace
 
@@ -147,8 +147,8 @@ def texts_after(workspace: Workspace, store: Store, seq: int) -> dict[int, int]:
 
 def _find(index: search_index.Index, search: Search) -> Found:
     found = Found(flaw=max(mark.flaw for mark in index.update(search.stores).values()))
-    asker, phrases = _Asker(index.connection, search), [phrase(term) for term in search.query.terms]
-    if search.about and not phrases:
+    asker = _Asker(index.connection, search)
+    if search.about and not search.query.terms:
         found.matches, found.hidden = (
             asker.best(_GROUPED, "0.0", "e.id DESC", search.limit),
             asker.elsewhere(_GROUPED),
@@ -161,8 +161,8 @@ def _find(index: search_index.Index, search: Search) -> Found:
             found.mode, found.matches = mode, matches
             break
     if len(found.matches) < search.top_k:
-        if len(phrases) > 1:
-            found.weaker = _without(asker.by_words("", words=" OR ".join(phrases)), found.matches)
+        if search.query.terms:
+            found.weaker = _without(asker.by_words("", words=any_of(search.query)), found.matches)
         if search.about:
             group = asker.best(_GROUPED, "0.0", "e.id DESC", _MOST_COUNTED)
             found.grouped = _without(group, [*found.matches, *found.weaker])

@@ -283,7 +283,7 @@ def marks_in(index: sqlite3.Connection) -> dict[str, Mark]:
 
 def follows_from(store: Store, mark: Mark, head: Head) -> bool:
     """Whether the index is of a beginning of this chain, as that is now."""
-    if mark.flaw and _is_sound(store, mark.flaw):
+    if store.last_purge() > mark.seq > 0 or (mark.flaw and _is_sound(store, mark.flaw)):
         return False
     if mark.seq in (0, head.seq):
         return mark.seq == 0 or mark.hash == head.hash
@@ -298,7 +298,7 @@ def catch_up(index: sqlite3.Connection, store: Store) -> None:
         head = events.head(store)
         for event in chain_positions.unchecked_after(store, mark.seq):
             # An altered event is indexed all the same, so that its block is reported as withheld.
-            if not filler.add(event) or event.seq != expected or event.computed_hash() != event.this_hash:
+            if not filler.add(event) or event.seq != expected or not event.is_sound:
                 flaw = flaw or expected
             expected = event.seq + 1
     filler.flush()

@@ -1,8 +1,8 @@
-"""Turning the embedding model on and off, and doing without it. Only `fetch` uses the network."""
+"""Turning the embedding model on and off, and doing without it. Only turning it on may use the network."""
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.front import locations
@@ -33,33 +33,40 @@ def measure(
         warnings.append(f"only words were compared: {error} {_FIX}")
         return None
     if found.unmade:
-        warnings.append(f"{found.unmade:,} texts have no vector yet, and were compared only by words. {_FIX}")
+        warnings.append(
+            f"texts that were compared only by words, having no vector yet: {found.unmade:,}. {_FIX}"
+        )
     return found
 
 
-def fetch() -> str:
-    """Into Hugging Face's own cache. Returns the folder."""
+def _fetch(*names: str) -> str:
+    """Into Hugging Face's own cache. Returns the folder of the first."""
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     with _extra():
         from huggingface_hub import hf_hub_download
-
-        from kronicle_shims.memory.recall import embedding
     try:
-        paths = [hf_hub_download(MODEL, name) for name in (embedding.TOKENIZER, embedding.WEIGHTS[0])]
+        paths = [hf_hub_download(MODEL, name) for name in names]
     except Exception as error:  # Those of its HTTP library come through as they are.
         raise KronicleError(
             f"cannot fetch {MODEL}: {' '.join(str(error).split())[:200].rstrip('.')}. "
             "Try again, or name a folder that holds it with --model.",
             code="io",
         ) from None
-    return os.path.dirname(paths[0])
+    return os.path.dirname(str(paths[0]))
 
 
-def turn_on(folder: str) -> None:
+def turn_on(folder: str | None) -> str:
+    """With no `folder`, a model that was set up stays if it still works, and otherwise ours is fetched."""
     with _extra():
         from kronicle_shims.memory.recall import embedding
+    if folder is None and (known := model_folder()):
+        with suppress(KronicleError):
+            embedding.load(known)
+            return known
+    folder = folder or _fetch(embedding.TOKENIZER, embedding.WEIGHTS[0])
     embedding.load(folder)
     locations.update_config(**{_KEY: folder})
+    return folder
 
 
 def turn_off() -> None:

@@ -25,6 +25,7 @@ FILE_NAME = "vectors.sqlite3"
 _SCHEMA = (
     "CREATE TABLE made (model TEXT, token TEXT)",
     "CREATE TABLE marks (store TEXT PRIMARY KEY, seq INTEGER, hash TEXT, flaw INTEGER)",
+    "CREATE TABLE purges (store TEXT PRIMARY KEY, seq INTEGER)",
     "CREATE TABLE vectors (text INTEGER PRIMARY KEY, vector BLOB)",
     "CREATE TABLE signs (id INTEGER PRIMARY KEY, texts BLOB, bits BLOB)",
 )
@@ -33,7 +34,7 @@ _ROUNDS = (400, 8000)  # How many vectors are compared in full: at first, and if
 
 
 class Unfit(Exception):
-    """The file is damaged, or is another model's."""
+    """The file is damaged, is another model's, or is from before a purge."""
 
 
 class _Signs(NamedTuple):
@@ -50,6 +51,14 @@ _signs: dict[str, _Signs] = {}  # By the token of the file, which is new wheneve
 class Vectors:
     def __init__(self, connection: sqlite3.Connection, token: str) -> None:
         self.connection, self._token = connection, token
+
+    def expect_purge(self, store: str, seq: int) -> None:
+        """Ends the file's use if that is not the purge that it was begun after: another machine may have made one."""
+        noted = self.connection.execute("SELECT seq FROM purges WHERE store = ?", (store,)).fetchone()
+        if noted is None:
+            self.connection.execute("INSERT OR IGNORE INTO purges VALUES (?, ?)", (store, seq))
+        elif noted != (seq,):
+            raise ValueError("it is from before a purge")
 
     def missing(self, texts: Iterable[int]) -> set[int]:
         absent = "SELECT value FROM json_each(?) WHERE value NOT IN (SELECT text FROM vectors)"

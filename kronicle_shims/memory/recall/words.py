@@ -33,6 +33,7 @@ _SUBJECT = 100  # More than any number of aspects, which weigh 1.
 # These scripts have no blanks between words, so each character is indexed as one.
 _UNSPACED = re.compile("([\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff])")
 _ENDING = re.compile(r"(?<=...)(?:(?<=([a-z]))\1)?(?:ing|e[ds]?|ies|ys?|s)?$")
+_START = 5
 _JOINERS = "-_./"
 _TERM = re.compile(r"[^\s\-_./]+(?:[\-_./][^\s\-_./]+)*")
 
@@ -102,6 +103,16 @@ def spaced(text: str) -> str:
 def phrase(term: str) -> str:
     """In FTS5's syntax. A term holds no quote."""
     return f'"{spaced(term)}"'
+
+
+def any_of(query: Query) -> str:
+    """In FTS5's syntax: a term, a part of a joined one, or a word that begins as one does ("prod", "production")."""
+    parts = {
+        part for term in query.terms for part in re.split(f"[{_JOINERS}]", term) if len(part) > 2
+    } - _STOP_WORDS
+    starts = {part[:_START] for part in parts if len(part) >= 4 and part.isascii() and part.isalpha()}
+    whole = map(phrase, dict.fromkeys([*query.terms, *sorted(parts)]))
+    return " OR ".join([*whole, *(f"{phrase(start)}*" for start in sorted(starts))])
 
 
 def _terms(text: str) -> list[str]:
