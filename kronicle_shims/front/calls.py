@@ -63,16 +63,22 @@ def goes_on(line: str) -> bool:
     return "&&" in line or ";" in line or "||" in line or "\n" in line.strip()
 
 
-def may_write(line: str, endings: tuple[str, ...], names: list[str]) -> bool:
-    """Whether it may change a file with such an ending, or a file or folder with such a name. By its letters alone."""
-    words = line.translate(_BREAKS).split()
-    if not any(
-        word.lower().endswith(endings) or word.rstrip("/*").rpartition("/")[2] in names for word in words
-    ):
-        is_handed_names = "xargs" in words or "-exec" in words or "$(" in line
-        return is_handed_names and any(word in FILTERS for word in words) and any(map(is_in_place, words))
+def changes_files(line: str) -> bool:
+    """By its letters alone, so it errs towards yes."""
     redirects = ">" in line.replace("> /dev/", "").replace(">/dev/", "").replace(">&", "")
-    return redirects or any(program_named(word) in WRITERS for word in words)
+    return redirects or any(program_named(word) in WRITERS for word in line.translate(_BREAKS).split())
+
+
+def may_write(line: str, endings: tuple[str, ...], names: list[str]) -> bool:
+    """Whether it may change a file with such an ending or name, or a folder whose name is listed with a `/`."""
+    words = line.translate(_BREAKS).split()
+    if any(word.lower().endswith(endings) or word.rpartition("/")[2] in names for word in words):
+        return changes_files(line)
+    edits = any(word in FILTERS for word in words) and any(map(is_in_place, words))
+    if edits and ("xargs" in words or "-exec" in words or "$(" in line):
+        return True
+    moves = any(word.lower() in REMOVERS or word.lower() in MOVERS for word in words)
+    return (edits or moves) and any(word.rstrip("/*").rpartition("/")[2] + "/" in names for word in words)
 
 
 def latest(data_dir: str, actor: str) -> Call | None:

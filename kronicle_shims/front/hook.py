@@ -103,12 +103,12 @@ class Agent:
     def start_call(self, tools: list[str]) -> None:
         if self.event.command or self.event.calls_mcp:
             self.call.tools = [calls.MCP] if self.event.calls_mcp else tools
-            self.call.cwd, self.call.started = self.event.cwd, times.now()
+            self.call.cwd, self.call.started, self.call.line = self.event.cwd, times.now(), ""
 
     def save_call(self) -> None:
         event, call = self.event, self.call
         if event.kind == AFTER_TOOL and (event.command or event.calls_mcp):
-            call.started = 0
+            call.started, call.line = 0, ""
         # Hooks run side by side, and one with nothing to add must not write over another's call.
         if vars(call) != self._saved_call or call.heard < times.now() - times.MINUTE:
             pid = os.environ.get(calls.HOST_PID, "")
@@ -210,8 +210,13 @@ def _is_quiet(agent: Agent, follow: Follow) -> bool:
     held = clearance.holding(agent.data_dir, agent.actor, event.cwd)
     if not (held and held["quiet"]):
         return False
+    # A check in the midst of a line must know what it wrote. And the clearance knows nothing of another checkout.
+    needs_line = calls.goes_on(event.command) if event.kind == BEFORE_TOOL else event.command
+    if needs_line and calls.may_write(event.command, DOCUMENT_ENDINGS, held["names"]):
+        return False
     if event.kind == BEFORE_TOOL:
         agent.start_call([])
+        agent.call.behind = held["behind"]
     elif not are_no_documents(event.files(), agent.data_dir, held["epoch"]) or _may_load_on_the_way(event):
         return False
     if agent.line_may_matter() and not follow(agent, held["epoch"]):

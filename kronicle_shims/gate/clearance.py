@@ -89,7 +89,8 @@ def _names(pending: Pending) -> list[str]:
     """Of the folders that hold what was read, and of the files that their endings do not give away."""
     held = (item.read for item in pending.readers[0].relied if item.read.path)
     paths = {relative(read.path, read.root) or os.path.basename(read.path) for read in held}
-    return sorted({name for path in paths for name in path.split("/") if not is_markdown(name)})
+    folders = {f"{name}/" for path in paths for name in path.split("/")[:-1]}
+    return sorted(folders | {os.path.basename(path) for path in paths if not is_markdown(path)})
 
 
 def _path(workspace: Workspace, question: Question) -> str:

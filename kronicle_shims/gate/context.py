@@ -12,6 +12,7 @@ from kronicle_shims.front.settings import Settings
 from kronicle_shims.gate import clearance, policy
 from kronicle_shims.gate.command import Command
 from kronicle_shims.gate.findings import Pending, Question
+from kronicle_shims.gate.own import call
 from kronicle_shims.gate.pending import collect
 from kronicle_shims.gate.scope import Scope
 from kronicle_shims.ledger.outputs.latest import Renew
@@ -21,7 +22,9 @@ from kronicle_shims.store.workspace import Workspace
 
 def question(request: Request, caller: Caller, command: Command | None = None) -> Question:
     scope = Scope(command.kind.target, command.kind.git_dir) if command else Scope(request.folder())
-    return Question(caller, scope, command, request.settings.fetch_seconds)
+    # A host's hook comes before its tool call or after it.
+    running = None if request.layer == HOST else call.running(request.store_folder(), caller.actor_id)
+    return Question(caller, scope, command, request.settings.fetch_seconds, call=running)
 
 
 def open_if_any(request: Request, *, create: bool) -> Workspace | None:

@@ -47,7 +47,7 @@ class Guard:
         self.has_shown_changes |= verdict.reason == Reason.PENDING
         if verdict.decision == Outcome.DENY:
             event = self.agent.event
-            line = None if event.mcp_tool else refusal.Line(_shown_line(event), self._is_guess)
+            line = None if event.mcp_tool else refusal.Line(shown_line(event), self._is_guess)
             # The first one stands if the diff fails.
             self.refusal = refusal.text(check.request, check.pending, verdict, brief=True, line=line)
             self.refusal = refusal.text(check.request, check.pending, verdict, brief=brief, line=line)
@@ -65,7 +65,7 @@ class Guard:
             pass
 
 
-def _shown_line(event: Envelope) -> str:
+def shown_line(event: Envelope) -> str:
     """With its secrets masked. Some are known only by the flag before them, so each command is masked too."""
     line = event.command.strip()
     commands = simple_commands(line, event.cwd, in_powershell=event.in_powershell)

@@ -12,7 +12,7 @@ from kronicle_shims.gate import clearance, context
 from kronicle_shims.git import aliases
 from kronicle_shims.hosts import notice, registry
 from kronicle_shims.hosts.guard import Guard
-from kronicle_shims.hosts.record import documents, sandboxed, sessions, tool_calls
+from kronicle_shims.hosts.record import documents, own, sandboxed, sessions, tool_calls
 from kronicle_shims.hosts.record.recorder import Recorder
 from kronicle_shims.ledger.readers import unguarded_notice, unrecorded
 from kronicle_shims.store.workspace import Workspace
@@ -54,7 +54,13 @@ class Responder:
         if self.event.kind == END:
             return [self._end]
         if self.event.kind == BEFORE_TOOL:
-            return [self._parse_line, self._check_line, self._use_store, self.agent.save_call]
+            return [
+                self._close_last_call,
+                self._parse_line,
+                self._check_line,
+                self._use_store,
+                self.agent.save_call,
+            ]
         return [self._parse_line, self._use_store, self.agent.save_call]
 
     def has_reads(self) -> bool:
@@ -101,6 +107,11 @@ class Responder:
             with workspace:
                 sessions.end(workspace, self.agent)
 
+    def _close_last_call(self) -> None:
+        if self.agent.call.line and (workspace := sessions.open_store(self.agent, create=False)):
+            with workspace:
+                own.before_call(workspace, self.agent, self.patience)
+
     def _parse_line(self) -> None:
         if self.agent.line_may_matter():
             self.commands = line.commands_of(self.agent)
@@ -112,6 +123,7 @@ class Responder:
             if self.guard.refusal:
                 return
         self.agent.start_call(line.askers(self.commands, checked))
+        own.note_line(self.agent)
 
     def _use_store(self) -> None:
         self.is_recording = self.has_reads()
@@ -119,11 +131,14 @@ class Responder:
         if workspace is None:
             return
         with workspace:
+            may_have_changed = own.may_have_changed(self.agent, self.activity)  # Recording would hide that.
             if not self.is_recording or self._record(
                 workspace
             ):  # Or these would only wait for the same lock.
                 self._attempt(lambda: self._keep_up(workspace))
                 self._attempt(lambda: self._follow_line(workspace))
+                if may_have_changed:
+                    self._attempt(lambda: own.after_call(workspace, self.agent, self.activity, self.patience))
             self._tell_news(workspace)
             documents.list_for_front(workspace)
 
@@ -131,6 +146,7 @@ class Responder:
         """False if the store could not be written."""
         recorder = Recorder(workspace, self.agent.actor, self.agent.parent)
         self.gather(recorder)
+        recorder.entries = own.pass_to_elders(workspace, self.agent, recorder.entries)
         is_written = recorder.save(self.patience)
         self.unguarded, self.is_recording = unguarded_notice.unguarded(recorder.unguarded), False
         return is_written
@@ -150,12 +166,16 @@ class Responder:
 
     def _tell_news(self, workspace: Workspace) -> None:
         """Each way but a refusal leaves a clearance for the next hook."""
-        request = self.agent.request()
+        request, call = self.agent.request(), self.agent.call
+        is_before_call = self.event.kind == BEFORE_TOOL
         if self.guard.has_shown_changes:
-            notice.news(workspace, request, self.agent.call)  # Only to note them as told.
+            notice.news(workspace, request, call, is_before_call=is_before_call)  # Only to note them as told.
         elif self.guard.refusal:
             return
         elif self.event.can_inform:
-            self.context += notice.news(workspace, request, self.agent.call)
+            self.context += notice.news(workspace, request, call, is_before_call=is_before_call)
+        elif is_before_call:
+            with clearance.looking(workspace, context.question(request, request.caller())) as pending:
+                call.behind = clearance.behind(pending)
         else:
             clearance.renew(workspace, context.question(request, request.caller()))

@@ -37,24 +37,25 @@ def follow(agent: Agent, epoch: str, aliases: Aliases, all_pass: Callable[[list[
 
 
 def commands_of(agent: Agent) -> list[SimpleCommand]:
-    event, call = agent.event, agent.call
+    event = agent.event
     if event.mcp_tool:
         return [SimpleCommand([event.mcp_tool], event.cwd, {})]
+    return simple_commands(event.command, starting_folder(agent), in_powershell=event.in_powershell)
 
-    def starting_in(folder: str) -> list[SimpleCommand]:
-        return simple_commands(event.command, folder, in_powershell=event.in_powershell)
 
+def starting_folder(agent: Agent) -> str:
+    event, call = agent.event, agent.call
     # After the tool, such a host reports the folder that the line left its shell in.
     moved = event.facts.get("cwd_follows_shell") and event.mentions(_MOVERS)
     if event.kind == BEFORE_TOOL or (event.has_cwd and not moved):
-        return starting_in(event.cwd)
+        return event.cwd
     if call.is_running:
-        return starting_in(call.cwd)
-    commands = starting_in(event.cwd)
+        return call.cwd
+    commands = simple_commands(event.command, event.cwd, in_powershell=event.in_powershell)
     if moved and commands and not os.path.isdir(commands[-1].cwd):  # No hook saw where it began.
         descent = commands[-1].cwd.removeprefix(event.cwd)
-        return starting_in(event.cwd.removesuffix(descent))
-    return commands
+        return event.cwd.removesuffix(descent)
+    return event.cwd
 
 
 def to_check(agent: Agent, commands: list[SimpleCommand], aliases: Aliases) -> list[SimpleCommand]:

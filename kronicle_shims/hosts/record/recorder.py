@@ -56,7 +56,8 @@ class Recorder:
     def save(self, wait: float) -> bool:
         """False if the store could not be written."""
         for entry in self.entries:
-            entry.actor, entry.parent = self.actor, self.parent
+            if not entry.actor:
+                entry.actor, entry.parent = self.actor, self.parent
         try:
             if self.entries:
                 self.unguarded |= unrecorded.write(self.workspace, self.entries, wait)

@@ -12,7 +12,7 @@ from kronicle_shims.ledger.readers.reads import Read
 from kronicle_shims.store.base import Store
 from kronicle_shims.store.workspace import Workspace
 
-LAUNCHED_IN, _PARENT = "launched_in", "parent"
+LAUNCHED_IN, PARENT = "launched_in", "parent"
 _LAUNCHED_AFTER = "launched_after"  # The id of its newest read from before its latest launch.
 LAUNCH = "launch"  # The `via` of those that came with it.
 
@@ -30,7 +30,7 @@ def wake(workspace: Workspace, actor_id: str, parent: str = "") -> None:
         elder = actors.get(store, parent) if parent and is_new else None
         if elder:
             actor.expects, actor.notes = elder.expects, elder.notes
-            actor.set_note(_PARENT, parent)
+            actor.set_note(PARENT, parent)
         actors.save(store, actor)
         if elder:
             copies = [Read(actor_id, *read.row()[1:]) for read in _handed_down(store, elder)]
@@ -69,7 +69,7 @@ def end(workspace: Workspace, actor_id: str) -> None:
     with store.writing():
         past = retention.surely_past(store)
         for actor in actors.everyone(store):
-            if not actor.ended and actor_id in (actor.actor_id, actor.note(_PARENT)):
+            if not actor.ended and actor_id in (actor.actor_id, actor.note(PARENT)):
                 actor.ended = times.now()
                 actors.save(store, actor)
                 calls.forget(workspace.data_dir, actor.actor_id)
