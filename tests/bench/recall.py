@@ -19,13 +19,18 @@ DOCUMENTS, PARAGRAPHS = 1000, 75  # With their headings, 100,000 blocks.
 BARE_QUERY = "SELECT rowid FROM words WHERE words MATCH ? ORDER BY bm25(words) LIMIT 12"
 
 
-def run(root):
+def filled(root):
     project = guarded(root)
     home = projects.containing(str(project.path))
     with Workspace(str(project.sandbox.data)) as workspace, workspace.local.writing():
         for number in range(DOCUMENTS):
             request = stored_documents.Put(f"doc-{number}", prose(number, PARAGRAPHS), project=home)
             stored_documents.put(workspace, request, "writer")
+    return project
+
+
+def run(root):
+    project = filled(root)
     with mcp.over_stdio(project) as client, idle() as nothing:
         timed(client, "recall", query="first")
         with contextlib.closing(sqlite3.connect(project.sandbox.data / "search.sqlite3")) as index:
