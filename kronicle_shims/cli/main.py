@@ -19,7 +19,7 @@ SECTIONS = {
     "Teams": ("init", "freeze", "thaw", "approve"),
     "Memory": ("orient", "recall", "verify", "audit", "remember", "correct", "forget", "release"),
     "Hindsight": ("why", "timeline", "history", "impact", "report"),
-    "The ledger": ("verify-chain", "rebuild", "checkpoint", "anchor", "export", "import", "backup"),
+    "The ledger": ("verify-chain", "rebuild", "checkpoint", "anchor", "export", "import", "backup", "purge"),
     "Integration": ("serve", "token", "hook", "get", "completion"),
 }
 

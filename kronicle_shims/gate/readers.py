@@ -78,7 +78,9 @@ def probe(reader: Reader, reliance: Reliance, scope: Scope, key: bytes, output: 
     if not read.path:
         proposed = inputs.proposed_text(document.doc_id) if output is None else output
         now = document.markdown_hash if proposed is None else content_hash(proposed)
-        return Probe(reader, reliance, "", now == read.settled)
+        # A purge takes the hash of an output out, and leaves a keyed one in its place.
+        keyed = None if output is None else fingerprint(output.encode(), key)
+        return Probe(reader, reliance, "", read.settled in (now, keyed))
     path = scope.file_for(read)
     try:
         data = read_bytes(path)

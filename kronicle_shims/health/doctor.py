@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
+from kronicle_shims import times
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.front import log
 from kronicle_shims.front.locations import DATABASE, REDACTION_KEY
@@ -19,14 +20,15 @@ from kronicle_shims.ledger.integrity import checkpoints, verify_links, verify_re
 from kronicle_shims.ledger.integrity.progress import Progress
 from kronicle_shims.ledger.integrity.repair_file import NO_WAY_BACK
 from kronicle_shims.ledger.integrity.verify_store import Verification
+from kronicle_shims.ledger.purge import old_versions
 from kronicle_shims.ledger.transfer import backup
 from kronicle_shims.memory.recall import search
 from kronicle_shims.shims import relocate
 from kronicle_shims.shims.sh import quote_path
-from kronicle_shims.store import creation
+from kronicle_shims.store import creation, sweep
 from kronicle_shims.store.base import Store
 from kronicle_shims.store.workspace import Workspace, redaction_key
-from kronicle_shims.text.display import count
+from kronicle_shims.text.display import count, size
 
 _QUICK_EVENTS = 20_000
 _ACCEPT = "Restore a backup, or run `kronicle rebuild --accept-loss`."
@@ -132,6 +134,16 @@ def _store(store: Store, prefix: str, full: bool, progress: Progress) -> Iterato
     valid = sum(judged.reason == checkpoints.VALID for judged in result.checkpoints)
     fine = f"{valid} of {count(len(result.checkpoints), 'checkpoint')} checked in full."
     yield _finding(prefix + "checkpoints", list(map(str, result.failed_checkpoints)), fine, fix)
+    if result.is_purge_unfinished:
+        yield Finding("purge", Severity.WARN, f"{sweep.UNFINISHED.capitalize()}.", sweep.HOW_TO_FINISH)
+    if not (result.problems() or read_problems or file_problems):
+        yield Finding(prefix + "size", Severity.OK, _size(store))
+
+
+def _size(store: Store) -> str:
+    freed = old_versions.would_free(store, times.iso(times.now() - 90 * times.DAY))
+    amount = f"about {size(freed)}" if freed else "nothing"
+    return f"The store takes {size(store.size())}. `kronicle purge --before 90d` would free {amount}."
 
 
 def _fix(store: Store, result: Verification) -> str:

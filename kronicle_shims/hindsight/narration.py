@@ -24,6 +24,7 @@ def reading(known: KnownRead, decision: Decision) -> str:
     part = "part of " if recompute.is_part(own, known.replayed.reliance.document) else ""
     return (
         f"{known.label}{whose}: {part}revision {known.own_revision}, at {times.iso(own.at)} (via {own.via})"
+        + ("; text of it was purged since" if known.replayed.reliance.version.is_purged else "")
     )
 
 

@@ -11,6 +11,7 @@ from kronicle_shims.ledger.decisions import SAME, Decision
 from kronicle_shims.ledger.documents import Document
 from kronicle_shims.ledger.events import Event, EventType
 from kronicle_shims.ledger.projection import VERSION_EVENTS
+from kronicle_shims.ledger.purge import record
 from kronicle_shims.ledger.tracked_files import DISK
 from kronicle_shims.store.base import Store
 from kronicle_shims.text.blocks import split
@@ -24,13 +25,14 @@ MISSING, UNTRACKED, RENAMED = (
 )
 _STATE_WORDS: dict[str, str] = {MISSING: "missing", UNTRACKED: "untracked", RENAMED: "moved"}
 STATE_EVENTS = tuple(_STATE_WORDS)
+PURGED = "purged"
 _MOST_DIFFS = 20
 
 
 @dataclass
 class Revision:
-    """`what` is created, tracked, changed, restated (nothing to read), retracted, missing, restored, moved
-    or untracked.
+    """`what` is created, tracked, changed, restated (nothing to read), retracted, missing, restored, moved,
+    untracked, or purged (no text is left). `purged` also says that a part of it was.
 
     `seq` and `at` are None for a state of the file that the ledger has not seen yet.
     """
@@ -43,6 +45,7 @@ class Revision:
     source: str = ""
     reason: str = ""
     changes: list[Change] = field(default_factory=list)
+    purged: bool = False
 
     @property
     def is_first(self) -> bool:
@@ -50,7 +53,10 @@ class Revision:
 
     def describe(self) -> str:
         number = "" if self.revision is None else f"revision {self.revision}"
-        return ", ".join(filter(None, (number, self.source and f"source: {self.source}", self.reason)))
+        partly = "partly purged" if self.purged and self.what != PURGED else ""
+        return ", ".join(
+            filter(None, (number, self.source and f"source: {self.source}", self.reason, partly))
+        )
 
     def as_json(self) -> dict[str, object]:
         return {
@@ -60,6 +66,7 @@ class Revision:
             "reason": safe(self.reason) or None,
             "change_count": len(self.changes),
             "diff": _joined(self.changes),
+            **({"purged": True} if self.purged else {}),
         }
 
 
@@ -88,11 +95,17 @@ class FirstSeen:
 def of_event(store: Store, document: Document, event: Event) -> Revision:
     payload = event.payload
     found = Revision("", event.actor_id, event.seq, event.occurred_at, payload.get("revision"))
-    found.reason = str(payload.get("reason") or "")
+    found.reason, found.purged = str(payload.get("reason") or ""), event.is_purged
     if event.event_type in _STATE_WORDS:
         found.what = _STATE_WORDS[event.event_type]
         return found
     before = history.newest_version(store, document.doc_id, event.seq - 1)
+    if record.has_no_text(event):
+        found.what = PURGED
+        return found
+    if before and record.has_no_text(before):
+        found.what, found.source, found.reason = "changed", _source(event), "the text before it was purged"
+        return found
     found.changes = difference(document, before.payload["markdown"] if before else "", payload["markdown"])
     found.what = "changed" if found.changes else "restated"
     found.source = _source(event)

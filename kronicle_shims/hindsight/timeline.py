@@ -17,14 +17,14 @@ from kronicle_shims.hindsight.why import decision_json
 from kronicle_shims.ledger import events, history
 from kronicle_shims.ledger.decisions import Decision
 from kronicle_shims.ledger.documents import UPSTREAM, Document
-from kronicle_shims.ledger.events import Event
+from kronicle_shims.ledger.events import Event, EventType
 from kronicle_shims.ledger.integrity.repair_reads import REPAIR
 from kronicle_shims.ledger.readers import reads
 from kronicle_shims.ledger.readers.reads import Read
 from kronicle_shims.memory.facts import held_back
 from kronicle_shims.store.base import Store
 from kronicle_shims.text import moments
-from kronicle_shims.text.display import safe
+from kronicle_shims.text.display import count, safe
 
 CHANGE, CONTROL, READ, DECISION = _KINDS = ("change", "control", "read", "decision")
 RAN_UNCHECKED = "ran unchecked"
@@ -36,6 +36,7 @@ _OVERRIDES = (
     freezes.THAWED,
     revisions.UNTRACKED,
     held_back.RELEASED,
+    EventType.LEDGER_PURGED,
 )
 _CONTROL_WORDS: dict[str, str] = {
     cleared_by.ACKNOWLEDGED: "ack",
@@ -46,6 +47,7 @@ _CONTROL_WORDS: dict[str, str] = {
     held_back.HELD: "held fact",
     held_back.RELEASED: "released fact",
     held_back.DROPPED: "dropped fact",
+    EventType.LEDGER_PURGED: "purged",
 }
 _DECISION_WORDS: dict[str, str] = {Outcome.DENY: "refused", Outcome.WARN: "warned", Outcome.ALLOW: "allowed"}
 _NEVER = 900 * 365 * times.DAY  # Not "now", since a fleet's clocks differ. Windows formats no date past 3000.
@@ -227,6 +229,8 @@ def _control(snapshot: Snapshot, store: Store, event: Event) -> tuple[str, str]:
     elif kind == freezes.THAWED:
         ended = (events.get(store, seq) for seq in payload.get("ends", ()))
         subject = "; ".join(e.payload["reason"] for e in ended if e.event_type == freezes.FROZE)
+    elif kind == EventType.LEDGER_PURGED:
+        subject = count(len(_listed(event, "cleaned")), "event")
     elif kind in (held_back.HELD, held_back.RELEASED, held_back.DROPPED):
         return f"held-{payload.get('held_seq', event.seq)}", ""
     else:

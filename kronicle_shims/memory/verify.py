@@ -8,6 +8,7 @@ from kronicle_shims import times
 from kronicle_shims.errors import StoreDamaged
 from kronicle_shims.ledger import chain_positions, events, proof
 from kronicle_shims.ledger.proof import Proven, Unproven
+from kronicle_shims.ledger.purge import record
 from kronicle_shims.memory import answers, arguments
 from kronicle_shims.memory.answers import ChainHead, TypedDict, excerpt
 from kronicle_shims.memory.blocks.authority import Inquiry, StaleSource
@@ -38,6 +39,7 @@ class ReceiptReport(Checked):
     chain_head: ChainHead
     results: NotRequired[list[Checked]]
     counts: NotRequired[dict[str, int]]
+    not_proved: NotRequired[str]
 
 
 def verify(
@@ -66,6 +68,9 @@ def verify_all(session: Session, given: Sequence[dict[str, Any] | str], *, is_ba
     first = next((result for result in results if result["status"] != "VERIFIED"), results[0])
     head = answers.shown_head(events.head(session.workspace.library))
     verification = cast(ReceiptReport, {**first, "checked_at": times.iso(times.now()), "chain_head": head})
+    for store in session.workspace.stores:
+        if not_proved := record.not_proved(record.purged_seqs(store)):
+            verification["not_proved"] = not_proved
     if is_batch:
         verification["results"] = results
         verification["counts"] = dict(Counter(str(result["status"]) for result in results))
@@ -99,6 +104,9 @@ def _judge(inquiry: Inquiry, attested: Attested) -> Checked:
 
 
 def _mismatch(found: Proven, attested: Attested) -> str:
+    was_cleaned = record.MARKER_START in found.row.content and attested.content_hash != found.row.content_hash
+    if was_cleaned and found.row.seq in record.purged_seqs(found.store, after=attested.chain_seq):
+        return "purged"
     if attested.content_hash not in (None, found.row.content_hash):
         return "content_hash_mismatch"
     then = chain_positions.hash_at(found.store, attested.chain_seq) if attested.chain_seq else None

@@ -21,6 +21,7 @@ INDEXES = ("search.sqlite3", "vectors.sqlite3")
 DERIVED = ("cache", clearance.FOLDER, *(f"{name}*" for name in INDEXES))
 LIVE = (DATABASE, f"{DATABASE}-wal", f"{DATABASE}-shm")
 UNFINISHED = "a purge is in the ledger, but its text may still be in the data folder's files"
+HOW_TO_FINISH = "The next write finishes the clean-up, as does `kronicle rebuild`."
 _PLAN, _COMPACTED = "purge_plan", "purge_compacted"
 
 
@@ -71,7 +72,7 @@ def finish(store: Store, wait: float = WRITE_WAIT) -> None:
     except (KronicleError, OSError) as error:
         cause = f"{error.filename}: {error.strerror}." if isinstance(error, OSError) else error
         raise KronicleError(
-            f"{UNFINISHED}: {cause} The next write finishes it, as does `kronicle rebuild`.",
+            f"{UNFINISHED}: {cause} {HOW_TO_FINISH}",
             code="purge_unfinished",
         ) from None
 

@@ -14,7 +14,7 @@ from kronicle_shims.memory.session import Session
 @json_option
 @with_context()
 def command(context: Context, key: str, reason: str | None, as_json: bool) -> None:
-    """Retract a fact. Its text stays in the ledger."""
+    """Retract a fact. Its text stays in the ledger, until `kronicle purge` takes it out."""
     with context.open() as workspace:
         result = forget(Session.of(context, workspace), key, reason=reason)
     if as_json:

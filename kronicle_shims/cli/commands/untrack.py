@@ -20,7 +20,10 @@ from kronicle_shims.text.display import count
 @json_option
 @with_context()
 def command(context: Context, paths: tuple[str, ...], operator: bool, as_json: bool) -> None:
-    """Stop tracking files or commands' outputs, and drop everyone's reads of them. Their history stays."""
+    """Stop tracking files or commands' outputs, and drop everyone's reads of them. Their history stays.
+
+    `kronicle purge` takes their text out of the ledger.
+    """
     with context.open() as workspace, workspace.local.writing():
         store = workspace.local
         slugs = {name: slug for name in paths if (slug := _source_named(context, store, name))}
@@ -37,6 +40,7 @@ def command(context: Context, paths: tuple[str, ...], operator: bool, as_json: b
         emit_json({"untracked": [*(document.path for document in files.values()), *slugs]})
     else:
         say(f"No longer tracking {', '.join([count(len(files), 'file'), *slugs] if files else slugs)}.")
+        say("The text stays in the ledger. An operator can take it out with `kronicle purge`.")
 
 
 def _source_named(context: Context, store: Store, name: str) -> str:

@@ -42,6 +42,8 @@ def command(
         emit_json(result)
     for each in [] if as_json else result.get("results", [result]):
         say(_described(each))
+    if "not_proved" in result and not as_json:
+        say(result["not_proved"])
     return 0 if result["status"] == "VERIFIED" else 1
 
 

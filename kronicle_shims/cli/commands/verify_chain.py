@@ -7,6 +7,8 @@ from kronicle_shims.cli.progress import progress_bar
 from kronicle_shims.gate.context import Context
 from kronicle_shims.health import damaged_store
 from kronicle_shims.ledger.integrity.verify_store import Verification
+from kronicle_shims.ledger.purge import record
+from kronicle_shims.store import sweep
 from kronicle_shims.text.display import count
 
 
@@ -25,6 +27,8 @@ def command(context: Context, from_seq: int, to_seq: int | None, as_json: bool) 
         problems = part.problems()
         if not as_json:
             say("\n  ".join([f"FAILED: {part.store}", *problems]) if problems else _summary(part))
+        if part.is_purge_unfinished:
+            warn(f"{sweep.UNFINISHED}. {sweep.HOW_TO_FINISH}")
         if problems:
             warn(f"the store at {part.store} is damaged: {problems[0]}. See `kronicle doctor --full`.")
     return 0 if result.ok else 1
@@ -35,4 +39,5 @@ def _summary(result: Verification) -> str:
     if result.replay:
         checked += [count(result.replay.checked[f"{noun}s"], noun) for noun in ("document", "block")]
     checked.append(count(sum(judged.ok for judged in result.checkpoints), "checkpoint"))
-    return f"ok: {', '.join(checked)} in {result.store}; head seq {result.head['seq']} {result.head['hash']}"
+    line = f"ok: {', '.join(checked)} in {result.store}; head seq {result.head['seq']} {result.head['hash']}"
+    return "\n  ".join(filter(None, (line, record.not_proved(result.purged_seqs))))

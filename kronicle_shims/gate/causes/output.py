@@ -96,7 +96,8 @@ def _unchecked(title: str, failure: str, question: Question) -> Iterator[Uncheck
 
 def _compared(probe: Probe, output: Output, question: Question) -> Iterator[Finding]:
     reliance = probe.reliance
-    if probe.unchanged and reliance.document.markdown_hash == content_hash(output.text):
+    is_chained = reliance.version.is_purged or reliance.document.markdown_hash == content_hash(output.text)
+    if probe.unchanged and is_chained:
         yield probe
         return
     stale = changed.against(probe.reader, reliance, "", output.text, reliance.document.is_markdown)

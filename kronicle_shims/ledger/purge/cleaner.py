@@ -1,7 +1,7 @@
 """What the three kinds of purge have in common."""
 
 import os
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 from kronicle_shims.hashing import fingerprint
@@ -28,8 +28,11 @@ class Cleaner:
         self.key = os.urandom(32)  # It is never stored, so a marker says nothing of its text.
         self.compared_with_files: set[int] = set()  # Puts that keep the hash of their source file.
 
+    def look_at(self, stores: Sequence[Store]) -> None:
+        """Comes first, in the transactions in which the stores are cleaned."""
+
     def prepare(self, store: Store) -> None:
-        """Comes first, in the transaction in which the store is cleaned."""
+        """Comes before each store's events."""
 
     def event(self, event: Event) -> Fields:
         """Called for each in order. `event.fields` is not changed."""

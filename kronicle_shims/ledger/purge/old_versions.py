@@ -1,5 +1,6 @@
 """Purging the text of versions that were replaced before some time, and that no live read rests on."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 
 from kronicle_shims.front import jsonlite
@@ -20,15 +21,18 @@ _EMPTIED_SIZE = 600  # Roughly, in bytes.
 class OldVersions(Cleaner):
     """Each becomes one marker, and so does each block that only such versions had.
 
-    `cited` are the blocks that live notes were derived from. They stay, to be compared with what they became.
+    The blocks that live notes were derived from stay, to be compared with what they became.
     """
 
     kind = "before"
     spares_live_reads = True
 
-    def __init__(self, before: str, cited: set[str]) -> None:
+    def __init__(self, before: str) -> None:
         super().__init__()
-        self.before, self._cited = before, cited
+        self.before = before
+
+    def look_at(self, stores: Sequence[Store]) -> None:
+        self._cited = {block_id for store in stores for block_id in _cited_blocks(store)}
 
     def prepare(self, store: Store) -> None:
         self._emptied = replaced_before(store, self.before)
@@ -109,7 +113,7 @@ def would_free(store: Store, before: str) -> int:
         return sum(max(0, each - _EMPTIED_SIZE) for each in sizes)
 
 
-def cited_blocks(store: Store) -> set[str]:
+def _cited_blocks(store: Store) -> set[str]:
     rows = store.query(
         "SELECT DISTINCT derived_from FROM blocks WHERE status = 'live' AND derived_from <> ''"
     )

@@ -3,6 +3,7 @@
 import os
 import re
 from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from kronicle_shims.errors import KronicleError, Refused
@@ -48,13 +49,15 @@ class OneText(Cleaner):
             raise KronicleError(f"the text has fewer than {SHORTEST} characters. Give all of it.")
         self._marked = self._replacement()
         self._as_json = canonical(text)[1:-1]
-        self.names_in_use: set[str] = set()
+        self._names_in_use: set[str] = set()
         # By document: what becomes of the blocks and headings that hold only a part of the text.
         self._parts: dict[str, dict[str, str]] = defaultdict(dict)
         self._is_markdown: dict[str, bool] = {}
 
+    def look_at(self, stores: Sequence[Store]) -> None:
+        self._names_in_use = {name for store in stores for name in _names_in_use(store) if self.text in name}
+
     def prepare(self, store: Store) -> None:
-        self.names_in_use |= {name for name in _names_in_use(store) if self.text in name}
         for version in events.select(store, "version_of IS NOT NULL"):
             self._note_syntax(version)
             if self.text in version.payload["markdown"]:
@@ -79,7 +82,7 @@ class OneText(Cleaner):
         return mapped(value, self._replaced, _STRUCTURE, name)
 
     def _replaced(self, text: str, name: str) -> str:
-        if self.text not in text or (name not in _PROSE and text in self.names_in_use):
+        if self.text not in text or (name not in _PROSE and text in self._names_in_use):
             return text
         return text.replace(
             self.text, f"purged-{self.marker(self.text)[-13:-1]}" if name in _SLUGS else self._marked
@@ -151,19 +154,13 @@ class OneText(Cleaner):
         return cleaned
 
 
-def _names_in_use(store: Store) -> set[str]:
-    names: set[str] = set()
-
-    def add(value: Any) -> None:
-        mapped(value, lambda text, _: names.add(text) or text, ())  # type: ignore[func-returns-value]
-
+def _names_in_use(store: Store) -> Iterator[str]:
     for document in documents.select(store, "state <> ?", (documents.UNTRACKED,)):
-        add([document.described.get("project"), document.path])
-        if document.state != documents.STORED:
-            add([document.slug, document.title])
+        yield from (document.path, *map(str, (document.described.get("project") or {}).values()))
+        if document.state != documents.STORED or document.is_output:
+            yield from (document.slug, document.title)
     for read in reads.select(store, "1 = 1"):
-        add([read.facet, read.path, read.root, read.git_dir, read.origin])
-    for seq in events.head(store).standing:
-        add([events.get(store, seq).payload.get(name) for name in ("project", "commands")])
-    add([actor.actor_id for actor in actors.everyone(store)])
-    return names
+        yield from (read.facet, read.path, read.root, read.git_dir, read.origin)
+    for standing in (events.get(store, seq).payload for seq in events.head(store).standing):
+        yield from (*standing.get("commands", ()), *map(str, (standing.get("project") or {}).values()))
+    yield from (actor.actor_id for actor in actors.everyone(store))

@@ -18,6 +18,10 @@ def has_only_markers(text: str) -> bool:
     return MARKER_START in text and not MARKER.sub("", text).strip("#`\n ")
 
 
+def has_no_text(version: Event) -> bool:
+    return version.is_purged and has_only_markers(version.payload["markdown"])
+
+
 def listed(event: Event) -> dict[int, str]:
     """By seq, the hash of each body that the event says was cleaned."""
     try:

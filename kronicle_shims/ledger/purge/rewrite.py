@@ -78,6 +78,7 @@ class Rewrite:
         self.actors: list[Actor] = []
         self._replay = Replay()
         self._cleaned = Scratch(f"CREATE TABLE cleaned ({', '.join(_CHANGED)}, seq INTEGER PRIMARY KEY);")
+        self._cleaned.execute("PRAGMA cache_size = -2000")  # It is only written and read in order.
 
     @property
     def changes_anything(self) -> bool:

@@ -28,7 +28,9 @@ class WholeDocuments(Cleaner):
 
     def prepare(self, store: Store) -> None:
         for document in filter(None, (documents.by_id(store, doc_id) for doc_id in self.doc_ids)):
-            if document.state == documents.STORED and "fact" not in document.described:
+            if document.state == documents.STORED and not (
+                "fact" in document.described or document.is_output
+            ):
                 self._has_own_title.add(document.doc_id)
 
     def event(self, event: Event) -> Fields:

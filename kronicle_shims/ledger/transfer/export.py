@@ -15,7 +15,7 @@ from kronicle_shims.ledger.transfer.jsonlines import MAX_LINE
 from kronicle_shims.store.workspace import Workspace
 
 MARK = "kronicle_lite_export"
-PURGED_VERSION = 2
+PURGED_HEADER = {MARK: 2, PURGED: True}  # kronicle-lite and release 0.1.0 refuse it as too new.
 START = f'{{"{MARK}"'.encode()
 # JSON allows these as they are, but many line readers break at them.
 _LINE_BREAKS = "\x85\u2028\u2029"
@@ -30,7 +30,7 @@ def export(workspace: Workspace, file: BinaryIO, *, with_reads: bool, progress: 
     with store.reading():
         head = events.head(store)
         header = {
-            MARK: PURGED_VERSION if store.last_purge() else 1,
+            **(PURGED_HEADER if store.last_purge() else {MARK: 1}),
             "head": head.as_json(),
             **signer,
             "exported_at": times.iso(times.now()),

@@ -17,7 +17,7 @@ from kronicle_shims.ledger.integrity.scratch import Scratch
 from kronicle_shims.ledger.integrity.verify_purges import Purges
 from kronicle_shims.ledger.purge import record
 from kronicle_shims.ledger.transfer import destination, import_checks, line_shapes, with_reads
-from kronicle_shims.ledger.transfer.export import MARK, PURGED_VERSION
+from kronicle_shims.ledger.transfer.export import MARK, PURGED_HEADER
 from kronicle_shims.ledger.transfer.import_checks import Admission
 from kronicle_shims.ledger.transfer.jsonlines import Invalid, Lines
 from kronicle_shims.store import creation
@@ -110,8 +110,10 @@ class Import:
         if MARK not in header:
             fix = "Give a file that `kronicle export` or kronicle-lite wrote."
             raise self.lines.refusal("it does not begin as an export does", fix)
-        if header[MARK] not in (1, PURGED_VERSION):
-            raise self.lines.refusal("its format is not version 1 or 2", "Upgrade kronicle.")
+        if header[MARK] != 1 and not PURGED_HEADER.items() <= header.items():
+            raise self.lines.refusal(
+                "its format is not version 1, nor a purged ledger's version 2", "Upgrade kronicle."
+            )
         line_shapes.check(header, line_shapes.HEADER)
         return header
 

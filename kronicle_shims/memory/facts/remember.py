@@ -26,7 +26,8 @@ _MESSAGES = {
     "remembered": "Remembered as {key}.",
     "merged": "Already known as {key}.",
     "superseded": "{key} has a new version. Whoever relied on the old value has to read this one.",
-    "forgotten": "Forgot {key}. It is no longer served, but its text stays in the ledger, which cannot forget.",
+    "forgotten": "Forgot {key}. It is no longer served, but its text stays in the ledger. "
+    "An operator can take it out with `kronicle purge`.",
     "released": "Released {key}.",
 }
 
