@@ -1,10 +1,18 @@
 import base64
 import random
+import string
 from pathlib import Path
 
 import pytest
 
-from kronicle_shims.front.secrets.masking import Secret, mask, mask_argv, redact, scan
+from kronicle_shims.front.secrets.masking import (
+    Secret,
+    differ_only_in_redaction,
+    mask,
+    mask_argv,
+    redact,
+    scan,
+)
 from kronicle_shims.text.blocks import split
 from kronicle_shims.text.diff import word_diff
 from kronicle_shims.text.paging import next_page
@@ -49,6 +57,8 @@ PASSWORD_FORMS = [
     *("- name: DB_PASSWORD\n  value: @@", 'variable "password" {\n  default = "@@"\n}', 'password: "(@@"'),
 ]
 SECRETS = [*((form, TOKEN) for form in TOKEN_FORMS), *((form, PASSWORD) for form in PASSWORD_FORMS)]
+PLACES = Path(__file__).with_name("secret_places.txt").read_text().replace("SECRET", "@@").splitlines()
+SECRETS += [(form.replace("\\n", "\n"), "q7Rw" + "2LmZ9x" * 2) for form in PLACES]
 ORDINARY = Path(__file__).with_name("no_secrets.txt").read_text().splitlines()
 
 
@@ -126,6 +136,10 @@ def test_redacting_any_mixture_is_idempotent_and_hides_no_edit():
         "twine upload -p @@",
         "git push https://me:@@@host/a",
         "curl -u me:@@",
+        "kubectl create secret generic x --from-literal=db=@@",
+        "kubectl exec p -- mysql -uroot -p@@",
+        "docker exec cache redis-cli -a @@ ping",
+        "gh secret set REGION --body @@",
     ],
 )
 def test_a_secret_argument_is_masked_however_plain(line):
@@ -141,3 +155,27 @@ def test_a_secret_argument_is_masked_however_plain(line):
 )
 def test_other_arguments_are_shown_as_they_are(line):
     assert mask_argv(line.split()) == line.split()
+
+
+def test_nearly_every_random_password_is_found_in_each_place():
+    rng = random.Random(3)
+    values = ["".join(rng.choices(string.ascii_letters + string.digits, k=16)) for _ in range(100)]
+    for form in PLACES:
+        missed = [
+            value for value in values if value in mask(form.replace("\\n", "\n").replace("@@", value, 1))
+        ]
+        assert len(missed) <= 1, form
+
+
+def test_a_secret_in_a_command_that_is_one_argument_is_masked():
+    assert PASSWORD not in str(mask_argv(["ssh", "cache", f"redis-cli -a {PASSWORD} flushall"]))
+    assert "horse" not in str(mask_argv(["gh", "secret", "set", "A", "--body", "correct horse"]))
+
+
+def test_two_redactions_are_the_same_text_only_if_the_secret_and_the_rest_are():
+    text = f"redis-cli -a {PASSWORD} ping with ghp_{TOKEN} twice"
+    partly = text.replace(f"ghp_{TOKEN}", redact(f"ghp_{TOKEN}", b"key"))
+    wholly = redact(text, b"key")
+    assert differ_only_in_redaction(partly, wholly, b"key") and differ_only_in_redaction(wholly, text, b"key")
+    for old, new in [(PASSWORD, PASSWORD + "1"), (TOKEN, TOKEN + "1"), ("ping", "pong"), ("twice", "twice!")]:
+        assert not differ_only_in_redaction(partly, redact(text.replace(old, new), b"key"), b"key")

@@ -107,6 +107,8 @@ def _values_after(text: str, name: str, name_end: int) -> tuple[list[tuple[int, 
         return [], ""
     after = rest[len(sign) :]
     value = after.removeprefix("** ").lstrip(" \t")
+    if not sign and value.startswith("--"):  # The option takes no value here, and another one follows.
+        return [], ""
     # `TOKEN= command` sets nothing, and `secret:name` is an identifier.
     tight = len(value) == len(after)
     if (ahead[:1] == "=" and sign == "=" and not tight and not value.startswith(_QUOTES)) or (

@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
-from kronicle_shims.front.secrets import detectors
+from kronicle_shims.front.secrets import detectors, places
 from kronicle_shims.front.secrets.assignments import find_assigned
+from kronicle_shims.front.secrets.tables import find_in_tables
 from kronicle_shims.front.secrets.values import is_generated, is_placeholder, is_secret_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import re
-    from collections.abc import Callable, Iterator, Sequence
+    from collections.abc import Callable, Iterable, Iterator, Sequence
 
     Span = tuple[str, int, int]
 
 _MARKER = "[REDACTED:"
 _TAG_LENGTH = 12
+_LONGEST_SECRET = 600
+_AS_ONE_WORD = dict.fromkeys(b" \t\n\"'`\\", "_")
 _MASKED_ARGUMENT = "[REDACTED:argument]"
 
 
@@ -37,9 +40,9 @@ class Secret:
         return f"Secret({self.detector!r}, {self.line})"
 
 
-def scan(text: str) -> list[Secret]:
+def scan(text: str, *, as_first_released: bool = False) -> list[Secret]:
     findings, line, counted = [], 1, 0
-    for detector, start, _ in _spans(text):
+    for detector, start, _ in _merged(text, _candidates(text)) if as_first_released else _spans(text):
         line += text.count("\n", counted, start)
         counted = start
         findings.append(Secret(detector, line))
@@ -59,9 +62,45 @@ def mask(text: str) -> str:
 def mask_argv(argv: Sequence[str]) -> list[str]:
     """Like `mask`, but the value of a secret-sounding option or variable goes however plain it looks."""
     p_is_password = "login" in argv or "twine" in argv
-    return [
+    masked = [
         _mask_argument(word, before, p_is_password) for before, word in zip(["", *argv], argv, strict=False)
     ]
+    # Other secrets are known by the words around them, so the words are also searched as one line.
+    line = " ".join(word.translate(_AS_ONE_WORD) for word in argv)
+    found = [*_in_places(line, _lowered(line), _is_argument), *_candidates(line)]
+    start = 0
+    for number, word in enumerate(argv):
+        at = min((at - start for _, at, _ in found if start <= at < start + len(word)), default=None)
+        if at is not None and masked[number] == word:
+            masked[number] = word[:at] + _MASKED_ARGUMENT
+        start += len(word) + 1
+    return masked
+
+
+def differ_only_in_redaction(one: str, other: str, key: bytes) -> bool:
+    """Whether both can be the same text, redacted by releases that knew different detectors."""
+    while one != other:
+        before, other_before = one.partition(_MARKER)[0], other.partition(_MARKER)[0]
+        if len(other_before) < len(before):
+            one, other, before = other, one, other_before
+        marker, closed, one = one[len(before) :].partition("]")
+        if not closed or not other.startswith(before):
+            return False
+        other = other[len(before) :]
+        if other.startswith(_MARKER) and other.partition("]")[0][-_TAG_LENGTH:] == marker[-_TAG_LENGTH:]:
+            other = other.partition("]")[2]
+            continue
+        ends = range(1, min(len(other.partition("\n")[0]), _LONGEST_SECRET) + 1)
+        end = next((end for end in ends if marker.endswith(_tag(other[:end], key))), 0)
+        if not end:
+            return False
+        other = other[end:]
+    return True
+
+
+def _is_argument(value: str) -> bool:
+    """A command that really runs has no prose and no examples."""
+    return not value.startswith("-") and not is_placeholder(value)
 
 
 def _mask_argument(word: str, before: str, p_is_password: bool) -> str:
@@ -104,9 +143,31 @@ def _replace(text: str, marker: Callable[[str, str], str]) -> str:
 
 
 def _spans(text: str) -> list[Span]:
-    """In order. Spans that overlap become one, named by the more specific detector if they start together."""
+    """In order. A later detector takes only what the first ones leave, so that their markers stay as they were."""
+    first, lowered = _merged(text, _candidates(text)), _lowered(text)
+    later = _merged(text, [*_in_places(text, lowered), *find_in_tables(text, lowered)])
+    return sorted([*first, *_outside(later, first)], key=lambda span: span[1])
+
+
+def _outside(spans: list[Span], taken: list[Span]) -> Iterator[Span]:
+    at = 0
+    for detector, start, stop in spans:
+        while at < len(taken) and taken[at][2] <= start:
+            at += 1
+        for _, taken_start, taken_stop in taken[at:]:
+            if taken_start >= stop:
+                break
+            if start < taken_start:
+                yield detector, start, taken_start
+            start = taken_stop
+        if start < stop:
+            yield detector, start, stop
+
+
+def _merged(text: str, candidates: Iterable[Span]) -> list[Span]:
+    """Spans that overlap become one, named by the more specific detector if they start together."""
     merged: list[Span] = []
-    for detector, start, stop in sorted(_candidates(text), key=lambda span: span[1]):
+    for detector, start, stop in sorted(candidates, key=lambda span: span[1]):
         if _is_in_marker(text, start):
             continue
         if merged and start < merged[-1][2]:
@@ -124,9 +185,29 @@ def _is_in_marker(text: str, at: int) -> bool:
     return bool(opened) and detector.replace("_", "").isalpha() and len(tag) in (0, _TAG_LENGTH)
 
 
-def _candidates(text: str) -> Iterator[Span]:
+def _lowered(text: str) -> str:
     # The dotted capital I is the one letter whose lower case is longer.
-    lowered = text.replace("İ", "I").lower()
+    return text.replace("İ", "I").lower()
+
+
+def _in_places(text: str, lowered: str, looks: Callable[[str], bool] | None = None) -> Iterator[Span]:
+    """`looks` stands in for the test of each place in a command."""
+    for place in places.PLACES:
+        if any(map(lowered.__contains__, place.triggers)):
+            spans = [(0, len(text))]
+            for pattern in map(_compile, place.patterns):
+                spans = [
+                    (start + match.start(pattern.groups), start + match.end(pattern.groups))
+                    for start, stop in spans
+                    for match in pattern.finditer(text[start:stop])
+                ]
+            is_secret = looks if looks and place.name == "password" else place.looks
+            yield from ((place.name, start, stop) for start, stop in spans if is_secret(text[start:stop]))
+
+
+def _candidates(text: str) -> Iterator[Span]:
+    """What release 0.1.0 found. An import is refused for these alone, so they must never find more."""
+    lowered = _lowered(text)
     for detector in detectors.TOKENS:
         for prefix in detector.triggers:
             if prefix in text:

@@ -13,6 +13,7 @@ SECRET_WORDS = (
     ),
 )
 
+_CONSONANTS = "bcdfghjklmnpqrstvwxz"
 _BRACKETS = {"<": ">", "{": "}", "[": "]", "(": ")"}
 _TEMPLATE_STARTS = ("$(", "%(", "%s", "!!", "!Ref", "!Sub", "!vault", "=", "\\$")
 _PATH_STARTS = ("/", "./", "../", "~/", "@/", "arn:", "vault:", "env:", "file:", "ssm:", "ENC[", "id=")
@@ -112,6 +113,41 @@ def is_generated(value: str) -> bool:
     """Random Base64 or Base62, which keeps turning between capitals, small letters and digits."""
     is_encoded = value.isascii() and value.translate(dict.fromkeys(b"+/=_-%")).isalnum()
     return len(value) >= 20 and is_encoded and is_mixed(value) and _turns(value) > 0.45 * len(value)
+
+
+def is_password(value: str) -> bool:
+    """For a place that holds nothing else, unless prose or an example has put a word there."""
+    if len(value) < 6 or value[0] == "-" or is_placeholder(value) or is_reference(value, False):
+        return False
+    words = value.strip(".,;:)*").translate(dict.fromkeys(b"-_./:@", " ")).split()
+    is_words = all(word.isalpha() and (word.isupper() or word[1:] == word[1:].lower()) for word in words)
+    return not is_words and any(map(str.isalpha, value))
+
+
+def is_chosen(value: str) -> bool:
+    """For a place that often holds a name too."""
+    return (
+        is_password(value)
+        and " " not in value
+        and not is_resource_name(value)
+        and not _is_mostly_words(value)
+    )
+
+
+def is_random(value: str) -> bool:
+    """For a place that mostly holds something else."""
+    digits = value.replace("-", "")
+    is_hex = len(digits) >= 20 and not digits.lower().strip("0123456789abcdef") and not digits.isdigit()
+    has_both_cases = not (value.islower() or value.isupper())
+    is_varied = len(value) >= 10 and is_chosen(value) and (has_both_cases or 3 * _turns(value) >= len(value))
+    return is_varied or (is_hex and not is_placeholder(value))
+
+
+def _is_mostly_words(value: str) -> bool:
+    """As `myAppSecretV2` is."""
+    spaced = "".join(c if c.islower() else f" {c}" if c.isupper() else " " for c in value)
+    words = [word for word in spaced.split() if len(word) > 2 and word.lower().strip(_CONSONANTS)]
+    return 3 * sum(map(len, words)) > 2 * sum(map(str.isalnum, value))
 
 
 def _turns(value: str) -> int:
