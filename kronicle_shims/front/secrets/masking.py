@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
     Span = tuple[str, int, int]
 
-_MARKER = "[REDACTED:"
+MARKER = "[REDACTED:"
 _TAG_LENGTH = 12
 _LONGEST_SECRET = 600
 _AS_ONE_WORD = dict.fromkeys(b" \t\n\"'`\\", "_")
@@ -51,12 +51,12 @@ def scan(text: str, *, as_first_released: bool = False) -> list[Secret]:
 
 def redact(text: str, key: bytes) -> str:
     """For storing. A tag covers exactly what its marker replaces, so no edit disappears with the secret."""
-    return _replace(text, lambda detector, secret: f"{_MARKER}{detector}:{_tag(secret, key)}]")
+    return _replace(text, lambda detector, secret: f"{MARKER}{detector}:{_tag(secret, key)}]")
 
 
 def mask(text: str) -> str:
     """For showing and logging."""
-    return _replace(text, lambda detector, _: f"{_MARKER}{detector}]")
+    return _replace(text, lambda detector, _: f"{MARKER}{detector}]")
 
 
 def mask_argv(argv: Sequence[str]) -> list[str]:
@@ -80,14 +80,14 @@ def mask_argv(argv: Sequence[str]) -> list[str]:
 def differ_only_in_redaction(one: str, other: str, key: bytes) -> bool:
     """Whether both can be the same text, redacted by releases that knew different detectors."""
     while one != other:
-        before, other_before = one.partition(_MARKER)[0], other.partition(_MARKER)[0]
+        before, other_before = one.partition(MARKER)[0], other.partition(MARKER)[0]
         if len(other_before) < len(before):
             one, other, before = other, one, other_before
         marker, closed, one = one[len(before) :].partition("]")
         if not closed or not other.startswith(before):
             return False
         other = other[len(before) :]
-        if other.startswith(_MARKER) and other.partition("]")[0][-_TAG_LENGTH:] == marker[-_TAG_LENGTH:]:
+        if other.startswith(MARKER) and other.partition("]")[0][-_TAG_LENGTH:] == marker[-_TAG_LENGTH:]:
             other = other.partition("]")[2]
             continue
         ends = range(1, min(len(other.partition("\n")[0]), _LONGEST_SECRET) + 1)
@@ -179,7 +179,7 @@ def _merged(text: str, candidates: Iterable[Span]) -> list[Span]:
 
 def _is_in_marker(text: str, at: int) -> bool:
     """`password:<tag>` in a marker looks like an assignment."""
-    _, opened, inside = text[max(0, at - 40) : at].rpartition(_MARKER)
+    _, opened, inside = text[max(0, at - 40) : at].rpartition(MARKER)
     inside += text[at : at + 40].partition("]")[0]
     detector, _, tag = inside.partition(":")
     return bool(opened) and detector.replace("_", "").isalpha() and len(tag) in (0, _TAG_LENGTH)
