@@ -11,6 +11,7 @@ from kronicle_shims.store.base import Store
 from kronicle_shims.store.workspace import Workspace
 from kronicle_shims.text.align import align
 from kronicle_shims.text.blocks import split
+from kronicle_shims.text.redactions import as_redacted_in
 
 
 class ChangedSource:
@@ -83,8 +84,10 @@ def _change_of(workspace: Workspace, store: Store, source: BlockRow) -> ChangedS
         edit = next(edit for edit in edits if edit.old is not None and chained[edit.old].seq == current.seq)
         block = None if edit.new is None else now[edit.new]
         current = current if edit.change == "kept" else None
-    if block and align([source.block], [block], document.is_markdown)[0].change in ("kept", "format"):
-        return None
+    if block:
+        relied_on = as_redacted_in([block], [source.block], workspace.key)
+        if align(relied_on, [block], document.is_markdown)[0].change in ("kept", "format"):
+            return None
     return ChangedSource(source, document, current, block.content if block else None)
 
 

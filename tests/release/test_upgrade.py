@@ -105,6 +105,26 @@ def test_a_process_of_the_release_that_is_still_running_is_heard(sandbox, projec
     release.kronicle("verify-chain")
 
 
+def test_a_secret_that_it_stored_in_the_clear_is_no_change_and_only_warns_on_import(
+    sandbox, project, release
+):
+    secret = "q7Rw" + "2LmZ9x"
+    flush = f"# Cache\n\nredis-cli -a {secret} flushall\n\npsql --password --port=5432\n\nAsk first.\n"
+    project.write("cache.md", flush)
+    release.kronicle("read", "cache.md")
+    release.kronicle("export", "--out", "old.jsonl")
+    assert secret in (project.path / "old.jsonl").read_text()
+    release.upgrade()
+
+    project.write("cache.md", flush + "\n")
+    project.pulse().ok()
+    project.edit("cache.md", secret, secret + "7")
+    refused = project.pulse()
+    assert refused.exit_code == 77 and "1 thing" in refused.stderr and secret not in refused.stderr
+    imported = project.kronicle("import", "--in", "old.jsonl", "--data-dir", sandbox.root / "other").ok()
+    assert "holds a secret (password)" in imported.stderr
+
+
 @pytest.mark.parametrize("host", HOSTS, ids=lambda host: host.host)
 def test_its_host_hooks_go_on_guarding_a_session_that_it_began(sandbox, project, release, host):
     project.write("docs/deploy.md", RUNBOOK)

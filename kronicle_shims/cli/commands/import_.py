@@ -38,6 +38,8 @@ def command(context: Context, path: str, allow_secrets: bool, as_json: bool) -> 
                     warn(_LEFT_BEHIND.format(folder=workspace.data_dir))
         else:
             imported = job.into_folder(context.data_dir)
+    if job.kept_secret:
+        warn(f"{job.kept_secret}, and others may too. `kronicle purge --text-from -` takes one out.")
     if imported.predates_purge:
         warn("the export is older than a purge of this store, so its reads and decisions were left out.")
     if as_json:

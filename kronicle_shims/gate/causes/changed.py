@@ -19,6 +19,7 @@ from kronicle_shims.store.workspace import Workspace
 from kronicle_shims.text import view as views
 from kronicle_shims.text.display import safe
 from kronicle_shims.text.paging import next_page
+from kronicle_shims.text.redactions import as_redacted_in
 from kronicle_shims.text.view import View
 
 NAME = "changed"
@@ -72,20 +73,27 @@ def find(workspace: Workspace, probe: Probe) -> Iterator[Stale]:
     if not probe.path:
         proposed = inputs.proposed_text(document.doc_id)
         text = documents.text_at(reliance.store, document.seq) if proposed is None else proposed
-        yield against(reader, reliance, "", text, document.is_markdown)
+        yield against(reader, reliance, "", text, document.is_markdown, workspace.key)
         return
     try:
         source = Source(probe.path, probe.data, workspace.key)
     except Unreadable as error:
         yield gone.because(reader, reliance, probe.path, error.problem)
     else:
-        yield against(reader, reliance, probe.path, source.text, source.is_markdown)._replace(source=source)
+        stale = against(reader, reliance, probe.path, source.text, source.is_markdown, workspace.key)
+        yield stale._replace(source=source)
 
 
-def against(reader: Reader, reliance: Reliance, path: str, text: str, markdown: bool) -> Stale:
-    """One read beside a text: the present one, or a past one."""
+def against(
+    reader: Reader, reliance: Reliance, path: str, text: str, markdown: bool, key: bytes = b""
+) -> Stale:
+    """One read beside a text: the present one, or a past one. With the `key`, a new redaction is no change."""
     origin = reader.origin(NAME, reliance, path)
     comparison = compare(record_read.view_of_read(reliance), text, markdown)
+    if key:
+        view = comparison.view
+        known = View(as_redacted_in(comparison.blocks, view.blocks, key), view.seen, view.whole)
+        comparison = comparison._replace(view=known)
     changes = comparison.changes(origin)
     for other in _other_views(reader, reliance) if changes else ():
         if not views.changes(other, comparison.blocks, markdown):

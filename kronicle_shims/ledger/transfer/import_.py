@@ -49,6 +49,7 @@ class Import:
         self, file: io.BufferedReader, name: str, *, allow_secrets: bool = False, progress: Progress = silent
     ) -> None:
         self.allow_secrets, self.progress = allow_secrets, progress
+        self.kept_secret = ""  # The first one that was let in.
         self.lines = Lines(file, name)
         self._rest = iter(self.lines)
 
@@ -144,7 +145,13 @@ class Import:
                 "Import it without --store, or `kronicle put` the documents to share.",
                 "tracked_file",
             )
-        if not self.allow_secrets and (detector := import_checks.secret_in(event)):
+        if self.allow_secrets:
+            return
+        found = import_checks.secret_in(event, as_first_released=bool(self.kept_secret))
+        if found and not self.kept_secret:
+            self.kept_secret = f"event seq {event.seq} holds a secret ({found})"
+        # What only a later detector finds is no reason to refuse an export that opened before.
+        if found and (detector := import_checks.secret_in(event, as_first_released=True)):
             raise self.lines.refusal(
                 f"event seq {event.seq} holds a secret ({detector}), which only a purge could take out again",
                 "Pass --allow-secrets to keep it.",

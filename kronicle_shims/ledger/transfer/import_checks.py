@@ -96,12 +96,12 @@ def is_about_a_tracked_file(event: Event) -> bool:
     )
 
 
-def secret_in(event: Event) -> str | None:
+def secret_in(event: Event, *, as_first_released: bool) -> str | None:
     """The name of the detector that fired."""
     values: list[Any] = [event.actor_id, event.idempotency_key, event.payload]
     for value in values:  # It grows as lists and objects are opened.
         if type(value) is str:
-            if detector := _short_detector(value) if len(value) < 200 else _detector(value):
+            if detector := (_short_detector if len(value) < 200 else _detector)(value, as_first_released):
                 return detector
         elif type(value) is dict:
             values += [*value, *value.values()]
@@ -110,8 +110,8 @@ def secret_in(event: Event) -> str | None:
     return None
 
 
-def _detector(text: str) -> str | None:
-    found = [] if _HASH_OR_ID.fullmatch(text) else masking.scan(text)
+def _detector(text: str, as_first_released: bool) -> str | None:
+    found = [] if _HASH_OR_ID.fullmatch(text) else masking.scan(text, as_first_released=as_first_released)
     return found[0].detector if found else None
 
 
