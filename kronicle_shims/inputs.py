@@ -126,6 +126,12 @@ def passes_until(moment: int, commands: Sequence[str] = ()) -> None:
             record.passes_until[phrase] = min(moment, record.passes_until.get(phrase, moment))
 
 
+def may_not_last() -> None:
+    """Says that what was found rests on something that is no input, so that no clearance may be written."""
+    if record := _record.get():
+        record.is_steady = False
+
+
 def _look(kind: str, name: str) -> str:
     value = clearance.LOOKS[kind](name)
     if record := _record.get():

@@ -74,6 +74,9 @@ class Agent:
         self.parent = f"{event.host}:{event.parent}" if event.parent and not self.named else ""
         self.call = calls.latest(self.data_dir, self.actor) or calls.Call(self.actor)
         self._saved_call = dict(vars(self.call))
+        self.targets: dict[
+            str, list[str]
+        ] = {}  # From its clearance: what it relies on, and what switches that.
 
     @property
     def runs_remedy(self) -> bool:
@@ -215,6 +218,7 @@ def _is_quiet(agent: Agent, follow: Follow) -> bool:
     if needs_line and calls.may_write(event.command, DOCUMENT_ENDINGS, held["names"]):
         return False
     if event.kind == BEFORE_TOOL:
+        agent.targets = held["targets"]
         agent.start_call([])
         agent.call.behind = held["behind"]
     elif not are_no_documents(event.files(), agent.data_dir, held["epoch"]) or _may_load_on_the_way(event):

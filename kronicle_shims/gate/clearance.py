@@ -9,6 +9,7 @@ from kronicle_shims import __version__, files, inputs, times
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.front import clearance, locations
 from kronicle_shims.gate import decide, freezes, log
+from kronicle_shims.gate.causes import output
 from kronicle_shims.gate.decide import Outcome
 from kronicle_shims.gate.findings import Finding, Pending, Question
 from kronicle_shims.gate.pending import find_locally
@@ -74,6 +75,7 @@ def looking(workspace: Workspace, question: Question, *, tells: bool = False) ->
             "quiet": has_no_news and bool(actor.active_at) and not actor.ended,
             "behind": behind(pending),
             "names": _names(pending),
+            "targets": output.for_front(data_dir, pending),
             "pass": None if workspace.store_url else _pass(pending, record, started),
         }
         with suppress(OSError):

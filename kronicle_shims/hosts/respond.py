@@ -10,7 +10,7 @@ from kronicle_shims.front.shell import line
 from kronicle_shims.front.shell.commands import SimpleCommand
 from kronicle_shims.gate import clearance, context
 from kronicle_shims.git import aliases
-from kronicle_shims.hosts import notice, registry
+from kronicle_shims.hosts import notice, registry, targets
 from kronicle_shims.hosts.guard import Guard
 from kronicle_shims.hosts.record import documents, own, sandboxed, sessions, tool_calls
 from kronicle_shims.hosts.record.recorder import Recorder
@@ -117,6 +117,7 @@ class Responder:
             self.commands = line.commands_of(self.agent)
 
     def _check_line(self) -> None:
+        self._attempt(lambda: targets.forget_last_call(self.agent))
         checked = line.to_check(self.agent, self.commands, aliases.look_up)
         for command in checked:
             self.guard.check(command)
@@ -137,6 +138,7 @@ class Responder:
             ):  # Or these would only wait for the same lock.
                 self._attempt(lambda: self._keep_up(workspace))
                 self._attempt(lambda: self._follow_line(workspace))
+                self._attempt(lambda: self._follow_targets(workspace))
                 if may_have_changed:
                     self._attempt(lambda: own.after_call(workspace, self.agent, self.activity, self.patience))
             self._tell_news(workspace)
@@ -163,6 +165,15 @@ class Responder:
             recorder = Recorder(workspace, self.agent.actor, self.agent.parent)
             tool_calls.gather_before_printing(recorder, self.event, self.commands)
             recorder.save(self.patience)
+
+    def _follow_targets(self, workspace: Workspace) -> None:
+        if self.event.kind == BEFORE_TOOL and self.commands:
+            will_run = not self.guard.refusal
+            self.unguarded += targets.before_call(
+                workspace, self.agent, self.commands, self.patience, will_run=will_run
+            )
+        elif self.event.kind == AFTER_TOOL and self.event.command:
+            targets.after_call(workspace, self.agent, self.patience)
 
     def _tell_news(self, workspace: Workspace) -> None:
         """Each way but a refusal leaves a clearance for the next hook."""

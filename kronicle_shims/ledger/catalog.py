@@ -6,6 +6,7 @@ from kronicle_shims.git.projects import Project
 from kronicle_shims.ledger import blocks, documents
 from kronicle_shims.ledger.blocks import BlockRow
 from kronicle_shims.ledger.documents import Document
+from kronicle_shims.ledger.outputs import targets
 from kronicle_shims.store.base import Store
 
 FACT_PREFIX = "facts/"
@@ -17,7 +18,11 @@ def tracked(store: Store, projects: Sequence[Project]) -> list[Document]:
 
 
 def readable(store: Store, projects: Sequence[Project]) -> list[Document]:
-    return _applying(store, projects, "state IN (?, ?)", documents.STORED, documents.TRACKED)
+    """A tool's target is nobody's reading matter."""
+    found = _applying(store, projects, "state IN (?, ?)", documents.STORED, documents.TRACKED)
+    return [
+        document for document in found if not (document.is_output and document.source_kind == targets.KIND)
+    ]
 
 
 def with_sources(store: Store) -> list[Document]:

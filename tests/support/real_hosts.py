@@ -75,7 +75,7 @@ class RealHost:
         script, log = self.sandbox.root / "steps.json", self.sandbox.root / "requests.jsonl"
         script.write_text(json.dumps(steps))
         result = self.project.run(
-            [*_isolated(), sys.executable, mock_model.__file__, script, log, *before, *self.command(*words)],
+            [*isolated(), sys.executable, mock_model.__file__, script, log, *before, *self.command(*words)],
             cwd=cwd or self.project.path,
             timeout=300,
             **{
@@ -291,7 +291,7 @@ class Qwen(RealHost):
         return {"tool": "agent", "input": {**task, "run_in_background": False}}
 
 
-def _isolated():
+def isolated():
     command = [need("unshare"), "--net", *([] if os.geteuid() == 0 else ["--map-root-user"])]
     if subprocess.run([*command, "true"], capture_output=True).returncode:
         unavailable("this user cannot create a network namespace")

@@ -8,6 +8,7 @@ from kronicle_shims.files import native
 from kronicle_shims.front import action
 from kronicle_shims.front.hook import PRINTERS, Agent, are_no_documents
 from kronicle_shims.front.payload import BEFORE_TOOL
+from kronicle_shims.front.rules import points_at
 from kronicle_shims.front.rules.programs import LOCAL
 from kronicle_shims.front.rules.table import tool_name
 from kronicle_shims.front.shell.commands import EXPANDING, SimpleCommand, simple_commands
@@ -30,6 +31,8 @@ def follow(agent: Agent, epoch: str, aliases: Aliases, all_pass: Callable[[list[
     if agent.event.kind != BEFORE_TOOL:
         return _prints_no_document(agent, commands, epoch)
     if agent.will_print_markdown():
+        return False
+    if not points_at.are_known(commands, **agent.targets):
         return False
     checked = to_check(agent, commands, aliases)
     agent.start_call(askers(commands, checked))

@@ -1,21 +1,39 @@
 """A command prints something else than when it was read, or prints nothing, or was never read and must be."""
 
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from kronicle_shims import inputs
+from kronicle_shims.front.rules.classify import Classification
 from kronicle_shims.gate import policy, readers
 from kronicle_shims.gate.causes import changed, unread
 from kronicle_shims.gate.change import Change, Origin, What, compare
-from kronicle_shims.gate.findings import Finding, Pending, PolicyMistake, Question, Stale, Unchecked
+from kronicle_shims.gate.findings import Excerpt, Finding, Pending, PolicyMistake, Question, Stale, Unchecked
 from kronicle_shims.gate.readers import Probe, Reader
 from kronicle_shims.hashing import content_hash
-from kronicle_shims.ledger.outputs import defined, kinds, latest
+from kronicle_shims.ledger.outputs import defined, kinds, latest, switches, targets
 from kronicle_shims.ledger.outputs.latest import Renew
 from kronicle_shims.ledger.outputs.source import NoOutput, Output, OutputSource
-from kronicle_shims.ledger.readers import reads
+from kronicle_shims.ledger.readers import reads, record_read
+from kronicle_shims.ledger.readers.record_read import Shown
 from kronicle_shims.store.workspace import Workspace
 from kronicle_shims.text.view import whole_view
+
+
+class OwnSwitch(NamedTuple):
+    """The reader's own tool call switched the target, so it has nothing to be shown."""
+
+    output: Output
+
+    def show(self, stale: Stale, room: int) -> Excerpt:
+        return Excerpt("", 0, partial(self._record, stale))
+
+    def _record(self, stale: Stale, workspace: Workspace, via: str) -> None:
+        record_read.record(
+            workspace.local, stale.reader.owner, [Shown(self.output.chain(workspace.local))], via=via
+        )
 
 
 class _Required(NamedTuple):
@@ -47,7 +65,7 @@ def find(workspace: Workspace, pending: Pending) -> Iterator[Finding]:
         yield from _unchecked(source.title, now.failure, question)
     texts = {doc_id: text for doc_id, source in relied.items() if (text := outputs[source.slug].text)}
     for probe in readers.probes(relying, question.scope, workspace.key, texts):
-        yield from _compared(probe, outputs[probe.reliance.document.slug], question)
+        yield from _compared(workspace, probe, outputs[probe.reliance.document.slug], question)
     for slug in dict.fromkeys(source.slug for source in required):
         for reader in pending.readers[: len(pending.caller.actor_ids)]:
             yield from _unread(reader, outputs[slug])
@@ -57,13 +75,25 @@ def keep_up(workspace: Workspace, pending: Pending, wait: float) -> None:
     """Chains the outputs that were found. The caller's reads follow one that it need not read."""
     store = workspace.local
     for stale in (*pending.stale, *pending.harmless):
-        if isinstance(stale.remedy, changed.NewText) and stale.remedy.output and stale.reliance:
-            read = stale.reliance.read
-            with store.writing(wait):
-                if reads.is_held(store, read):
-                    stale.remedy.output.chain(store)
-                    if not stale.changes and read.actor_id == pending.caller.actor_id:
-                        changed.follow(workspace, stale)
+        remedy = stale.remedy
+        if not (isinstance(remedy, changed.NewText | OwnSwitch) and remedy.output and stale.reliance):
+            continue
+        with store.writing(wait):
+            if not reads.is_held(store, stale.reliance.read):
+                continue
+            remedy.output.chain(store)
+            if not stale.changes and stale.reliance.read.actor_id == pending.caller.actor_id:
+                via = switches.VIA if isinstance(remedy, OwnSwitch) else reads.UNCHANGED
+                remedy.show(stale, sys.maxsize).record(workspace, via)
+
+
+def for_front(data_dir: str, pending: Pending) -> dict[str, list[str]]:
+    """For a clearance: the targets that the actor relies on, and the phrases that may switch them."""
+    found = targets.relied_on(data_dir, pending.readers[0].relied)
+    return {
+        "relied": [target.key for target in found],
+        "switches": sorted({phrase for target in found for phrase in target.switches}),
+    }
 
 
 def _of_outputs(reader: Reader, pending: Pending) -> Reader:
@@ -83,9 +113,17 @@ def _gates(source: OutputSource, question: Question, lines: tuple[str, ...] = ()
     command = question.command
     if command is None or not command.argv:
         return True
-    return command.is_named_by(source.commands) and source.gates(
-        command.argv, command.kind.target, command.env, lines
+    return command.is_named_by(source.commands) and any(
+        source.gates(argv, kind.target, command.env, lines)
+        for argv, kind in _run_by(command.argv, command.kind)
     )
+
+
+def _run_by(argv: Sequence[str], kind: Classification) -> Iterator[tuple[Sequence[str], Classification]]:
+    """The command, and those that it launches."""
+    yield argv, kind
+    for inner in kind.inner:
+        yield from _run_by(*inner)
 
 
 def _unchecked(title: str, failure: str, question: Question) -> Iterator[Unchecked]:
@@ -94,7 +132,7 @@ def _unchecked(title: str, failure: str, question: Question) -> Iterator[Uncheck
         yield Unchecked(title, failure)
 
 
-def _compared(probe: Probe, output: Output, question: Question) -> Iterator[Finding]:
+def _compared(workspace: Workspace, probe: Probe, output: Output, question: Question) -> Iterator[Finding]:
     reliance = probe.reliance
     is_chained = reliance.version.is_purged or reliance.document.markdown_hash == content_hash(output.text)
     if probe.unchanged and is_chained:
@@ -103,9 +141,14 @@ def _compared(probe: Probe, output: Output, question: Question) -> Iterator[Find
     stale = changed.against(probe.reader, reliance, "", output.text, reliance.document.is_markdown)
     assert isinstance(stale.remedy, changed.NewText)
     known = set(reliance.version.payload["markdown"].split("\n"))
-    if _gates(output.source, question, tuple(line for line in output.text.split("\n") if line not in known)):
-        yield probe
-        origin = stale.origin._replace(title=output.source.title)
+    lines = tuple(line for line in output.text.split("\n") if line not in known)
+    if not _gates(output.source, question, lines):
+        return
+    yield probe
+    origin = stale.origin._replace(title=output.source.title)
+    if stale.changes and switches.is_own(workspace, probe.reader.actor.actor_id, output.source.slug, lines):
+        yield Stale(origin, probe.reader, reliance, (), OwnSwitch(output))
+    else:
         changes = tuple(change._replace(origin=origin) for change in stale.changes)
         yield stale._replace(origin=origin, changes=changes, remedy=stale.remedy._replace(output=output))
 

@@ -3,7 +3,7 @@
 from typing import Protocol
 
 from kronicle_shims.ledger.documents import Document
-from kronicle_shims.ledger.outputs import defined
+from kronicle_shims.ledger.outputs import defined, targets
 from kronicle_shims.ledger.outputs.source import NoOutput, OutputSource
 
 
@@ -17,6 +17,7 @@ class Kind(Protocol):
 
 KINDS: dict[str, Kind] = {
     defined.KIND: defined,
+    targets.KIND: targets,
 }
 
 
