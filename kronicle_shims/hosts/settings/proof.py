@@ -69,7 +69,8 @@ def _spec(host: str, hook: HostHook) -> dict[str, str]:
 
 
 def _path(target: SetupTarget) -> str:
-    return os.pathsep.join([os.path.dirname(target.kronicle) or os.devnull, *os.get_exec_path()])
+    """A team's hooks get the kronicle on PATH, as they would from a host. Setup says so if there is none."""
+    return os.pathsep.join([*os.get_exec_path(), os.path.dirname(target.kronicle) or os.devnull])
 
 
 def _send(
