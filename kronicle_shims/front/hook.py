@@ -88,6 +88,7 @@ class Agent:
         request.cwd = command.cwd if command else self.event.cwd
         request.env = {**os.environ, **(command.env if command else {}), "KRONICLE_ACTOR": self.actor}
         request.is_local_only = PROVING in os.environ
+        request.may_lack_kronicle = self.event.is_team and "shell_resets_path" in self.event.facts
         # Advice names the actor, unless the agent's shell is sure to know it.
         known = self.event.facts.get("shell_knows_session") and not (self.parent or self.named)
         request.actor = "" if known and not self.settings.pending_actors else self.actor

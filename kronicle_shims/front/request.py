@@ -28,6 +28,9 @@ class Request:
         self._settings = settings
         self.env: Mapping[str, str] = os.environ
         self.is_local_only = False  # Leave the shared store out.
+        self.may_lack_kronicle = (
+            False  # The shell that takes the advice may have another PATH than this process.
+        )
         self.started = time.monotonic() - time.process_time()  # The interpreter's start is part of the wait.
         # The rest stand for command-line flags.
         self.cwd = ""

@@ -203,7 +203,7 @@ def _roots(scope: Scope) -> list[str]:
 
 def _own_command(request: Request) -> str:
     name = "kronicle.exe" if os.name == "nt" else "kronicle"
-    on_path = any(
+    on_path = not request.may_lack_kronicle and any(
         os.access(os.path.join(entry, name), os.X_OK)
         for entry in os.environ.get("PATH", "").split(os.pathsep)
     )

@@ -20,7 +20,11 @@ def test_each_hosts_new_hooks_refuse_and_no_other_hook_or_store_is_touched(proje
     ran, scratch = sandbox.fake("lint"), sandbox.root / "tmp"
     scratch.mkdir()
     theirs = [{"hooks": [{"type": "command", "command": "lint"}]}]
-    put(sandbox, ".claude/settings.json", json.dumps({"hooks": {"PreToolUse": theirs, "SessionStart": theirs}}))
+    put(
+        sandbox,
+        ".claude/settings.json",
+        json.dumps({"hooks": {"PreToolUse": theirs, "SessionStart": theirs}}),
+    )
     env = {"CLAUDE_ENV_FILE": scratch / "env", "TMPDIR": scratch}
     assert proofs(project.kronicle("setup", *HOSTS, "--json", **env).ok()) == dict.fromkeys(HOSTS, "refused")
     assert ran() == [] and not list(scratch.iterdir())
@@ -68,6 +72,8 @@ def test_only_the_remedy_is_allowed(project, line, is_allowed):
     project.kronicle("setup", "gemini").ok()
     [rule] = tomllib.loads((project.sandbox.home / ".gemini/policies/kronicle.toml").read_text())["rule"]
     assert bool(re.match(rule["commandRegex"], f'{line}"')) == is_allowed
-    asked = Copilot(project).payload("", hookName="permissionRequest", toolName="bash", toolInput={"command": line})
+    asked = Copilot(project).payload(
+        "", hookName="permissionRequest", toolName="bash", toolInput={"command": line}
+    )
     answer = project.kronicle("hook", "copilot", input=json.dumps(asked), KRONICLE_ACTOR=None).ok().stdout
     assert answer == ('{"behavior":"allow"}\n' if is_allowed else "")

@@ -5,7 +5,6 @@ import shutil
 import sys
 import tomllib
 from concurrent.futures import ThreadPoolExecutor
-
 from pathlib import Path
 
 import pytest
@@ -30,10 +29,16 @@ def answers(project, files, event, payload, way="sh"):
         return list(pool.map(lambda path: call(project, way, registered(path, event), payload), files))
 
 
+def hooks_of(project, host, way="sh"):
+    """The team's commands. The first is that of a session's start."""
+    path, key = hooks_file(host, str(project.path)), "powershell" if way == "pwsh" else ""
+    return [registered(path, hook.event, key) for hook in hooks.settings_of(host).hooks]
+
+
 def start(project, host="claude", way="sh"):
     """What the team's hook tells a new session."""
     agent, event = AGENTS[host](project), hooks.settings_of(host).hooks[0].event
-    command = registered(hooks_file(host, str(project.path)), event, "powershell" * (way == "pwsh"))
+    command = hooks_of(project, host, way)[0]
     return agent.context(call(project, way, command, agent.payload(event, source="startup")))
 
 
@@ -69,7 +74,10 @@ def test_the_files_name_no_machine_and_remove_in_any_clone_undoes_them(project):
     ("history", "upstream"),
     [
         ("git branch -m trunk && git checkout -qb topic", "origin/trunk"),
-        ("git push -q ../r.git main main:live && git remote add origin ../r.git && git fetch -q", "origin/main"),
+        (
+            "git push -q ../r.git main main:live && git remote add origin ../r.git && git fetch -q",
+            "origin/main",
+        ),
         (
             "git push -q ../r.git main main:live && git remote add origin ../r.git && git fetch -q "
             "&& git remote set-head origin live",
@@ -104,7 +112,9 @@ def test_a_teams_hooks_replace_those_of_one_machine_and_never_the_reverse(projec
 
 
 def test_what_cannot_be_committed_is_refused(project):
-    assert "no git repository" in project.kronicle("setup", "--team", "claude", cwd=project.sandbox.bin).stderr
+    assert (
+        "no git repository" in project.kronicle("setup", "--team", "claude", cwd=project.sandbox.bin).stderr
+    )
     (project.path / ".claude").symlink_to(put(project.sandbox, ".claude/settings.json", "{}").parent)
     assert "Nothing was changed" in project.kronicle("setup", "--team", "claude").stderr
     assert (project.sandbox.home / ".claude/settings.json").read_text() == "{}"
@@ -137,15 +147,20 @@ def test_a_store_that_their_config_remembers_is_never_made_afresh(team, shims_to
 
 @pytest.mark.parametrize(
     ("host", "way"),
-    [("claude", "sh"), ("codex", "bash"), ("gemini", "bash"), ("cursor", "sh-here-document"), ("copilot", "pwsh")],
+    [
+        ("claude", "sh"),
+        ("codex", "bash"),
+        ("gemini", "bash"),
+        ("cursor", "sh-here-document"),
+        ("copilot", "pwsh"),
+    ],
 )
 def test_without_a_working_kronicle_only_the_start_says_so(project, host, way):
     project.kronicle("setup", "--team", host).ok()
     program = project.sandbox.bin / "kronicle"
     program.unlink()
     assert "pipx install" in start(project, host, way)
-    path = hooks_file(host, str(project.path))
-    later = [registered(path, hook.event, "powershell" * (way == "pwsh")) for hook in hooks.settings_of(host).hooks]
+    later = hooks_of(project, host, way)
     assert call(project, way, later[-1], {}) == {}
     program.write_text("#!/gone/python\n")
     program.chmod(0o755)
@@ -162,7 +177,9 @@ def test_powershell_gets_the_payload_to_the_hook_and_survives_claudes_command(pr
     assert "café" in agent.refusal(agent.before("git push origin café"))
     project.sandbox.link("pwsh")
     command = registered(project.path / ".claude/settings.json", "PreToolUse")
-    project.run([(project.sandbox.bin / "pwsh").readlink(), "-NoProfile", "-Command", command], **OFFLINE).ok()
+    project.run(
+        [(project.sandbox.bin / "pwsh").readlink(), "-NoProfile", "-Command", command], **OFFLINE
+    ).ok()
 
 
 @pytest.mark.parametrize("kind", [Claude, Codex])

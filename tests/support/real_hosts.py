@@ -168,8 +168,7 @@ class Gemini(RealHost):
         }
 
     def command(self, *words):
-        mode = f"--approval-mode={'default' if self.asks else 'yolo'}"
-        return ["gemini", "--model=gemini-2.5-pro", mode, *(words or ["--prompt=go"])]
+        return ["gemini", "--model=gemini-2.5-pro", "--approval-mode=yolo", *(words or ["--prompt=go"])]
 
     def shell(self, line):
         return {"tool": "run_shell_command", "input": {"command": line}}
@@ -274,7 +273,10 @@ class Qwen(RealHost):
 
     def command(self, *words):
         mode = f"--approval-mode={'default' if self.asks else 'yolo'}"
-        return ["qwen", "--auth-type=anthropic", mode, *(words or ["--prompt=go"])]
+        shell = (
+            "--allowed-tools=run_shell_command(true)"  # With no terminal and no such rule, it has no shell.
+        )
+        return ["qwen", "--auth-type=anthropic", mode, shell, *(words or ["--prompt=go"])]
 
     def shell(self, line):
         return {"tool": "run_shell_command", "input": {"command": line}}
