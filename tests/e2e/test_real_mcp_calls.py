@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from tests.support import wiki_server
-from tests.support.real_hosts import Claude, Codex, Copilot, Gemini
+from tests.support.real_hosts import Claude, Codex, Copilot, Gemini, OpenCode, Qwen
 
 _CODEX_SERVER = f"""
 [mcp_servers.wiki]
@@ -26,16 +26,20 @@ def connect(host):
     if isinstance(host, Codex):
         host.write_settings(".codex/config.toml", (home / ".codex/config.toml").read_text() + _CODEX_SERVER)
         return [], lambda tool: {"tool": tool, "namespace": "mcp__wiki"}
-    if isinstance(host, Gemini):
-        settings = json.loads((home / ".gemini/settings.json").read_text())
-        host.write_settings(".gemini/settings.json", json.dumps({**settings, "mcpServers": {"wiki": server}}))
-        return [], lambda tool: {"tool": f"mcp_wiki_{tool}"}
+    if isinstance(host, Gemini | Qwen):
+        name, servers = f".{host.name}/settings.json", {"mcpServers": {"wiki": {"httpUrl": wiki_server.URL}}}
+        host.write_settings(name, json.dumps(json.loads((home / name).read_text()) | servers))
+        start = "mcp_wiki_" if isinstance(host, Gemini) else "mcp__wiki__"
+        return [], lambda tool: {"tool": start + tool}
+    if isinstance(host, OpenCode):
+        host.project.write("opencode.json", json.dumps({"mcp": {"wiki": {**server, "type": "remote"}}}))
+        return [], lambda tool: {"tool": f"wiki_{tool}"}
     servers = {"mcpServers": {"wiki": {**server, "tools": ["*"]}}}
     host.write_settings(".copilot/mcp-config.json", json.dumps(servers))
     return [], lambda tool: {"tool": f"wiki-{tool}"}
 
 
-@pytest.mark.parametrize("kind", [Claude, Codex, Gemini, Copilot])
+@pytest.mark.parametrize("kind", [Claude, Codex, Gemini, Copilot, OpenCode, Qwen])
 def test_a_server_gets_no_write_from_a_stale_or_frozen_agent_and_still_answers_reads(project, kind):
     host = kind(project)
     project.write(host.instructions, "# Rules\n\nPublish on the blue wiki.\n")

@@ -79,7 +79,9 @@ def _closest(patterns: Sequence[str], call: str) -> int:
 
 def _by_words(server: list[str], tool: list[str]) -> tuple[str, str]:
     known = _word_lists()
-    is_here = known["local_servers"] & {*server} and not known["remote_servers"] & {*server}
+    telling = set() if known["remote_servers"] & {*server} else {*server} - known["fillers"]
+    # `time` is this machine's clock, but `time-tracker` is somebody's service.
+    is_here = telling & known["local_servers"] or (telling and telling <= known["local_names"])
     if (is_here or known["local_tools"] & {*tool[:1]}) and not known["outward"] & {*tool}:
         return LOCAL, "local-server"
     if server == [UNNAMED_SERVER] and "_".join(tool) in known["file_tools"]:
@@ -88,14 +90,15 @@ def _by_words(server: list[str], tool: list[str]) -> tuple[str, str]:
         tool = tool[len(server) :] or tool  # As in `slack_post_message`.
     clauses = " ".join(tool).replace(" or ", " and ").replace(" then ", " and ").split(" and ")
     first, *others = (_of_clause(clause.split(), known) for clause in clauses)
-    # What follows `and` may be a second object, as in `get_users_and_groups`.
+    if first[0] == UNSURE and telling & known["reading_servers"]:
+        first = LOCAL, "reading-server"
+    # What follows `and` may be only a second object, as in `get_users_and_groups`.
     return next((found for found in (first, *others) if found[0] == WORLD), first)
 
 
 def _word_lists() -> dict[str, set[str]]:
-    lists = Verb(
-        "mcp", jsonlite.loads(files.read(os.path.join(os.path.dirname(__file__), "mcp.json")).decode())
-    )
+    text = files.read(os.path.join(os.path.dirname(__file__), "mcp.json")).decode()
+    lists = Verb("mcp", jsonlite.loads(text))
     return {key: set(lists.words(key)) for key in lists.spec}
 
 
@@ -108,8 +111,8 @@ def _of_clause(words: list[str], known: dict[str, set[str]]) -> tuple[str, str]:
     verbs = [word for word in words if word in reads or word in writes]
     if verbs and verbs[0] in writes:
         return WORLD, verbs[0]
-    if verbs and verbs[0] != "get" and words[-1] in writes:  # `search_index_delete`, but `get_last_update`.
-        return WORLD, words[-1]
+    if verbs and verbs[0] in known["also_nouns"] and words[-1] in known["last_verbs"]:
+        return WORLD, words[-1]  # As in `search_index_delete`.
     if verbs:
         return (UNSURE if words[0] in known["leading"] else LOCAL), verbs[0]
     reading = [word for word in words if word in known["reading_nouns"]]

@@ -22,6 +22,14 @@ def test_each_common_call_has_its_class():
     assert {call: label(call) for call in expected} == expected
 
 
+def test_of_a_wider_sample_no_write_is_missed_and_few_reads_are_checked():
+    expected = cases("mcp-more.jsonl")
+    checked = {call for call in expected if label(call) != "local"}
+    reads = {call for call in expected if expected[call] == "local"}
+    assert expected.keys() - reads <= checked
+    assert len(reads & checked) <= len(reads) / 10
+
+
 @pytest.mark.parametrize(
     ("call", "expected"),
     [
@@ -37,6 +45,8 @@ def test_each_common_call_has_its_class():
         ("deploy/deploy_app", "world"),
         ("plugin_tools_playwright/browser_click", "local"),
         ("s3-files/write_file", "world"),
+        ("time/get_time_and_set_zone", "local"),
+        ("time-tracker/start_timer", "world"),
         ("git/git_commit", "local"),
         ("git/git_push", "world"),
         ("unknown/write_file", "unsure"),
