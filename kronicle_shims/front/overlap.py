@@ -10,6 +10,7 @@ import time
 
 from kronicle_shims import files
 from kronicle_shims.front import hosts
+from kronicle_shims.front.payload import BEFORE_TOOL
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,6 +28,8 @@ def is_left_to_another(event: Envelope, called_as: str, root: str, data_dir: str
     )  # It runs another host's hooks as well as its own, which are told more.
     if is_guest and (_has_teams(event.host, root) or (is_team and _has_users(event.host))):
         return True
+    if is_guest and event.mcp_tool and event.kind == BEFORE_TOOL and _has_mcp_event(event.host, root):
+        return True
     has_both = _has_users(called_as) if is_team else _has_teams(called_as, root)
     return has_both and not _claim(os.path.join(data_dir, _FOLDER), event.payload.digest(), is_team)
 
@@ -37,6 +40,13 @@ def _has_teams(host: str, root: str) -> bool:
 
 def _has_users(host: str) -> bool:
     return _holds(hosts.hooks_file(host, ""), "launch.py")
+
+
+def _has_mcp_event(host: str, root: str) -> bool:
+    """Whether we are registered for an event of the host's own that names the MCP server."""
+    events = [f'"{name}"' for name, spec in hosts.facts(host)["events"].items() if "of_mcp" in spec]
+    paths = (hosts.hooks_file(host, project) for project in ("", root))
+    return any(_holds(path, "launch.py") and _holds(path, name) for path in paths for name in events)
 
 
 def _holds(path: str, text: str) -> bool:

@@ -45,7 +45,7 @@ def test_of_a_wider_sample_no_write_is_missed_and_few_reads_are_checked():
         ("deploy/deploy_app", "world"),
         ("plugin_tools_playwright/browser_click", "local"),
         ("s3-files/write_file", "world"),
-        ("time/get_time_and_set_zone", "local"),
+        ("mcp-server-time/set_zone", "local"),
         ("time-tracker/start_timer", "world"),
         ("git/git_commit", "local"),
         ("git/git_push", "world"),
