@@ -29,10 +29,6 @@ def with_sources(store: Store) -> list[Document]:
     return documents.select(store, "has_lineage = 1")
 
 
-def by_id_or_slug(store: Store, doc_id: str, slug: str) -> list[Document]:
-    return documents.select(store, "doc_id = ? OR slug = ?", (doc_id, slug))
-
-
 def facts_with_key(store: Store, key: str) -> list[Document]:
     """In every project."""
     ends_so = f"{_IS_FACT} AND substr(slug, length(slug) - {len(key)}) = ?"

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from kronicle_shims.errors import KronicleError
-from kronicle_shims.ledger import documents, sources, tracked_files
+from kronicle_shims.ledger import blocks, documents, sources, tracked_files
 from kronicle_shims.ledger.documents import Document
 from kronicle_shims.ledger.outputs import kinds, latest
 from kronicle_shims.ledger.outputs.latest import Renew
@@ -33,17 +33,29 @@ class Opened(NamedTuple):
 def open_document(workspace: Workspace, name: str, cwd: str, renew: Renew = Renew.ALWAYS) -> Opened:
     """A file of that name wins over a source's name, and that over a slug. The store is not written."""
     path = os.path.join(cwd, name)
-    if not os.path.isfile(path) and (output := open_output(workspace, name, cwd, renew)):
-        return output
-    found = None if os.path.isfile(path) else find_slug(workspace, name)
-    if found and not found[1].path:
-        store, document = found
-        return Opened(document.slug, "", documents.text_at(store, document.seq), store, document=document)
-    if not found and not os.path.lexists(path):
+    if not os.path.isfile(path) and (opened := open_slug(workspace, name, cwd, renew)):
+        return opened
+    if not os.path.lexists(path):
         raise KronicleError(
             f"{name} does not exist, as a file or as a slug. Check the name.", code="unknown_document"
         )
-    source = sources.load(found[1].path if found else path, workspace.key)
+    return _open_file(workspace, path)
+
+
+def open_slug(workspace: Workspace, slug: str, cwd: str, renew: Renew = Renew.ALWAYS) -> Opened | None:
+    """By a source's name or by slug, whatever file has that name."""
+    if output := open_output(workspace, slug, cwd, renew):
+        return output
+    if not (found := find_slug(workspace, slug)):
+        return None
+    store, document = found
+    if document.path:
+        return _open_file(workspace, document.path)
+    return Opened(document.slug, "", documents.text_at(store, document.seq), store, document=document)
+
+
+def _open_file(workspace: Workspace, path: str) -> Opened:
+    source = sources.load(path, workspace.key)
     return Opened(tracked_files.slug_of(source), source.path, source.text, workspace.local, source=source)
 
 
@@ -61,6 +73,29 @@ def open_output(workspace: Workspace, name: str, cwd: str, renew: Renew = Renew.
     except NoOutput as error:
         raise NoOutput(f"{name} cannot be read: {error}.") from None
     return Opened(source.slug, "", output.text, workspace.local, output=output)
+
+
+def find(workspace: Workspace, name: str, cwd: str) -> tuple[Store, Document] | None:
+    """What the ledger has under a name: a file by path or slug, then a source, then any by slug or id."""
+    if not name.isprintable():
+        return None
+    local = workspace.local
+    file = documents.by_path(local, os.path.realpath(os.path.join(cwd, name))) or documents.by_slug(
+        local, name
+    )
+    if file and file.path:
+        return local, file
+    source = kinds.named(workspace.data_dir, name, cwd)
+    if output := source and documents.by_slug(local, source.slug):
+        return local, output
+    by_id = ((store, document) for store in workspace.stores if (document := find_id(store, name)))
+    return find_slug(workspace, name) or next(by_id, None)
+
+
+def find_id(store: Store, given: str) -> Document | None:
+    """By its own id, or that of any block that it has had."""
+    block = blocks.by_id(store, given)
+    return documents.by_id(store, block.doc_id if block else given)
 
 
 def find_slug(workspace: Workspace, slug: str) -> tuple[Store, Document] | None:

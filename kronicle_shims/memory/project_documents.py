@@ -11,7 +11,7 @@ from kronicle_shims.hashing import content_hash, fingerprint
 from kronicle_shims.ledger import catalog, documents, sources, tracked_files
 from kronicle_shims.ledger.documents import Document
 from kronicle_shims.ledger.sources import Source, Unreadable
-from kronicle_shims.store.base import Store
+from kronicle_shims.store.base import Row, Store
 from kronicle_shims.store.workspace import Workspace
 from kronicle_shims.text.blocks import split
 
@@ -22,9 +22,14 @@ _MOST_FILES_KEPT = 5000
 class File:
     source: Source
     text_hash: str
+    _held_by: Row | None = None
 
-    def is_text_of(self, document: Document) -> bool:
-        return self.text_hash == document.markdown_hash
+    def is_held_by(self, document: Document) -> bool:
+        """The ledger's answer, which a running server asks for only once."""
+        row = document.row()
+        if row != self._held_by and tracked_files.holds(document, self.source):
+            self._held_by = row
+        return row == self._held_by
 
     @cached_property
     def texts(self) -> set[str]:
@@ -47,6 +52,15 @@ def load(path: str, key: bytes) -> File:
     return file
 
 
+def held_source(document: Document, key: bytes) -> Source | None:
+    """A tracked document's file, if it still is that version."""
+    try:
+        file = load(document.path, key) if document.on_disk else None
+    except Unreadable:
+        return None
+    return file.source if file and file.is_held_by(document) else None
+
+
 def tracked(workspace: Workspace, scope: Scope) -> list[Document]:
     return catalog.tracked(workspace.local, scope.projects)
 
@@ -56,7 +70,7 @@ def refresh(workspace: Workspace, found: Iterable[Document]) -> list[str]:
     failures = []
     for document in found:
         try:
-            if document.on_disk and not _is_chained(document, workspace.key):
+            if document.on_disk and not held_source(document, workspace.key):
                 tracked_files.refresh(workspace, [document])
         except KronicleError as error:
             failures.append(f"{document.path} has changed, and its new text could not be chained: {error}")
@@ -88,11 +102,3 @@ def project_keys(scope: Scope) -> list[str]:
 def _name(document: Document, scope: Scope) -> tuple[str, str] | None:
     project = document.project and scope.project_of(document.project)
     return (project.root, relative(document.path, document.root)) if project else None
-
-
-def _is_chained(document: Document, key: bytes) -> bool:
-    try:
-        file = load(document.path, key)
-    except Unreadable:
-        return document.state == documents.MISSING
-    return document.state == documents.TRACKED and file.is_text_of(document)

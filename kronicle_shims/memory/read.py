@@ -1,12 +1,13 @@
 """Listing and reading documents, for a client that has no shell."""
 
+from typing import TypeVar
+
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.front.secrets.masking import mask
 from kronicle_shims.gate import clear
 from kronicle_shims.gate.scope import Scope
-from kronicle_shims.ledger import catalog, chain_positions, documents, lookup
+from kronicle_shims.ledger import catalog, chain_positions, lookup
 from kronicle_shims.ledger.documents import Document
-from kronicle_shims.ledger.lookup import Opened
 from kronicle_shims.ledger.outputs.latest import Renew
 from kronicle_shims.memory import arguments, project_documents
 from kronicle_shims.memory.answers import TypedDict
@@ -18,6 +19,7 @@ from kronicle_shims.memory.session import Served, Session
 from kronicle_shims.store.base import Store
 
 _PAGE = 1000
+Found = TypeVar("Found")
 
 
 class RecentDocument(TypedDict):
@@ -77,7 +79,7 @@ def list_documents(session: Session, limit: int = 200) -> list[Listed]:
 
 def blocks_page(session: Session, slug: str, revision: int, offset: int) -> BlocksPage:
     arguments.within("offset", offset, 0, 100_000_000)
-    store, document = _by_slug(session, slug)
+    store, document = _or_unknown(lookup.find_slug(session.workspace, slug), slug)
     document = project_documents.refreshed(session.workspace, store, document)
     newest_first = chain_positions.versions_of(store, document.doc_id)
     version = next((each for each in newest_first if each.payload["revision"] <= revision), None)
@@ -104,7 +106,7 @@ def read_document(
         return _next_page(session)
     workspace = session.workspace
     opened = (
-        _open_slug(session, slug)
+        _or_unknown(lookup.open_slug(workspace, slug, session.cwd), slug)
         if slug is not None
         else lookup.open_document(workspace, path or "", session.cwd)
     )
@@ -132,18 +134,7 @@ def _reading(session: Session, text: str) -> DocumentText:
     }
 
 
-def _open_slug(session: Session, slug: str) -> Opened:
-    """Unlike on the command line, a file of the same name does not win."""
-    if output := lookup.open_output(session.workspace, slug, session.cwd):
-        return output
-    store, document = _by_slug(session, slug)
-    if document.path:
-        return lookup.open_document(session.workspace, document.path, session.cwd)
-    return Opened(slug, "", documents.text_at(store, document.seq), store, document=document)
-
-
-def _by_slug(session: Session, slug: str) -> tuple[Store, Document]:
-    found = lookup.find_slug(session.workspace, slug)
+def _or_unknown(found: Found | None, slug: str) -> Found:
     if found is None:
         raise KronicleError(f"there is no document {slug[:200]}. Check the slug.", code="unknown_document")
     return found

@@ -136,7 +136,7 @@ def _against_file(proven: Proven, origin: SourceFile) -> Label:
     if file is None:
         gone = Label("never_act", "source_missing", "document")
         return gone if origin.is_gone else Label("inspect_only", "source_unavailable")
-    if file.is_text_of(proven.document) or content in file.texts:
+    if file.text_hash == proven.document.markdown_hash or content in file.texts:
         return Label("can_act", "block_matches_source", "block")
     words = content.split()
     is_rewrapped = proven.block.kind == "paragraph" and any(text.split() == words for text in file.texts)

@@ -8,7 +8,7 @@ from kronicle_shims.errors import KronicleError, Refused
 from kronicle_shims.front.secrets.masking import mask
 from kronicle_shims.git import projects
 from kronicle_shims.git.projects import Project
-from kronicle_shims.ledger import blocks, catalog, documents, events, proof
+from kronicle_shims.ledger import blocks, catalog, documents, events, lookup, proof
 from kronicle_shims.ledger.documents import Document
 from kronicle_shims.ledger.readers import record_read
 from kronicle_shims.memory import answers, arguments
@@ -170,11 +170,8 @@ def find(session: Session, key_or_id: str) -> tuple[Store, Document] | None:
     store, name = session.workspace.library, key_or_id.strip()
     if not name.isprintable():
         return None
-    block = blocks.by_id(store, name)
-    named = catalog.by_id_or_slug(store, block.doc_id if block else name, name)
-    document = next((each for each in named if "fact" in each.described), None) or _by_key(
-        session, store, name
-    )
+    named = lookup.find_id(store, name) or documents.by_slug(store, name)
+    document = named if named and "fact" in named.described else _by_key(session, store, name)
     return (store, document) if document else None
 
 

@@ -6,12 +6,10 @@ from dataclasses import dataclass
 from kronicle_shims import times
 from kronicle_shims.gate import readers
 from kronicle_shims.ledger import documents, events
-from kronicle_shims.ledger.documents import Document
 from kronicle_shims.ledger.proof import Proven
 from kronicle_shims.ledger.readers import reads, record_read
 from kronicle_shims.ledger.readers.reads import ACK, Read
 from kronicle_shims.ledger.readers.record_read import Shown
-from kronicle_shims.ledger.sources import Source, Unreadable
 from kronicle_shims.memory import project_documents
 from kronicle_shims.memory.session import Session
 from kronicle_shims.store.base import Store
@@ -75,8 +73,9 @@ def _shown(session: Session, shown: Sequence[Seen]) -> list[Shown]:
     for proven in (seen.proven for seen in shown if seen.needs_recording):
         document = proven.document
         if document.doc_id not in items:
-            source, event_hash = _source(session, document), proven.layout.event_hash
-            items[document.doc_id] = Shown(document, source, ordinals=(), event_hash=event_hash)
+            # With the file, the gate can tell by its bytes that nothing is pending.
+            source = project_documents.held_source(document, session.workspace.key)
+            items[document.doc_id] = Shown(document, source, ordinals=(), event_hash=proven.layout.event_hash)
         item = items[document.doc_id]
         item.ordinals = {*(item.ordinals or ()), *proven.ordinals}
     return list(items.values())
@@ -97,12 +96,3 @@ def _has_seen(view: View, proven: Proven) -> bool:
     if view.blocks == proven.layout.blocks:
         return all(view.seen[at] for at in proven.ordinals)
     return (proven.block, True) in zip(view.blocks, view.seen, strict=True)
-
-
-def _source(session: Session, document: Document) -> Source | None:
-    """The file, if it still is this version. The gate can then tell by its bytes that nothing is pending."""
-    try:
-        file = project_documents.load(document.path, session.workspace.key) if document.on_disk else None
-    except Unreadable:
-        return None
-    return file.source if file and file.is_text_of(document) else None
