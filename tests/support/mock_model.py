@@ -4,6 +4,7 @@
 
 It serves while the host runs. Each request that offers tools gets the next step: `{"tool": NAME, "input": {}}`
 or `{"say": TEXT}`. A step's `meanwhile` is a shell line that somebody else runs just before the answer.
+Its `apart` are the steps of a sub-agent that it starts. They answer the requests that do not hold that call.
 """
 
 import json
@@ -91,13 +92,20 @@ class Model(ThreadingHTTPServer):
     def __init__(self, steps, log):
         super().__init__(("127.0.0.1", PORT), Handler)
         self.steps, self.log, self.lock = iter(steps), log, threading.Lock()
+        self.starter, self.apart = "", iter(())
 
     def next_step(self, request):
         if not request.get("tools"):  # A title or a summary.
             return DONE
         with self.lock:
+            if self.starter not in json.dumps(
+                request.get("contents") or request.get("input") or request["messages"]
+            ):
+                return next(self.apart, DONE)
             print(json.dumps(request), file=self.log, flush=True)
             step = next(self.steps, DONE)
+            if "apart" in step:
+                self.starter, self.apart = f'"name": "{step["tool"]}"', iter(step["apart"])
             if "meanwhile" in step:
                 subprocess.run(step["meanwhile"], shell=True, check=True, stdout=sys.stderr)
             return step

@@ -54,13 +54,7 @@ class Differences:
         if not runs:
             return
         # Where somebody changed the words meanwhile, those blocks are left out.
-        alike = [
-            step
-            for run in runs
-            for steps in (run, *([step] for step in run))
-            if len({_letters(text) for text in self._texts(steps)}) == 1
-            for step in steps
-        ]
+        alike = [step for run in runs for step in self._with_same_words(run)]
         now = tree.of(self._text_without(()))
         for steps in dict.fromkeys(map(frozenset, ([step for run in runs for step in run], alike))):
             if steps and tree.of(self._text_without(steps)) == now:
@@ -72,6 +66,15 @@ class Differences:
         known = {step for run in self._runs(self.own) if self._is_read(run) for step in run}
         before = split(self._text_without(known), self.markdown)
         return views.learn_own_edit(self.view, before, self.current, self.markdown)
+
+    def _with_same_words(self, run: list[Step]) -> list[Step]:
+        old, new = map(_letters, self._texts(run))
+        if old == new:
+            return run
+        letters = {step: [_letters(text) for text in self._texts([step])] for step in run}
+        olds, news = zip(*letters.values(), strict=True)
+        shared = set(olds).intersection(news) | {""}
+        return [step for step in run if shared.issuperset(letters[step])]
 
     def _runs(self, among: set[Step] | None = None) -> Iterator[list[Step]]:
         wanted = self._open - self.own if among is None else among
