@@ -223,10 +223,12 @@ def _only_reads_there(reading: Reading, call: _Call) -> bool:
     rest = read(reading.tool, reading.after)  # More of ssh's flags may follow the host.
     if rest.operand is None:  # It runs what comes on stdin, but a git server only says hello.
         return bool(rest.harmless) or reading.operands[0].startswith("git@")
-    for command in _commands(" ".join([rest.operand, *rest.after]), call.cwd):
+    line = " ".join([rest.operand, *rest.after]).replace("> /dev/null", ">&1").replace(">/dev/null", ">&1")
+    for command in _commands(line, call.cwd):
         result = _classify(command.argv, call.deeper(call.cwd, command.env))
-        asks = result.rule.endswith(":read") or result.rule in ("curl", "wget", "find")
-        if command.redirected or result.world or not (asks or programs.only_reads(command.argv)):
+        if command.redirected or result.world or result.rule.endswith(":loopback"):
+            return False
+        if not (result.rule.endswith(":read") or programs.only_reads(command.argv)):
             return False
     return True
 

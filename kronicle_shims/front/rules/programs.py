@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 LOCAL, UNSURE, WORLD = "local", "unsure", "world"
 _READS, _WORKS, _SHIPS, _WRITES, _ACTS = "reads", "works", "ships", "writes", "acts"
 _FIRST = 4  # So many verbs are looked at.
-_WRITING_USES = ("sed -i", "sed --in", "sort -o", "date -s", "journalctl --vacuum", "journalctl --rotate")
 
 
 def usual_name(program: str) -> str:
@@ -60,10 +59,12 @@ def only_reads(argv: Sequence[str]) -> bool:
     name = tool_name(argv[0])
     if _is_script(argv[0]) or name in names("file_programs"):
         return False
-    if name in names("reading_programs"):
-        return not any(f"{name} {word}".startswith(_WRITING_USES) for word in argv[1:])
-    meanings = (_meaning(verb) for verb in _first_verbs(_own_words(argv)))
-    return next(filter(None, meanings), "") == _READS or list(argv[1:]) in (["--version"], ["--help"])
+    if name in names("reading_programs") or name in ("curl", "find"):
+        flags = [entry.partition(":")[2] for entry in names("writing_flags") if entry.startswith(f"{name}:")]
+        return not any(_is_flag(word, flag) for word in argv[1:] for flag in flags)
+    first = next((verb for verb in _first_verbs(_own_words(argv)) if _meaning(verb)), "")
+    reads = _meaning(first) == _READS and not any_in(parts(first), "fetching_verbs")
+    return reads or list(argv[1:]) in (["--version"], ["--help"])
 
 
 def carried_command(argv: Sequence[str]) -> list[str]:
@@ -76,6 +77,11 @@ def carried_command(argv: Sequence[str]) -> list[str]:
         if is_verb(word) and has_rules(word) and argv[at + 1 :]:
             return list(argv[at:])
     return []
+
+
+def _is_flag(word: str, flag: str) -> bool:
+    is_cluster = len(flag) == len("-x") and word.startswith("-") and not word.startswith("--")
+    return flag[1] in word if is_cluster else word.startswith(flag)
 
 
 def _own_words(argv: Sequence[str]) -> Sequence[str]:
@@ -152,9 +158,10 @@ def _asks_something(words: Sequence[str], verbs: Sequence[str]) -> bool:
 
 def _meaning(verb: str) -> str:
     words = parts(verb)
-    if any_in(words[:1], "reading_verbs") or (":" in verb and any_in(words[-1:], "reading_verbs")):
+    if any_in(words[:1], "reading_verbs", "fetching_verbs") or (":" in verb and any_in(words[-1:], "reading_verbs")):
         return _READS
-    if sounds_world_changing(verb) and verb not in names("world_names"):
+    task = verb.rpartition(":")[2] if verb.startswith(":") else verb  # Gradle's `:app:assembleRelease`.
+    if sounds_world_changing(task) and verb not in names("world_names"):
         return _SHIPS
     if any_in(words[:1], "writing_verbs"):
         return _WRITES

@@ -22,11 +22,12 @@ def stays_on_loopback(reading: Reading, env: Mapping[str, str]) -> bool:
         hosts += [host for name in (*reading.operands, *reading.values("databases")) for host in _hosts(name)]
         variables = [name[1:] for name in verb.words("hosts") if name.startswith("$")]
         hosts = hosts or [env[name] for name in variables if env.get(name)] or [_SOCKET]
-    elif kind == "host":
+        hosts = [host for listed in hosts for host in listed.split(",")]
+    elif kind in ("host", "url"):
         hosts += reading.operands[:1]
-    else:
-        hosts += reading.operands
-    return bool(hosts) and all(is_loopback(host) for listed in hosts for host in listed.split(","))
+    elif kind == "urls":  # A number is the value of a flag that the rules lack.
+        hosts += [word for word in reading.operands if not word.isdecimal()]
+    return bool(hosts) and all(map(is_loopback, hosts))
 
 
 def is_loopback(address: str) -> bool:
@@ -48,7 +49,7 @@ def sends_only_queries(reading: Reading) -> bool:
     """Whether the line spells out all that is sent, and none of it writes."""
     if reading.values("statement_files"):
         return False
-    if statements := reading.values("sql"):
+    if statements := reading.operands if reading.verb.text("operands") == "sql" else reading.values("sql"):
         return all(map(_sql_reads, statements))
     fields = [value.partition("=") for value in reading.values("graphql")]
     queries = [query for name, _, query in fields if name == "query"]
