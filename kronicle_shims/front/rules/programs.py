@@ -123,18 +123,17 @@ def _names_far(words: Sequence[str]) -> bool:
 
 def _first_verbs(words: Sequence[str]) -> list[str]:
     """Paths, sentences and most of what may be a flag's value are left out, as in `-c release`."""
-    verbs = [
-        word
-        for before, word in zip(["", *words], words, strict=False)
-        if is_verb(word)
-        and (not before.startswith("-") or "=" in before or (word != "release" and _starts_with_verb(word)))
-    ]
-    return verbs[:_FIRST]
+    pairs = zip(["", *words], words, strict=False)
+    return [word for before, word in pairs if is_verb(word) and not _may_be_value(before, word)][:_FIRST]
 
 
-def _starts_with_verb(word: str) -> bool:
+def _may_be_value(before: str, word: str) -> bool:
+    if not before.startswith("-") or "=" in before:
+        return False
+    if before in names("valued_flags") or word == "release":
+        return True
     lists = ("world_parts", "likely_parts", "writing_verbs", "reading_verbs")
-    return any_in(parts(word)[:1], *lists) or ":" in word
+    return ":" not in word and not any_in(parts(word)[:1], *lists)
 
 
 def _deciding(verbs: Sequence[str], counted: Sequence[str], *, may_work: bool) -> str:
@@ -158,7 +157,9 @@ def _asks_something(words: Sequence[str], verbs: Sequence[str]) -> bool:
 
 def _meaning(verb: str) -> str:
     words = parts(verb)
-    if any_in(words[:1], "reading_verbs", "fetching_verbs") or (":" in verb and any_in(words[-1:], "reading_verbs")):
+    if any_in(words[:1], "reading_verbs", "fetching_verbs") or (
+        ":" in verb and any_in(words[-1:], "reading_verbs")
+    ):
         return _READS
     task = verb.rpartition(":")[2] if verb.startswith(":") else verb  # Gradle's `:app:assembleRelease`.
     if sounds_world_changing(task) and verb not in names("world_names"):

@@ -32,7 +32,7 @@ def stays_on_loopback(reading: Reading, env: Mapping[str, str]) -> bool:
 
 def is_loopback(address: str) -> bool:
     """For a host's name or a URL. A name that the line does not spell out is not."""
-    if address.startswith("/"):  # A folder of sockets.
+    if address.startswith("/") or address[:2].rstrip("123456789") == ":":  # A folder of sockets, or a port.
         return True
     scheme, separator, rest = address.partition("://")
     host = (rest if separator else address).partition("/")[0].partition("?")[0].rpartition("@")[2].lower()

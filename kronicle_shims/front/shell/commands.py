@@ -56,11 +56,13 @@ class _Scope:
         self.previous = (cwd, True)  # Where `cd -` leads, and whether that is a guess.
         self.pushed: list[tuple[str, bool]] = []
         self.env = dict(env)
+        self.urls: dict[str, str] = {}  # Variables that the line sets. Empty unless set once, to a URL.
         self.depth = depth
 
     def copy(self) -> _Scope:
         scope = _Scope(self.cwd, self.env, self.depth, self.cwd_is_guess)
         scope.previous, scope.pushed = self.previous, list(self.pushed)
+        scope.urls = dict(self.urls)
         return scope
 
 
@@ -178,6 +180,8 @@ def _commands(words: list[Token], scope: _Scope) -> list[SimpleCommand]:
     while command.argv and _unwrap(command):
         _take_assignments(command)
     if not command.argv:
+        for name, _, value in (word.text.partition("=") for word in words):
+            scope.urls[name] = value if "://" in value and name not in scope.urls else ""
         return []
     script = _script(command.argv)
     if script is None or scope.depth > _DEEPEST:
@@ -191,17 +195,19 @@ def _commands(words: list[Token], scope: _Scope) -> list[SimpleCommand]:
 
 
 def _expand_folder(word: Token, scope: _Scope) -> None:
-    """For a word that starts with the home folder or the current one."""
+    """For a word that starts with the home folder, the current one, or a URL that the line has named."""
     start, slash, rest = word.text.partition("/")
     variable = start.strip("${}") if word.unexpanded and start.startswith("$") else ""
     if start.startswith("~") or variable in ("HOME", "env:USERPROFILE"):
         folder = os.path.expanduser("~" if variable else start.replace("\0", ""))
     elif variable == "PWD" and not scope.cwd_is_guess:
         folder = scope.cwd
+    elif scope.urls.get(variable):
+        folder = scope.urls[variable]
     else:
         return
     word.text = folder + slash + rest
-    word.unexpanded &= any(mark in rest for mark in EXPANDING)
+    word.unexpanded &= "$" in folder or any(mark in rest for mark in EXPANDING)
 
 
 def _take_assignments(command: SimpleCommand) -> None:

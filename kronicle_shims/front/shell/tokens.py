@@ -5,6 +5,7 @@ from __future__ import annotations
 _OPERATORS = ("<<<", "<<-", "&>>", "&&", "||", "|&", "<<", ">>", ">&", "<&", "&>", ">|", "<>", *";&|()<>\n")
 _BLANKS = " \t\r"
 _ENDS_WORD = _BLANKS + ";&|()<>\n"
+_RUN = 512
 DEEPEST = 40  # Of substitutions within substitutions.
 
 
@@ -98,7 +99,14 @@ class Scanner:
     def _quoted(self, word: Token, end: str | None) -> None:
         word.plain = False
         while self.at < len(self.text) and self.text[self.at] != end:
-            self._character(word, escapable='$`"\\\n')
+            # A whole program may stand between quotes, and letter by letter that would be felt.
+            run = self.text[self.at : self.at + _RUN]
+            for special in '$`"\\':
+                run = run.partition(special)[0]
+            word.text += run
+            self.at += len(run)
+            if not run:
+                self._character(word, escapable='$`"\\\n')
         self.at += 1
 
     def _character(self, word: Token, escapable: str | None) -> None:
