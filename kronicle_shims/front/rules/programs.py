@@ -10,7 +10,9 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
 LOCAL, UNSURE, WORLD = "local", "unsure", "world"
+# What a verb means. Each has its lists in names.json.
 _READS, _WORKS, _SHIPS, _WRITES, _ACTS = "reads", "works", "ships", "writes", "acts"
+_MAY_READ = "may read"  # `proxy-status` does, but the `run_list` of `run_list add` is a noun.
 _FIRST = 4  # So many verbs are looked at.
 
 
@@ -63,7 +65,7 @@ def only_reads(argv: Sequence[str]) -> bool:
         flags = [entry.partition(":")[2] for entry in names("writing_flags") if entry.startswith(f"{name}:")]
         return not any(_is_flag(word, flag) for word in argv[1:] for flag in flags)
     first = next((verb for verb in _first_verbs(_own_words(argv)) if _meaning(verb)), "")
-    reads = _meaning(first) == _READS and not any_in(parts(first), "fetching_verbs")
+    reads = _meaning(first) in (_READS, _MAY_READ) and not any_in(parts(first), "fetching_verbs")
     return reads or list(argv[1:]) in (["--version"], ["--help"])
 
 
@@ -146,13 +148,15 @@ def _deciding(verbs: Sequence[str], counted: Sequence[str], *, may_work: bool) -
         if meaning in counted and (meaning != _ACTS or at > 0):
             is_noun = any_in(verbs[at + 1 : at + 2], "listing_verbs")  # As in `release list`.
             return LOCAL if is_noun else WORLD
-    return ""
+    return LOCAL if _MAY_READ in map(_meaning, verbs) else ""
 
 
 def _asks_something(words: Sequence[str], verbs: Sequence[str]) -> bool:
     """To a service's client, every request that is not known to be harmless is a write."""
     flags = [word.lstrip("-") for word in words if word.startswith("--")]
-    return bool(words) and not any_in(verbs, "working_verbs") and not any_in(flags, "listing_verbs")
+    if not words or (list(words) == verbs[:1] and words[0].endswith("s")):  # `cf apps` lists them.
+        return False
+    return not any_in(verbs, "working_verbs") and not any_in(flags, "listing_verbs")
 
 
 def _meaning(verb: str) -> str:
@@ -167,7 +171,7 @@ def _meaning(verb: str) -> str:
     if any_in(words[:1], "writing_verbs"):
         return _WRITES
     if any_in(words[-1:], "reading_verbs"):
-        return _READS
+        return _MAY_READ
     if any_in(words[-1:], "writing_verbs"):
         return _WRITES
     return _WORKS if verb in names("working_verbs") else _ACTS if verb in names("acting_verbs") else ""
