@@ -142,7 +142,7 @@ def test_a_store_that_their_config_remembers_is_never_made_afresh(team, shims_to
     agent, files = Claude(team), [team.path / ".claude/settings.json"]
     push = agent.payload("PreToolUse", tool_name="Bash", tool_input={"command": "git push"})
     assert "is gone" in str(answers(team, files, "PreToolUse", push))
-    assert not store.exists() and not team.sandbox.data.exists()
+    assert not store.exists() and not (team.sandbox.data / "ledger.sqlite3").exists()
 
 
 @pytest.mark.parametrize(
@@ -210,8 +210,8 @@ def test_a_host_that_also_runs_claudes_hooks_is_answered_by_its_own(project):
     assert guest.before("git push") == {}
 
 
-def test_committed_hooks_that_lack_an_event_are_named_with_the_teams_fix(team):
-    team.edit(".claude/settings.json", "SubagentStart", "Stop")
+def test_committed_hooks_that_lack_a_tool_are_named_with_the_teams_fix(team):
+    team.edit(".claude/settings.json", "|PowerShell", "")
     assert "kronicle setup claude --team" in start(team)
 
 

@@ -141,11 +141,15 @@ def _plan(
     plan = plan_for(host, target)
     report = HostReport(host, steps=[] if remove else plan.steps)
     every = plan.parts + plan.skipped + plan.mcp
+    # Only the machine that made a team's files knows what was there before them.
+    is_cloned = target.team and has_team_hook(read_text(hooks_file(host, target.project)))
     for part in reversed(every) if remove else plan.parts + (plan.mcp if mcp else []):
         path = os.path.realpath(part.path)
         try:
             if path not in planned:
-                planned[path] = _open(path, [other for other in every if other.path == part.path])
+                planned[path] = _open(
+                    path, [other for other in every if other.path == part.path], is_cloned=is_cloned
+                )
             report.steps += _edit(planned[path], part, remove=remove)
         except (ValueError, OSError) as error:
             cause = getattr(error, "strerror", None) or error
@@ -182,7 +186,7 @@ def _edit(file: _SettingsText, part: Part, *, remove: bool) -> list[str]:
     ]
 
 
-def _open(path: str, parts: list[Part]) -> _SettingsText:
+def _open(path: str, parts: list[Part], *, is_cloned: bool) -> _SettingsText:
     if not os.path.exists(path):
         return _SettingsText("", "", [])
     if not os.path.isfile(path):
@@ -190,7 +194,7 @@ def _open(path: str, parts: list[Part]) -> _SettingsText:
     with open(path, "rb") as file:
         text = file.read().decode(errors="surrogateescape")
     remembered = _load_kept().get(path)
-    if remembered is None and not has_our_hook(text):
+    if remembered is None and not (is_cloned or has_our_hook(text)):
         found = [
             name for part in parts if isinstance(part, SettingsFile) for name in part.already_there(text)
         ]
