@@ -76,6 +76,9 @@ def test_the_remedy_needs_no_prompt_and_other_commands_still_do(project, kind):
 
 def test_codexs_rule_allows_the_remedy_and_no_other_command(project):
     set_up(Codex, project)
-    check = "codex execpolicy check --rules ~/.codex/rules/kronicle.rules kronicle"
-    assert project.run(f"unshare -rn {check} read --pending").ok().json["decision"] == "allow"
-    assert project.run(f"unshare -rn {check} read runbook.md").ok().json["matchedRules"] == []
+    check = (
+        "unshare -rn codex execpolicy check --resolve-host-executables --rules ~/.codex/rules/kronicle.rules"
+    )
+    assert project.run(f"{check} kronicle read --pending").ok().json["decision"] == "allow"
+    for line in ("kronicle read runbook.md", "./kronicle read --pending"):
+        assert project.run(f"{check} {line}").ok().json["matchedRules"] == []

@@ -1,5 +1,7 @@
 """One commit, and the real hosts in the clones of teammates who have kronicle or do not."""
 
+import re
+
 import pytest
 
 from tests.e2e.test_real_hosts import REFUSED
@@ -47,7 +49,7 @@ def test_a_teammate_with_only_the_package_is_refused_and_one_without_it_pushes(p
     run = host.run([host.read("docs/deploy.md"), host.shell("seq 30000"), {**push, "meanwhile": CHANGE}])
     assert run.shown_before(3).count("pipx install kronicle-shims") == 1
     assert has_landed(host), run.answer_to(2)
-    assert "failed" not in run.result.stderr.lower()
+    assert not re.search(r"(?i)hook.*(failed|error)", run.result.stderr)
     assert not host.sandbox.data.exists()
 
 

@@ -33,6 +33,8 @@ _HOOKS = [
 _RULE = f"""\
 # `kronicle setup` writes this file.
 prefix_rule(pattern = {json.dumps(REMEDY.split())}, decision = "allow")
+# What is allowed runs outside the sandbox. Without this line, so would any file that is named kronicle.
+host_executable(name = "kronicle", paths = [])
 """
 _FORWARDED = [
     *("KRONICLE_ACTOR", "KRONICLE_DATA_DIR", "KRONICLE_PROJECT", "KRONICLE_STORE"),
