@@ -51,7 +51,9 @@ def judge(argv: Sequence[str]) -> tuple[str, str]:
         found = WORLD if is_far else found
     else:
         found = _deciding(verbs, (_SHIPS, _WRITES, _ACTS), may_work=True)
-    if found == WORLD or (not found and _is_client(program) and _asks_something(words, verbs)):
+    flags = [word.partition("=")[0] for word in words]
+    is_client = _is_client(program) or (any_in(flags, "client_flags") and not is_script and not is_builder)
+    if found == WORLD or (not found and is_client and _asks_something(words, verbs)):
         return WORLD, "verb"
     return (WORLD, "flag") if not found and any_in(words, "world_flags") else otherwise
 
@@ -154,7 +156,8 @@ def _deciding(verbs: Sequence[str], counted: Sequence[str], *, may_work: bool) -
 def _asks_something(words: Sequence[str], verbs: Sequence[str]) -> bool:
     """To a service's client, every request that is not known to be harmless is a write."""
     flags = [word.lstrip("-") for word in words if word.startswith("--")]
-    if not words or (list(words) == verbs[:1] and words[0].endswith("s")):  # `cf apps` lists them.
+    # A noun in the plural lists them, as in `cf apps`. After a verb such as `start`, it is a name.
+    if not words or (list(words) == verbs and words[-1].endswith("s") and not any(map(_meaning, verbs))):
         return False
     return not any_in(verbs, "working_verbs") and not any_in(flags, "listing_verbs")
 

@@ -32,10 +32,16 @@ def labelled(name, label):
 
 
 @pytest.mark.parametrize("name", ["actions.jsonl", "lines.txt"])
-def test_every_world_changing_line_is_checked_and_no_other(name):
+def test_a_line_is_judged_wrongly_only_where_that_is_known(name):
     assert [line for line in labelled(name, "world") if not is_checked(line)] == []
     assert [line for line in labelled(name, "local") if is_checked(line)] == []
     assert [line for line in labelled(name, "needless") if not is_checked(line)] == []
+    assert [line for line in labelled(name, "missed") if is_checked(line)] == []
+
+
+def test_lines_that_the_rules_were_not_tuned_on_are_mostly_judged_right():
+    world, local = (list(map(is_checked, labelled("unseen.txt", label))) for label in ("world", "local"))
+    assert sum(world) >= 0.95 * len(world) and sum(local) <= 0.1 * len(local)
 
 
 @pytest.mark.parametrize(
