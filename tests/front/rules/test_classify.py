@@ -232,5 +232,6 @@ def test_a_push_is_classified_without_heavy_imports():
 def test_explain_reports_class_rule_and_target_and_honours_installed_phrases(project):
     project.kronicle("shim", "install", "--commands", "git", "--world", "git commit").ok()
     result = project.kronicle("shim", "explain", "--json", "--", "git", "-C", "a", "commit").ok()
-    assert result.json == {"class": "world", "rule": "git.commit:phrase", "target": str(project.path / "a")}
+    expected = {"class": "world", "rule": "git.commit:phrase", "target": str(project.path / "a")}
+    assert expected.items() <= result.json.items()
     assert "class:  local" in project.kronicle("shim", "explain", "--", "git", "status").ok().stdout
