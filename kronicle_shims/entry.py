@@ -78,10 +78,10 @@ def _hook(host: str, shim_dir: str | None, *, is_team: bool = False) -> None:
     hook.run(host, shim_dir, _follow_line, _hook_in_full, is_team=is_team)
 
 
-def _follow_line(agent: "Agent", epoch: str) -> bool:
+def _follow_line(agent: "Agent") -> bool:
     from kronicle_shims.front.shell import line
 
-    return line.follow(agent, epoch, _git_alias, _all_pass)
+    return line.follow(agent, _git_alias, _all_pass)
 
 
 def _all_pass(requests: "list[Request]") -> bool:

@@ -9,6 +9,7 @@ import time
 from kronicle_shims import files, times
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.front import calls, clearance, declared, identity, locations, overlap
+from kronicle_shims.front.mentions import DOCUMENT_ENDINGS, MOST_LOOKED_AT, Mentions, Sieve, may_hold_any
 from kronicle_shims.front.payload import (
     AFTER_TOOL,
     BEFORE_TOOL,
@@ -22,21 +23,21 @@ from kronicle_shims.front.request import DEFAULT_TIMEOUT, HOST, Request
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
-    from typing import NoReturn
+    from typing import Any, NoReturn
 
     from kronicle_shims.front.shell.commands import SimpleCommand
 
-    # Follows a shell line, and says whether that was all that it needed. It is given the clearance's epoch.
-    Follow = Callable[["Agent", str], bool]
+    # Follows a shell line that is about to run, and says whether that was all that it needed.
+    Follow = Callable[["Agent"], bool]
 
-# Any other file is a document only once it is tracked.
-DOCUMENT_ENDINGS = (".md", ".markdown", ".mdx", ".mdc", ".mdown", ".mkd", ".cursorrules")
-# Beside the clearances: an epoch, then those other files, each ended by a NUL. Tracking one ends the epoch.
+# Beside the clearances: an epoch, then the tracked files that are not Markdown, each ended by a NUL.
+# Tracking one ends the epoch.
 TRACKED = "tracked"
-PRINTERS = ("cat", "head", "sed")
-_POWERSHELL_PRINTERS = (*PRINTERS, "get-content", "gc", "type")
+_PRINTERS = ("cat", "head", "sed")  # Those whose words are believed where a host reports no output.
+_POWERSHELL_PRINTERS = (*_PRINTERS, "get-content", "gc", "type")
 REMEDY = "kronicle read --pending"
 PROVING = "KRONICLE_PROVING"  # Set by setup for its made-up session, which must not reach a shared store.
+_TICK = 20  # Milliseconds by which a file's time may lag the clock.
 _LONGEST = 25.0  # Seconds. Setup has the hosts wait 30.
 _LONGEST_TRY = 1.0  # A disk that hangs must not keep the full check from reporting its time-out.
 
@@ -98,11 +99,22 @@ class Agent:
         """Judged by its letters alone, so that most lines need not be parsed."""
         if self.event.kind == BEFORE_TOOL:
             return bool(self.event.mcp_tool) or self.will_print_markdown() or not self._only_looks()
-        return self.event.mentions([*self._printers, "kronicle"])
+        return self.event.mentions([*self.printers, "kronicle"])
 
     def will_print_markdown(self) -> bool:
         event = self.event
-        return event.kind == BEFORE_TOOL and ".md" in event.command and event.mentions(self._printers)
+        return event.kind == BEFORE_TOOL and ".md" in event.command and event.mentions(self.printers)
+
+    def mentions(self, sieve: Sieve) -> Mentions:
+        """After a line, some hosts report the folder in which it ended, so the one where it began comes first."""
+        cwd = self.event.cwd
+        folders = _up_to_repository(cwd)
+        top = folders[-1] if os.access(os.path.join(folders[-1], ".git"), os.F_OK) else ""
+        return Mentions(self.event.inputs(), [self.call.cwd if self.call.is_running else "", cwd, top], sieve)
+
+    def may_have_changed(self, path: str) -> bool:
+        """During the call. This only chooses what to compare."""
+        return self.call.is_running and int(clearance.LOOKS["written"](path)) >= self.call.started - _TICK
 
     def start_call(self, tools: list[str]) -> None:
         if self.event.command or self.event.calls_mcp:
@@ -132,8 +144,8 @@ class Agent:
         return programs.issubset(declared.LOOKERS) and programs.isdisjoint(listed)
 
     @property
-    def _printers(self) -> Sequence[str]:
-        return _POWERSHELL_PRINTERS if self.event.in_powershell else PRINTERS
+    def printers(self) -> Sequence[str]:
+        return _POWERSHELL_PRINTERS if self.event.in_powershell else _PRINTERS
 
 
 def run(
@@ -183,17 +195,25 @@ def run(
         os._exit(0)
 
 
-def are_no_documents(paths: Sequence[str], data_dir: str, epoch: str) -> bool:
-    """False if one may be. Raises OSError."""
-    if not paths:
+def _may_touch_documents(agent: Agent, held: dict[str, Any]) -> bool:
+    """After a tool. `held` is the clearance. Raises OSError."""
+    event = agent.event
+    epoch, *tracked = files.read(os.path.join(agent.data_dir, clearance.FOLDER, TRACKED)).decode().split("\0")
+    sieve = Sieve(filter(None, tracked), held["patterns"])
+    if epoch != held["epoch"] or any(map(sieve.passes, event.files())) or _may_load_on_the_way(event):
         return True
-    real = [os.path.realpath(path) for path in paths]
-    if any(path.lower().endswith(DOCUMENT_ENDINGS) for path in (*paths, *real)):
+    if not event.is_shell and (event.patch or os.path.isfile(event.file)):
         return False
-    listed = files.read(os.path.join(data_dir, clearance.FOLDER, TRACKED))
-    return listed.startswith(f"{epoch}\0".encode()) and not any(
-        f"\0{path}\0".encode(errors="replace") in listed for path in real
-    )
+    output = event.all_output()
+    if not (output.strip() and event.output()):
+        is_asked = event.mentions(agent.printers) and not event.output()
+        return event.mentions(["kronicle"]) or (is_asked and bool(agent.mentions(sieve).named))
+    found = agent.mentions(sieve)
+    labels = found.names_in(output)
+    if event.mentions(["kronicle"]) or found.to_search or len(labels) > MOST_LOOKED_AT:
+        return True
+    named = found.named + [path for name in labels for path in found.files_called(name)]
+    return may_hold_any(output, named + held["outdated"]) or any(map(agent.may_have_changed, named))
 
 
 def _is_done(agent: Agent, called_as: str, follow: Follow) -> bool:
@@ -222,9 +242,9 @@ def _is_quiet(agent: Agent, follow: Follow) -> bool:
         agent.targets = held["targets"]
         agent.start_call([])
         agent.call.behind = held["behind"]
-    elif not are_no_documents(event.files(), agent.data_dir, held["epoch"]) or _may_load_on_the_way(event):
-        return False
-    if agent.line_may_matter() and not follow(agent, held["epoch"]):
+        if agent.line_may_matter() and not follow(agent):
+            return False
+    elif _may_touch_documents(agent, held):
         return False
     if held["pass"]:  # Nothing is pending, so a change that comes back is news again.
         agent.call.told = []

@@ -37,6 +37,11 @@ def facts(host: str) -> dict[str, Any]:
     return _facts[host]
 
 
+def cap(host: str) -> int:
+    """The longest output that it is known to give its model whole."""
+    return int(facts(host).get("output_cap", 20_000))
+
+
 def user_folder(host: str) -> str:
     known = facts(host)
     if "config_folder" in known:

@@ -22,6 +22,7 @@ _USUAL_FIELDS = {
     "tool": ["tool_name"],
     "input": ["tool_input"],
     "file": ["file_path"],
+    "output": ["tool_response", "toolResult", "tool_result", "tool_output", "output", "error"],
     **{name: [] for name in ("agent", "parent", "roots", "shell_folder", "patch")},
 }
 # Where one host or another keeps the text in a tool's result.
@@ -51,6 +52,10 @@ class Payload:
     def output(self, *keys: str) -> str | None:
         """The text of a tool's result, be that a string, an object or a list of parts. None if it has none."""
         return _first_text([self._fields.get(key) for key in keys])
+
+    def strings(self, *keys: str) -> list[str]:
+        """All that these fields hold, at any depth. With no keys, all fields."""
+        return _strings_in([self._fields.get(key) for key in keys or self._fields])
 
     def has_only(self, *keys: str) -> bool:
         return all(key in keys for key in self._fields)
@@ -137,6 +142,22 @@ class Envelope:
             return ""
         return self.given.text(*self._fields["patch"]) or self.payload.text(*self._fields["input"])
 
+    @property
+    def cap(self) -> int:
+        """How long an output may be and still reach the model whole. 0 if it goes to a script of the model's."""
+        is_scripted = any(_meets(sign, self.payload) for sign in self.facts.get("runs_scripts", ()))
+        return 0 if is_scripted else hosts.cap(self.host)
+
+    def output(self) -> str | None:
+        return self.payload.output(*self._fields["output"])
+
+    def all_output(self) -> str:
+        """Every text in the tool's result, which may be more than the model got."""
+        return "\n".join(self.payload.strings(*self._fields["output"]))
+
+    def inputs(self) -> list[str]:
+        return [self.command] if self.is_shell else self.given.strings()
+
     def patched(self) -> list[tuple[str, str, str]]:
         """The action, the file and the lines of each part of the patch."""
         parts = []
@@ -177,7 +198,7 @@ def envelope_of(host: str, payload: Payload) -> Envelope | None:
     spec = facts["events"].get(_folded(facts, name))
     if spec is None or (spec.get("of_sub_agent") and not payload.text(*fields["agent"])):
         return None
-    return Envelope(host, name, spec, payload)
+    return Envelope(host, name, spec, payload) if _meets(spec.get("if", {}), payload) else None
 
 
 def _mcp_names(form: dict[str, Any], payload: Payload, tool: str, is_sure: bool) -> tuple[str, str]:
@@ -208,6 +229,7 @@ def _meets(sign: dict[str, Any], payload: Payload, tool: str = "") -> bool:
         and ("lacks" not in sign or sign["lacks"] not in payload)
         and ("only" not in sign or payload.has_only(*sign["only"]))
         and ("holds" not in sign or payload.holds(*sign["holds"]))
+        and ("starts" not in sign or payload.text(sign["starts"][0]).startswith(tuple(sign["starts"][1:])))
         and ("variable" not in sign or bool(os.environ.get(sign["variable"])))
         and tool.startswith(sign.get("tool", ""))
     )
@@ -224,6 +246,24 @@ def _text_in(value: object) -> str | None:
     if isinstance(value, list):
         return "\n".join(filter(None, map(_text_in, value)))
     return _clean(value) if isinstance(value, str) else None
+
+
+def unpacked(text: str) -> list[str]:
+    """The strings in a text that is JSON, as an MCP tool's result often is."""
+    try:
+        return _strings_in([jsonlite.loads(text)]) if text.startswith(("{", "[")) else []
+    except ValueError:
+        return []
+
+
+def _strings_in(values: list[object]) -> list[str]:
+    strings: list[str] = []
+    for value in values:
+        if isinstance(value, str):
+            strings += (_clean(value), *unpacked(value))
+        elif isinstance(value, dict | list):
+            values += value.values() if isinstance(value, dict) else value
+    return strings
 
 
 def _clean(text: str) -> str:

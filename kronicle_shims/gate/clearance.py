@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from kronicle_shims import __version__, files, inputs, times
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.front import clearance, locations
-from kronicle_shims.gate import decide, freezes, log
+from kronicle_shims.gate import decide, freezes, log, policy
 from kronicle_shims.gate.causes import output
 from kronicle_shims.gate.decide import Outcome
 from kronicle_shims.gate.findings import Finding, Pending, Question
@@ -71,6 +71,9 @@ def looking(workspace: Workspace, question: Question, *, tells: bool = False) ->
             "until": started + _LASTS,
             "epoch": epoch,
             "inputs": record.seen,
+            # What a hook looks for in a tool's output, besides the files that it can tell by their names.
+            "patterns": policy.patterns(pending.policies),
+            "outdated": [stale.source.path for stale in pending.stale + pending.advisory if stale.source],
             # A hook has work to do for an actor that is new, or that has ended.
             "quiet": has_no_news and bool(actor.active_at) and not actor.ended,
             "behind": behind(pending),

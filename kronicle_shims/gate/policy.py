@@ -75,6 +75,12 @@ def of_projects(projects: Sequence[Project]) -> list[Policy]:
     return [_load(project) for project in projects if exists_in(project)]
 
 
+def patterns(policies: Sequence[Policy]) -> list[str]:
+    """The paths of all their rules, made absolute."""
+    named = ((found.project.root, rule.path) for found in policies for rule in found.rules if rule.path)
+    return [f"{root.replace(os.sep, '/')}/{path}" for root, path in named]
+
+
 def exists_in(project: Project) -> bool:
     return inputs.has_entry(os.path.join(project.root, FILE_NAME))
 

@@ -64,14 +64,14 @@ class Responder:
         return [self._parse_line, self._use_store, self.agent.save_call]
 
     def has_reads(self) -> bool:
-        return bool(self._finished) or self.activity.names_files
+        return bool(self._finished or self.activity.output) or self.activity.names_files
 
     def gather(self, recorder: Recorder) -> None:
-        tool_calls.gather(recorder, self.event, self.activity, self._finished)
+        tool_calls.gather(recorder, self.agent, self.activity, self._finished)
 
     def at_stake(self) -> list[str]:
         """What `gather` might have found, as far as that can be told without a store."""
-        return tool_calls.at_stake(self.activity, self._finished)
+        return tool_calls.at_stake(self.agent, self.activity)
 
     @property
     def _finished(self) -> list[SimpleCommand]:
@@ -163,7 +163,7 @@ class Responder:
             self.context += "".join(told)
         elif self.agent.will_print_markdown() and not self.guard.refusal:
             recorder = Recorder(workspace, self.agent.actor, self.agent.parent)
-            tool_calls.gather_before_printing(recorder, self.event, self.commands)
+            tool_calls.gather_before_printing(recorder, self.agent)
             recorder.save(self.patience)
 
     def _follow_targets(self, workspace: Workspace) -> None:

@@ -11,7 +11,8 @@ from tests.support.host_payloads import AGENTS, Claude, Copilot, Cursor, Gemini
 
 ORDINARY_CALL = {
     "": "entry errors files front times",
-    "front.": "calls clearance declared hook hosts identity jsonlite locations overlap payload request settings",
+    "front.": "calls clearance declared hook hosts identity jsonlite locations mentions "
+    "overlap payload request settings",
 }
 STANDARD = {"__future__", "os", "posixpath", "genericpath", "stat", "_stat", "_collections_abc", "gc"}
 STANDARD |= {"errno", "_json", "_blake2", "kronicle_shims"}
@@ -58,6 +59,8 @@ def test_an_ordinary_hook_imports_only_the_front(guarded, kind):
     agent.read("src/main.py")
     assert agent.before("git diff --stat && npm test && git push") == {}
     assert agent.after("cat src/main.py", "print(2)") == {}
+    for line in ("ls docs", "git status", "wc -l docs/*.md", "ls -l docs/deploy.md", "grep -r print src"):
+        assert agent.after(line, agent.run(line).stdout) == {}
     assert stayed_in_front(agent)
     assert "git push" in guarded.kronicle("shim", "log").ok().stdout
 

@@ -30,7 +30,8 @@ def stale(guarded):
         ("sed -n -e '1p;4,6p' docs/deploy.md", True),
         ("head -4 docs/deploy.md", False),
         ("head -c 40 docs/deploy.md", False),
-        ("grep prod docs/deploy.md", False),
+        ("grep prod docs/deploy.md", True),
+        ("grep undo docs/deploy.md", False),
         ("cat docs/deploy.md | wc -l", False),
         ("cat docs/deploy.md > /dev/null", False),
         ("x=$(cat docs/deploy.md)", False),
@@ -107,11 +108,11 @@ def test_output_that_the_host_cut_covers_only_what_is_left(guarded, kind):
 
 
 def test_only_documents_are_tracked(guarded):
-    counted = ["runbooks/db/failover.md", "app/docs/a.md", "app/AGENTS.md", "tracked.yaml"]
+    counted = ["runbooks/db/failover.md", "app/docs/a.md", "app/AGENTS.md", "tracked.yaml", "README.md"]
     ignored = [
         "docs/conf.py",
         "src/main.py",
-        "README.md",
+        "../outside.md",
         "node_modules/x/docs/a.md",
         "node_modules/x/CLAUDE.md",
     ]

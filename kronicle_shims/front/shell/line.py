@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import os
 
-from kronicle_shims.files import native
 from kronicle_shims.front import action
-from kronicle_shims.front.hook import PRINTERS, Agent, are_no_documents
+from kronicle_shims.front.hook import Agent
 from kronicle_shims.front.payload import BEFORE_TOOL
 from kronicle_shims.front.rules import points_at
 from kronicle_shims.front.rules.programs import LOCAL
@@ -25,11 +24,9 @@ _MOVERS = ("cd", "pushd", "popd", "chdir", "-location", "sl ")
 _ELSEWHERE = "x/" * 16  # Deep, so that a `..` after it does not lead back.
 
 
-def follow(agent: Agent, epoch: str, aliases: Aliases, all_pass: Callable[[list[Request]], bool]) -> bool:
+def follow(agent: Agent, aliases: Aliases, all_pass: Callable[[list[Request]], bool]) -> bool:
     """False for "don't know"."""
     commands = commands_of(agent)
-    if agent.event.kind != BEFORE_TOOL:
-        return _prints_no_document(agent, commands, epoch)
     if agent.will_print_markdown():
         return False
     if not points_at.are_known(commands, **agent.targets):
@@ -123,15 +120,3 @@ def _meets_shim(agent: Agent, command: SimpleCommand) -> bool:
     # Setup cannot put the shims on these shells' PATH, so they have the host's, as this process does.
     inherits = event.in_powershell or event.facts.get("shell_inherits_path")
     return not inherits or os.path.realpath(agent.shim_dir) in map(os.path.realpath, os.get_exec_path())
-
-
-def _prints_no_document(agent: Agent, commands: list[SimpleCommand], epoch: str) -> bool:
-    """Any word of a command that prints files is taken for a file's name."""
-    paths = []
-    for command in commands:
-        name = tool_name(command.argv[0])
-        if name == "kronicle" or (name in PRINTERS and command.unexpanded):
-            return False
-        if name in PRINTERS:
-            paths += [os.path.normpath(os.path.join(command.cwd, native(word))) for word in command.argv[1:]]
-    return are_no_documents(paths, agent.data_dir, epoch)

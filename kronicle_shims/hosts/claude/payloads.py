@@ -1,7 +1,7 @@
 """What Claude Code tells a hook, and how it is answered."""
 
 from kronicle_shims.front.payload import LOADED, START, Envelope, Payload
-from kronicle_shims.hosts.activity import Activity, Edited, LinesShown, Replacement, last_line, unnumbered
+from kronicle_shims.hosts.activity import Activity, Edited, LinesShown, Replacement, last_line
 
 # Output that was saved to a file is shown up to the last line break in its first 2,000 characters.
 _PREVIEW = 1000
@@ -12,7 +12,11 @@ def activity(event: Envelope) -> Activity:
     payload = event.payload
     if event.kind == START:
         source = payload.text("source")
-        return Activity(reloaded=source in ("startup", "clear", "compact"), compacted=source == "compact")
+        reloaded, agent_type = source in ("startup", "clear", "compact"), payload.text("agent_type")
+        return Activity(reloaded, compacted=source == "compact", agent_type=agent_type)
+    if event.name == "UserPromptExpansion":
+        is_file = payload.text("expansion_type") in ("slash_command", "")
+        return Activity(skills=[payload.text("command_name")] if is_file else [])
     if event.kind == LOADED:
         # The files of the launch are announced again on resume.
         lazy = payload.text("load_reason") in ("nested_traversal", "path_glob_match", "compact")
@@ -57,7 +61,9 @@ def _of_file_tool(event: Envelope) -> Activity:
     if event.tool in ("Edit", "MultiEdit"):
         made = [replacement(edit) for edit in given.children("edits") or [given]]
         return Activity(edited=[Edited(path, made, before=response.maybe_text("originalFile"))])
-    return Activity()
+    if event.tool == "Skill":
+        return Activity(skills=[response.text("commandName") or given.text("skill", "command").lstrip("/")])
+    return Activity(output=event.output())
 
 
 def _shown(path: str, given: Payload, response: Payload, text: str | None) -> list[LinesShown]:
@@ -69,7 +75,7 @@ def _shown(path: str, given: Payload, response: Payload, text: str | None) -> li
     count = file.number("numLines") or given.number("limit")
     last = last_line(first, count or (_DEFAULT_LINES if text is None else None))
     if text is None or "content" not in file:
-        return [LinesShown(path, text and unnumbered(text), first, last, is_repeat=is_repeat)]
+        return [LinesShown(path, text, first, last, is_repeat=is_repeat)]
     if "totalLines" in file:
         is_all = (count or text.count("\n") + 1) == file.number("totalLines")
     else:

@@ -23,6 +23,7 @@ _HOOKS = [
     HostHook("SubagentStart", hooks.SUB_AGENTS),
     HostHook("SubagentStop", hooks.SUB_AGENTS),
     HostHook("InstructionsLoaded", hooks.LOADED),
+    HostHook("UserPromptExpansion", hooks.TYPED),
     HostHook("PostToolUse", hooks.READS, tells=True),
     HostHook("PostToolUseFailure", hooks.FAILED),
     HostHook(

@@ -26,6 +26,7 @@ _HOOKS = [
     HostHook("SessionStart", hooks.LAUNCH, tells=True),
     HostHook("SubagentStart", hooks.SUB_AGENTS),
     HostHook("SubagentStop", hooks.SUB_AGENTS),
+    HostHook("UserPromptSubmit", hooks.TYPED),
     HostHook("PostToolUse", hooks.READS, tells=True),
     HostHook("PreToolUse", hooks.COMMANDS, {"Bash": hooks.COMMANDS, "mcp__.*": hooks.MCP}, tells=True),
     HostHook("SessionEnd", hooks.END),

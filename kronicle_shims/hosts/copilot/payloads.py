@@ -4,15 +4,25 @@ Its own hooks get camelCase fields and no event name; Claude's hooks get snake_c
 the session's id is its own. At its start and stop, it is some other.
 """
 
-from kronicle_shims.front.payload import AFTER_TOOL, Envelope
-from kronicle_shims.hosts.activity import Activity, Edited, LinesShown, Replacement, last_line, unnumbered
+from kronicle_shims.front.payload import AFTER_TOOL, LOADED, START, Envelope
+from kronicle_shims.hosts.activity import (
+    Activity,
+    Edited,
+    LinesShown,
+    Replacement,
+    last_line,
+    typed,
+    unnumbered,
+)
 from kronicle_shims.hosts.patches import patched
 
 
 def activity(event: Envelope) -> Activity:
     payload = event.payload
     if event.kind != AFTER_TOOL:
-        return Activity(reloaded=payload.text("source") in ("startup", "new"))
+        skills = typed(payload.text("prompt"), "/") if event.kind == LOADED else []
+        agent_type = payload.text("agentType", "agentName") if event.kind == START else ""
+        return Activity(payload.text("source") in ("startup", "new"), skills=skills, agent_type=agent_type)
     output = payload.output("toolResult", "tool_result", "tool_response")
     result = payload.child("toolResult", "tool_result").text("resultType", "result_type")
     succeeded = event.name.lower() == "posttooluse" and result in ("success", "")
@@ -41,4 +51,6 @@ def _of_file_tool(event: Envelope, output: str | None) -> Activity:
     if event.tool in ("edit", "str_replace_editor"):
         made = Replacement(given.text("old_str", "old_string"), given.text("new_str", "new_string"))
         return Activity(edited=[Edited(path, [made])])
-    return patched(event)
+    if event.tool == "skill":
+        return Activity(skills=[given.text("skill")])
+    return patched(event)._replace(output=output)

@@ -10,6 +10,7 @@ _HOOKS = [
     HostHook("subagentStart", hooks.SUB_AGENTS),
     HostHook("subagentStop", hooks.SUB_AGENTS),
     HostHook("preToolUse", hooks.COMMANDS),
+    HostHook("userPromptSubmitted", hooks.TYPED),
     HostHook("postToolUse", hooks.READS, tells=True),
     # Copilot keeps permissions for each folder, and only by a program's name.
     HostHook("permissionRequest", "", {"bash": "", "powershell": ""}),

@@ -4,14 +4,15 @@ It reports a shell command twice: in its own event, and as a tool, which is all 
 """
 
 from kronicle_shims.front.payload import AFTER_TOOL, Envelope, Payload
-from kronicle_shims.hosts.activity import Activity, Edited, LinesShown, last_line, unnumbered
+from kronicle_shims.hosts.activity import Activity, Edited, LinesShown, last_line, typed
 from kronicle_shims.hosts.claude.payloads import replacement
 
 
 def activity(event: Envelope) -> Activity:
     rules = (item for item in event.payload.children("attachments") if item.text("type") == "rule")
     loaded = [event.path(rule.text("file_path", "filePath")) for rule in rules]
-    return (_of_tool(event) if event.kind == AFTER_TOOL else Activity())._replace(loaded=loaded)
+    skills = typed(event.payload.text("prompt"), "/")
+    return (_of_tool(event) if event.kind == AFTER_TOOL else Activity(skills=skills))._replace(loaded=loaded)
 
 
 def deny(refusal: str) -> dict[str, object]:
@@ -34,7 +35,7 @@ def _of_tool(event: Envelope) -> Activity:
     if event.tool == "Read":
         first = given.number("offset") or 1
         last = last_line(first, given.number("limit"))
-        return Activity(shown=[LinesShown(event.file, output and unnumbered(output), first, last)])
+        return Activity(shown=[LinesShown(event.file, output, first, last)])
     return Activity(output=output)
 
 

@@ -1,5 +1,7 @@
 """What Gemini CLI tells a hook, and how it is answered."""
 
+import re
+
 from kronicle_shims.front.payload import AFTER_TOOL, Envelope, Payload
 from kronicle_shims.hosts.activity import Activity, Edited, LinesShown, Replacement, last_line
 from kronicle_shims.hosts.claude import payloads
@@ -12,17 +14,21 @@ _HEAD, _TAIL = 8000, 32000  # What the model is given of a longer shell output. 
 
 def activity(event: Envelope) -> Activity:
     if event.kind != AFTER_TOOL:
-        return Activity(reloaded=event.payload.text("source") == "startup")
+        return Activity(event.payload.text("source") == "startup", expanded=event.payload.text("prompt"))
     output, response = event.payload.output("tool_response"), event.payload.child("tool_response")
     failed = response.text("error") or response.child("error").text("message")
     if event.is_shell:
-        if output and len(output) > _HEAD + _TAIL:
-            output = f"{output[:_HEAD]}\0{output[-_TAIL:]}"
+        output = output and shell_output(_as_cut(output))
         return Activity(output=(output or "") if failed else output)
     if failed:
         return Activity()
     content, _, discovered = (output or "").partition(_DISCOVERED)
     return _of_file_tool(event, content, output)._replace(loaded=_named(discovered, "--- Context from: "))
+
+
+def shell_output(result: str) -> str:
+    """Without the label before its first line."""
+    return re.split(r"(?m)^(?:Output|Stdout): ", result, maxsplit=1)[-1]
 
 
 def deny(refusal: str) -> dict[str, object]:
@@ -56,7 +62,15 @@ def _of_file_tool(event: Envelope, content: str, output: str | None) -> Activity
         # The tool also matches loosely, so its own account of the edit comes first.
         made = Replacement(before, after) if before and after else asked_for
         return Activity(edited=[Edited(path, [made], before=before)])
-    return Activity()
+    if event.tool == "activate_skill":
+        return Activity(skills=[given.text("name")])
+    if event.tool == "invoke_agent":  # Its calls cannot be told from its parent's.
+        return Activity(agent_type=given.text("agent_name"))
+    return Activity(output=_as_cut(content))
+
+
+def _as_cut(output: str) -> str:
+    return f"{output[:_HEAD]} [truncated] {output[-_TAIL:]}" if len(output) > _HEAD + _TAIL else output
 
 
 def _shown(path: str, given: Payload, content: str | None) -> LinesShown:

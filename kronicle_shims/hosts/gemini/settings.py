@@ -26,6 +26,7 @@ from kronicle_shims.hosts.settings.plan import (
 _HOOKS = [
     HostHook("SessionStart", hooks.LAUNCH, tells=True),
     HostHook("SessionEnd", hooks.END),
+    HostHook("BeforeAgent", hooks.TYPED),
     HostHook("AfterTool", hooks.READS, tells=True),
     HostHook("BeforeTool", hooks.COMMANDS, {"run_shell_command": hooks.COMMANDS, "mcp_.*": hooks.MCP}),
 ]

@@ -23,6 +23,8 @@ def _of_tool(event: Envelope) -> Activity:
     path, given, output = event.file, event.given, event.payload.output("output")
     if event.tool == "read":
         return Activity(shown=_shown(path, output or ""))
+    if event.tool == "skill":
+        return Activity(skills=[given.text("name")])
     if event.tool == "write":
         return Activity(edited=[Edited(path, content=given.maybe_text("content"))])
     if event.tool == "edit":

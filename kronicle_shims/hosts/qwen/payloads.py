@@ -2,7 +2,7 @@
 
 import re
 
-from kronicle_shims.front.payload import AFTER_TOOL, Envelope
+from kronicle_shims.front.payload import AFTER_TOOL, START, Envelope
 from kronicle_shims.hosts.activity import Activity, Edited, LinesShown
 from kronicle_shims.hosts.claude import payloads as claude
 from kronicle_shims.hosts.gemini import payloads as gemini
@@ -14,8 +14,11 @@ _PART = re.compile(r"Showing lines (\d+)-(\d+) of .*\n\n---\n\n")
 
 def activity(event: Envelope) -> Activity:
     if event.kind != AFTER_TOOL:
-        return Activity(reloaded=event.payload.text("source") == "startup")
+        agent_type = event.payload.text("agent_type") if event.kind == START else ""
+        return Activity(event.payload.text("source") == "startup", agent_type=agent_type)
     output = event.payload.output("tool_response", "error")
+    if event.is_shell:
+        output = output and gemini.shell_output(output)
     if event.name != "PostToolUse":
         return Activity(output=output or "")
     if event.tool == "read_file":
@@ -25,6 +28,8 @@ def activity(event: Envelope) -> Activity:
     if event.tool == "edit":
         before = event.payload.child("tool_response").child("returnDisplay").maybe_text("originalContent")
         return Activity(edited=[Edited(event.file, [claude.replacement(event.given)], before=before)])
+    if event.tool == "skill":
+        return Activity(skills=[event.given.text("skill")])
     return Activity(output=output)
 
 

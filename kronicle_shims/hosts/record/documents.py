@@ -1,38 +1,113 @@
-"""Which of the files that an agent opens are documents."""
+"""Which of the files that an agent is shown are documents, and what its read of each amounts to."""
 
 import os
+import re
 from contextlib import suppress
+from functools import cached_property
 
 from kronicle_shims import files
-from kronicle_shims.errors import KronicleError
+from kronicle_shims.errors import KronicleError, PolicyError
 from kronicle_shims.front import clearance, locations
-from kronicle_shims.front.hook import DOCUMENT_ENDINGS, TRACKED
+from kronicle_shims.front.hook import TRACKED
+from kronicle_shims.front.mentions import DOCUMENT_ENDINGS, Sieve
+from kronicle_shims.gate import policy
 from kronicle_shims.gate.instructions import is_instruction_file
-from kronicle_shims.gate.scope import relative
+from kronicle_shims.gate.owed import Owed
+from kronicle_shims.gate.scope import Scope, inside, relative
 from kronicle_shims.git import projects
+from kronicle_shims.hosts.loading.definitions import is_definition
 from kronicle_shims.ledger import documents
+from kronicle_shims.ledger.readers import reads
+from kronicle_shims.ledger.readers.unrecorded import Entry
 from kronicle_shims.store.base import Store
 from kronicle_shims.store.workspace import Workspace
 
-FOLDERS_KEY, DEFAULT_FOLDERS = "doc_folders", "docs,runbooks"
-_OTHER_PEOPLES = ("node_modules", "site-packages", "vendor", ".terraform", ".git")
+FOLDERS_KEY, DEFAULT_FOLDERS = "doc_folders", "."
+OTHER_PEOPLES = (
+    *(".git", ".terraform", ".terragrunt-cache", ".tox", ".venv", "venv", "site-packages", "dist-packages"),
+    *("node_modules", "bower_components", "Pods", "vendor", "vendored", "third_party", "third-party"),
+)
+_CHANGELOG = re.compile(
+    r"/(change-?logs?([._-][^/]*)?|changes|history|news|release[_-]?notes)\.\w+$"
+    r"|/(\.changeset|changelogs?|changelog\.d|release[_-]?notes)/",
+    re.IGNORECASE,
+)
 
 
-def is_document(store: Store, path: str, cwd: str) -> bool:
-    real = os.path.realpath(path).encode(errors="replace").decode()
-    known = documents.by_path(store, real)
-    if known and known.on_disk:
+class Documents:
+    """As one actor, at work in `cwd`, meets them. Make one for each event: it remembers what it looked up."""
+
+    def __init__(self, store: Store, actor: str, cwd: str) -> None:
+        self._store, self._actor, self._cwd = store, actor, os.path.realpath(cwd)
+        self._owed = Owed(store, actor)
+        self._roots: dict[str, str] = {}
+
+    def has(self, path: str) -> bool:
+        try:
+            return self._has(path)
+        except (OSError, ValueError):
+            return path.lower().endswith(DOCUMENT_ENDINGS)
+
+    def sieve(self) -> Sieve:
+        try:
+            policies = policy.of_projects(Scope(self._cwd).projects)
+        except PolicyError:  # A check says so.
+            policies = []
+        return Sieve(_other_tracked(self._store), policy.patterns(policies))
+
+    def qualify(self, read: Entry) -> bool:
+        """Sets where a read applies, and how strictly. False if nothing is left of it."""
+        path = read.path
+        if is_definition(path) and not inside(path, self._root(self._cwd) or self._cwd):
+            read.everywhere = True  # It may be kept in a repository of dotfiles, or of plugins.
+        if _CHANGELOG.search(self._below(path)) and not (read.kind or self._owed.rules(path)):
+            read.advisory = not self._has_read(path)  # One that it chose to `kronicle read` goes on blocking.
+        if read.ordinals is not None and self._owed.must_read(path):
+            read.unsure = read.unsure and []
+            read.owes_all = bool(read.ordinals) and self._owed.is_expected(path) and not self._has_read(path)
+            return bool(read.ordinals)
         return True
-    if not path.lower().endswith(DOCUMENT_ENDINGS):
-        return False
-    folder = os.path.realpath(os.path.dirname(path))
-    project = projects.containing(folder)
-    below = f"/{relative(folder, project.root if project else os.path.realpath(cwd))}/"
-    if any(f"/{name}/" in below for name in _OTHER_PEOPLES):
-        return False
-    names = _folders().split(",")
-    in_folder = any(name == "." or f"/{name.strip('/')}/" in below for name in map(str.strip, names) if name)
-    return in_folder or is_instruction_file(path, None)
+
+    def _has(self, path: str) -> bool:
+        known = documents.by_path(self._store, _real(path))
+        if (known and known.on_disk) or self._owed.rules(path):
+            return True
+        below = self._below(path)
+        if is_definition(path):
+            return True
+        if not path.lower().endswith(DOCUMENT_ENDINGS) or is_other_peoples(below):
+            return False
+        is_chosen = any(name == "." or f"/{name.strip('/')}/" in below for name in self._folders)
+        return bool(below and is_chosen) or is_instruction_file(path, None)
+
+    def _below(self, path: str) -> str:
+        """From the top of its project, with a `/` before it. "" for a file that lies in none, nor below `cwd`."""
+        folder, name = os.path.split(path)
+        folder = os.path.realpath(folder)
+        below = relative(os.path.join(folder, name), self._root(folder) or self._cwd)
+        return below and f"/{below}"
+
+    def _root(self, folder: str) -> str:
+        if folder not in self._roots:
+            project = projects.containing(folder)
+            self._roots[folder] = project.root if project else ""
+        return self._roots[folder]
+
+    def _has_read(self, path: str) -> bool:
+        known = documents.by_path(self._store, _real(path))
+        return bool(known and reads.of_documents(self._store, self._actor, [known.doc_id]))
+
+    @cached_property
+    def _folders(self) -> list[str]:
+        try:
+            chosen = locations.read_config().get(FOLDERS_KEY, DEFAULT_FOLDERS)
+        except KronicleError:  # Any folder may have been named, and a read that is not recorded now is lost.
+            chosen = DEFAULT_FOLDERS
+        return list(filter(None, map(str.strip, chosen.split(","))))
+
+
+def is_other_peoples(path: str) -> bool:
+    return not set(path.split("/")).isdisjoint(OTHER_PEOPLES)
 
 
 def list_for_front(workspace: Workspace) -> None:
@@ -41,13 +116,13 @@ def list_for_front(workspace: Workspace) -> None:
     epoch, _ = clearance.read_stamp(workspace.data_dir)  # First, so that a write in between voids the list.
     with suppress(OSError):
         if epoch and not (os.path.exists(path) and files.read(path).startswith(f"{epoch}\0".encode())):
-            tracked = (document.path for document in documents.select(workspace.local) if document.on_disk)
-            others = [name for name in tracked if not name.lower().endswith(DOCUMENT_ENDINGS)]
-            files.write_atomic(path, "\0".join([epoch, *others, ""]).encode(errors="replace"), sync=False)
+            listed = "\0".join([epoch, *_other_tracked(workspace.local), ""])
+            files.write_atomic(path, listed.encode(errors="replace"), sync=False)
 
 
-def _folders() -> str:
-    try:
-        return locations.read_config().get(FOLDERS_KEY, DEFAULT_FOLDERS)
-    except KronicleError:  # Any folder may have been named, and a read that is not recorded now is lost.
-        return "."
+def _other_tracked(store: Store) -> list[str]:
+    return documents.tracked_paths(store, unless_ending=DOCUMENT_ENDINGS)
+
+
+def _real(path: str) -> str:
+    return os.path.realpath(path).encode(errors="replace").decode()

@@ -1,35 +1,39 @@
 """Turns what an agent was shown, and what it wrote, into reads."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import cached_property
 
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.front.secrets.masking import redact
-from kronicle_shims.hosts.activity import Edited, LinesShown
+from kronicle_shims.hosts.activity import Edited
 from kronicle_shims.hosts.record import edits, lines
+from kronicle_shims.hosts.record.lines import Seen
 from kronicle_shims.ledger import documents, tracked_files
 from kronicle_shims.ledger.readers import reads, unrecorded
 from kronicle_shims.ledger.readers.unrecorded import CHAIN, DELETION, EDIT, READ, Entry
 from kronicle_shims.ledger.sources import Source, Unreadable, as_text, check_name, read_bytes
 from kronicle_shims.store.workspace import Workspace
 from kronicle_shims.text.blocks import split
-from kronicle_shims.text.decode import legible, misread_lines, normalise
+from kronicle_shims.text.decode import misread_lines, normalise
 
 
 class OnDisk:
     """A file as it is now, or when it held `data`. `text` still has its secrets. Raises Unreadable."""
 
     def __init__(self, workspace: Workspace, path: str, data: bytes | None = None) -> None:
-        data = read_bytes(path) if data is None else data
-        self.source = Source(path, data, workspace.key)
-        self.text = as_text(path, data)
-        self.misread = misread_lines(data)
+        self.path, self._key = path, workspace.key
+        self._data = read_bytes(path) if data is None else data
+        self.text = as_text(path, self._data)
+        self.lines, self.misread = self.text.split("\n"), misread_lines(self._data)
 
-    def ordinals(self, first: int, last: int | None, output: str | None) -> list[int] | None:
-        shown = lines.lines_shown(self.text.split("\n"), first, last, output)
-        if self.misread and output:
-            shown |= lines.misread_lines_shown(self.misread, first, last, legible(output))
-        return lines.blocks_shown(self.text, split(self.source.text, self.source.is_markdown), shown)
+    @cached_property
+    def source(self) -> Source:
+        return Source(self.path, self._data, self._key)
+
+    @property
+    def fingerprint(self) -> str:
+        return self.source.fingerprint
 
 
 class Recorder:
@@ -71,16 +75,23 @@ class Recorder:
         return True
 
 
-def of_shown(workspace: Workspace, actor: str, path: str, shown: LinesShown, via: str) -> list[Entry]:
-    file = OnDisk(workspace, path)
-    if shown.is_repeat and set(_versions_read(workspace, actor, file)) - {file.source.text}:
+def of_seen(file: OnDisk, shown: OnDisk, seen: Seen, via: str, removed: Sequence[str] = ()) -> list[Entry]:
+    """For some lines of `shown`, which is the file or an earlier version, and some that a diff showed `removed`."""
+    blocks = split(shown.source.text, shown.source.is_markdown)
+    sure, unsure = lines.blocks_seen(shown.lines, blocks, seen)
+    if not (sure or unsure or removed) and blocks:
         return []
-    output = shown.text and normalise(shown.text)
-    if shown.is_the_file and output is not None and legible(output) == output:
-        return _of_version(workspace, file, output, via)
-    if output and (earlier := _printed_before_a_change(workspace, file, shown, output)):
-        return _of_source(file, earlier.source, via, ordinals=earlier.ordinals(shown.first, shown.last, None))
-    return _of_source(file, file.source, via, ordinals=file.ordinals(shown.first, shown.last, output))
+    entries = _of_source(file, shown.source, via)
+    if len(sure) < len(blocks) or not seen.is_one_run:
+        entries[0].ordinals, entries[0].unsure, entries[0].removed = sure, unsure, list(removed)
+    return entries
+
+
+def of_unknown_version(file: OnDisk, via: str) -> list[Entry]:
+    """The agent was given some other text than the file's, so all of that is pending unless it has read it."""
+    [read] = _of_source(file, file.source, via)
+    read.ordinals, read.unsure, read.owes_all = [], [], True
+    return [read]
 
 
 def of_loaded(
@@ -93,8 +104,8 @@ def of_loaded(
     last_line: int | None = None,
 ) -> list[Entry]:
     file = OnDisk(workspace, path)
-    ordinals = None if last_line is None else file.ordinals(1, last_line, None)
-    entries = _of_source(file, file.source, via, ordinals=ordinals)
+    seen = None if last_line is None else Seen(range(1, last_line + 1))
+    entries = of_seen(file, file, seen, via) if seen else _of_source(file, file.source, via)
     for entry in entries:
         entry.kind, entry.everywhere = kind, everywhere
     return entries
@@ -123,13 +134,13 @@ def of_edit(workspace: Workspace, actor: str, path: str, edit: Edited) -> list[E
     """An edit that cannot be told apart from anybody else's is not recorded, and so stays pending."""
     file = OnDisk(workspace, path)
     if edit.content is not None:
-        return _of_version(workspace, file, normalise(edit.content), EDIT)
+        return of_version(workspace, file, normalise(edit.content), EDIT)
     for before in _possible_befores(workspace, actor, file, edit):
         after = edits.applied(before, edit.replacements)
         # Only the host's own account is believed where the disk does not bear it out.
         if after is not None and (edit.before is not None or _is_text_of(file, after, workspace.key)):
             edited_from = redact(before, workspace.key) if before.strip() else None
-            return _of_version(workspace, file, after, EDIT, edited_from=edited_from)
+            return of_version(workspace, file, after, EDIT, edited_from=edited_from)
     return []
 
 
@@ -137,31 +148,14 @@ def of_deletion(workspace: Workspace, actor: str, path: str) -> list[Entry]:
     return [] if os.path.lexists(path) else [Entry(DELETION, path)]
 
 
-def _versions_read(workspace: Workspace, actor: str, file: OnDisk) -> list[str]:
+def versions_read(workspace: Workspace, actor: str, file: OnDisk) -> list[str]:
     store = workspace.local
     document = documents.by_path(store, file.source.real_path)
     held = reads.of_documents(store, actor, [document.doc_id]) if document else []
     return [documents.text_at(store, read.seq) for read in held]
 
 
-def _printed_before_a_change(
-    workspace: Workspace, file: OnDisk, shown: LinesShown, output: str
-) -> OnDisk | None:
-    """The version that was last chained, if `output` has all those lines of it, and they are not the file's now."""
-    known = documents.by_path(workspace.local, file.source.real_path)
-    if known is None or (text := documents.text_at(workspace.local, known.seq)) == file.source.text:
-        return None
-    then, now = (
-        lines.squeezed("\n".join(version.split("\n")[shown.first - 1 : shown.last])) + "\n"
-        for version in (text, file.source.text)
-    )
-    output = lines.squeezed(redact(output, workspace.key)) + "\n"
-    if then.strip() and then in output and not (now in output and then in now):
-        return OnDisk(workspace, shown.path, text.encode())
-    return None
-
-
-def _of_version(
+def of_version(
     workspace: Workspace, file: OnDisk, text: str, via: str, *, edited_from: str | None = None
 ) -> list[Entry]:
     source = file.source
@@ -170,19 +164,10 @@ def _of_version(
     return _of_source(file, source, via, edited_from=edited_from)
 
 
-def _of_source(
-    file: OnDisk,
-    source: Source,
-    via: str,
-    *,
-    ordinals: list[int] | None = None,
-    edited_from: str | None = None,
-) -> list[Entry]:
+def _of_source(file: OnDisk, source: Source, via: str, *, edited_from: str | None = None) -> list[Entry]:
     """If the file has changed since the agent had `source`, both versions are chained and the change is pending."""
-    if ordinals == []:
-        return []
     read = Entry(READ, source.path, source, via)
-    read.ordinals, read.edited_from = ordinals, edited_from
+    read.edited_from = edited_from
     return [read] if source is file.source else [read, Entry(CHAIN, source.path, file.source)]
 
 
@@ -195,6 +180,6 @@ def _possible_befores(workspace: Workspace, actor: str, file: OnDisk, edit: Edit
         return [normalise(edit.before)]
     known = documents.by_path(workspace.local, file.source.real_path)
     chained = [documents.text_at(workspace.local, known.seq)] if known else []
-    read = _versions_read(workspace, actor, file)
+    read = versions_read(workspace, actor, file)
     undone = edits.undone(file.text, edit.replacements, guide=next(iter(read + chained), ""))
     return chained + ([] if undone is None else [undone]) + read

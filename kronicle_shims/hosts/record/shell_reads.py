@@ -1,4 +1,4 @@
-"""The files that a plain `cat`, `head` or `sed -n` prints. Anything cleverer counts as no read."""
+"""For a host that reports no output: what a plain `cat`, `head` or `sed -n` asks for."""
 
 import os
 
@@ -13,17 +13,16 @@ Range = tuple[int, int | None]
 _ALL = (1, None)
 
 
-def shown_by(command: SimpleCommand, output: str | None) -> list[LinesShown]:
-    """What was asked for. The output, if the host gave it, decides how much of that counts."""
+def asked_by(command: SimpleCommand) -> list[LinesShown]:
     reader = _READERS.get(tool_name(command.argv[0]))
     if reader is None or command.piped or command.redirected:
         return []
     ranges, names = reader([word for word in command.argv[1:] if word != "--"])
     paths = [path for name in names for path in _paths(name, command)]
-    return [LinesShown(path, output, first, last) for path in paths for first, last in ranges]
+    return [LinesShown(path, None, first, last) for path in paths for first, last in ranges]
 
 
-def shown_by_patterns(activity: Activity) -> list[LinesShown]:
+def asked_by_patterns(activity: Activity) -> list[LinesShown]:
     """For a tool that prints many files, as `cat` would, and does not say which."""
     paths = (
         path

@@ -44,6 +44,7 @@ class HostSettings(NamedTuple):
 TIMEOUT = 30  # Seconds.
 LAUNCH = "the instruction files loaded at launch"
 LOADED = "instruction files loaded later"
+TYPED = "skills and commands that the user types"
 READS = "the files that the agent reads"
 EDITS = "the agent's own edits"
 COMMANDS = "shell commands that meet no shim"
