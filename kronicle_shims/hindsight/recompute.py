@@ -12,6 +12,7 @@ from kronicle_shims.ledger.decisions import EXCUSED, NO_FILE, NOT_COMPARED, SAME
 from kronicle_shims.ledger.documents import Document
 from kronicle_shims.ledger.events import Event
 from kronicle_shims.ledger.integrity.repair_reads import REPAIR
+from kronicle_shims.ledger.purge import record
 from kronicle_shims.ledger.readers import reads
 from kronicle_shims.ledger.readers.actors import Actor
 from kronicle_shims.ledger.readers.reads import Read, Reliance
@@ -57,6 +58,8 @@ def replay(store: Store, decision: Decision, read_id: int, now: str) -> Replayed
         _replay_version(found, version, decision.at)
     else:
         found.outcome, found.problem = UNKNOWN, "the text that it was compared with was never chained"
+    if _is_spoiled_by_a_purge(found, decision):
+        found.outcome, found.problem, found.changes = UNKNOWN, "the text was purged since", []
     if found.changes:
         found.outcome = ADVISORY if found.reliance.read.advisory else PENDING
     return found
@@ -86,6 +89,13 @@ def head_at(store: Store, decision: Decision) -> int:
     if decision.head_seq and not (store.shared or isinstance(decision, FleetDecision)):
         return decision.head_seq
     return history.seq_at(store, decision.at)
+
+
+def _is_spoiled_by_a_purge(found: Replayed, decision: Decision) -> bool:
+    """Markers can differ where the texts did not, and show nothing where a whole version went."""
+    purged = [event for event in (found.reliance.version, found.version) if event and event.is_purged]
+    was_logged = any(slug == found.reliance.document.slug for _, slug, *_ in decision.blocked_by)
+    return bool(purged and found.changes) and (not was_logged or any(map(record.has_no_text, purged)))
 
 
 def _replay_gone(found: Replayed, decision: Decision) -> None:
