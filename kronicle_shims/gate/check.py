@@ -121,6 +121,10 @@ class Check:
         verdict = decide.decide(pending, stopping, mode)
         actor_id, argv, layer = pending.caller.actor_id, self.request.argv, self.request.layer
         attempt = approvals.Attempt(actor_id, argv, pending.scope, layer, os.getppid())
+        inner = pending.question.command.kind.inner if pending.question.command else []
+        # The approval of `git push` is the one that its shim will ask for, also behind a launcher.
+        if layer == HOST and len(inner) == 1 and not approvals.would_pass(workspace.library, attempt):
+            attempt = approvals.Attempt(actor_id, list(inner[0][0]), pending.scope, layer, os.getppid())
         try:
             if thawed.decision is Outcome.DENY:  # No approval is spent on a command that will not run.
                 return thawed if approvals.would_pass(workspace.library, attempt) else verdict

@@ -43,6 +43,8 @@ def run(root):
     ordinary = {
         "before `ls -l`": session.before("ls -l"),
         "before `git status`": session.before("git status"),
+        "before `pytest -q`": session.before("pytest -q"),
+        "before an MCP read": session.hook("PreToolUse", tool_name="mcp__wiki__get_page", tool_input={}),
         "after `ls -l src`": session.after("ls -l src", "-rw-r--r-- 1 me me 8 main.py\n"),
         "after a read of source code": session.after_read("src/main.py", "print()\n"),
     }

@@ -82,6 +82,16 @@ def test_a_freeze_can_name_mcp_tools_and_an_approval_lets_one_call_through(guard
     assert "audit" in guarded.kronicle("why").ok().stdout
 
 
+def test_a_commands_approval_holds_behind_a_launcher(guarded):
+    agent = Claude(guarded).start()
+    launcher = guarded.sandbox.bin / "rtk"
+    launcher.write_text('#!/bin/sh\nexec "$@"\n')
+    launcher.chmod(0o755)
+    freeze(guarded)
+    guarded.kronicle("approve", "--operator", "--actor", "claude:s1", "git", "push").ok()
+    assert [agent.shell("rtk git push").exit_code for _ in range(2)] == [0, None]
+
+
 def test_the_hook_checks_tools_launchers_and_scripts_that_have_no_shim(stale):
     world = ["gh pr merge 1", "ls && npx wrangler deploy", './deploy.sh "$ENV"', "cat x | ssh web-1 'rm a'"]
     world += ["echo $(aws s3 rm s3://a/b)", "ls\ngem push a.gem"]
