@@ -17,16 +17,18 @@ class Session:
         self.payloads = 0
         self.hook("SessionStart", source="startup").once()
 
-    def hook(self, name, **fields):
+    def hook(self, name, env=None, **fields):
         self.payloads += 1
         payload, project = self.root / f"{self.payloads}.json", self.project
         payload.write_text(
             json.dumps({"session_id": "s", "cwd": str(project.path), "hook_event_name": name, **fields})
         )
-        return Run(["/bin/sh", "-c", self.line], project.sandbox.env, project.path, stdin=payload)
+        return Run(
+            ["/bin/sh", "-c", self.line], project.sandbox.env | (env or {}), project.path, stdin=payload
+        )
 
-    def before(self, line):
-        return self.hook("PreToolUse", tool_name="Bash", tool_input={"command": line})
+    def before(self, line, **env):
+        return self.hook("PreToolUse", env, tool_name="Bash", tool_input={"command": line})
 
     def after(self, line, output):
         given = {"tool_input": {"command": line}, "tool_response": {"stdout": output, "stderr": ""}}
@@ -54,3 +56,18 @@ def run(root):
     for name, timed in ordinary.items():
         compare(f"A host hook {name}", timed, "bare Python", bare, 1.6)
     compare("A host hook that records a read", recording, "bare Python", bare, 7)
+    teams_hook(session, bare)
+
+
+def teams_hook(session, bare):
+    """It finds kronicle on PATH, and so starts an ordinary Python."""
+    project = session.project
+    project.kronicle("setup", "--remove", "claude").ok()
+    project.kronicle("setup", "--team", "claude").ok()
+    settings = json.loads((project.path / ".claude/settings.json").read_text())
+    session.line = settings["hooks"]["PreToolUse"][0]["hooks"][0]["command"]
+    (project.path / ".kronicle.toml").unlink()
+    installed, absent = session.before("ls -l"), session.before("ls -l", PATH="/usr/bin:/bin")
+    interleave(bare, installed, absent, rounds=200)
+    compare("A team's hook before `ls -l`", installed, "bare Python", bare, 3)
+    compare("A team's hook without kronicle", absent, "bare Python", bare, 0.3)
