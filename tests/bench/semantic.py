@@ -39,7 +39,9 @@ def run(root):
     kinds = {
         "12 hits": lambda: pick.choice(WORDS),
         "no hits and 12 related blocks": lambda: f"How does {pick.choice(WORDS)} affect the lunch menu?",
-        "no word in common": lambda: f"{pick.choice(WORDS)[::-1]}x{pick.choice(WORDS)}",
+        "12 related blocks, where words alone find nothing": lambda: (
+            f"{pick.choice(WORDS)[::-1]}x{pick.choice(WORDS)}"
+        ),
     }
     with mcp.over_stdio(project, **with_model) as ours, mcp.over_stdio(project) as plain:
         channels = [len(client.call("recall", query="first")["channels"]) for client in (ours, plain)]

@@ -131,3 +131,14 @@ def test_words_alone_put_enough_reworded_questions_in_the_top_three(alice):
     reworded.store(alice.workspace, alice.cwd, "unseen")
     found = reworded.in_top_three(alice.workspace, alice.cwd, "unseen")
     assert sum(found) >= 0.35 * len(found)
+
+
+def test_a_related_block_does_not_count_as_reading_a_required_file(alice, bob, project):
+    project.write("rule.md", TARGET)
+    project.write(".kronicle.toml", '[[documents]]\npath = "rule.md"\nrequired = true\n')
+    bob.track("rule.md")
+    assert related(alice, VAGUE) == [TARGET]
+    project.edit("rule.md", "prod-a", "prod-b")
+    alice.recall(VAGUE)
+    refused = project.pulse("--", "git", "push")
+    assert refused.exit_code == 77 and "not read yet" in refused.stderr

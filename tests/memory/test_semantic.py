@@ -221,3 +221,21 @@ def test_a_read_only_store_uses_the_vectors_that_it_has(agent, bob, model, sandb
     result = agent("agent-a", read_only=True).recall(QUESTION)
     assert result["related"][0]["content"] == BACKUPS and "no vector yet" in json.dumps(result["warnings"])
     assert vector_count(sandbox) == 1
+
+
+def test_a_purge_removes_the_vectors_even_where_it_was_not_run(alice, model, project, sandbox):
+    state(alice)
+    state(alice, "The door code is swordfish-tango", key="door", about="Vault-77")
+    alice.recall(QUESTION)
+    file = sandbox.data / "vectors.sqlite3"
+    before = file.read_bytes()
+    with closing(sqlite3.connect(file)) as connection:
+        made = [vector for (vector,) in connection.execute("SELECT vector FROM vectors")]
+    project.kronicle("purge", "door", "--reason", "pasted", "--operator").ok()
+    assert not file.exists()
+    file.write_bytes(before)  # As on another machine of a fleet.
+    assert related(alice) == [BACKUPS]
+    assert sum(vector in file.read_bytes() for vector in made) == 1
+    assert not [
+        path for path in sandbox.data.rglob("*") if path.is_file() and b"swordfish" in path.read_bytes()
+    ]

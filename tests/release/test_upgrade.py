@@ -105,6 +105,18 @@ def test_a_process_of_the_release_that_is_still_running_is_heard(sandbox, projec
     release.kronicle("verify-chain")
 
 
+def test_it_still_opens_a_store_with_open_work_and_related_reads(project, release):
+    step = ("--source", "mail", "--kind", "next-step", "--due", "3d", "--about", "DNS", "--key", "renew")
+    project.kronicle("remember", "Renew the domain", *step, "--actor", "writer").ok()
+    assert project.kronicle("recall", "Who pays for our domain?", "--json").json["related"]
+    assert "Renew the domain" in release.kronicle("recall", "domain", "--actor", "other").stdout
+    release.kronicle("correct", "renew", "Renew both domains", "--source", "mail", "--actor", "writer")
+    assert "warning" in release.kronicle("pulse", "--", "git", "push").stderr
+    for words in (["orient"], ["verify-chain"], ["read", "--pending"]):
+        release.kronicle(*words)
+    project.kronicle("verify-chain").ok()
+
+
 def test_a_secret_that_it_stored_in_the_clear_is_no_change_and_only_warns_on_import(
     sandbox, project, release
 ):

@@ -27,13 +27,15 @@ class Model:
     """`name` differs between any two models, whose vectors cannot be compared. Threads may share one."""
 
     def __init__(self, tokenizer: Path, weights: Path) -> None:
-        described, data = tokenizer.read_bytes(), weights.read_bytes()
-        self.name = blake3(described).update(data).hexdigest(16)
+        described = tokenizer.read_bytes()
+        self.name = blake3(described).update_mmap(weights).hexdigest(16)
         self._tokenizer = Tokenizer.from_str(described.decode("utf-8-sig")).compile()
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 4  # An error is raised, and need not be printed too.
+        # A command loads the model for one query, and the higher levels cost more than they save it.
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        self._session = onnxruntime.InferenceSession(data, options, providers=["CPUExecutionProvider"])
+        self._session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
         self._inputs = [each.name for each in self._session.get_inputs()]
         self.embed("")  # A model of another kind fails here, and not in a recall.
 
