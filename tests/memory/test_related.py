@@ -135,7 +135,7 @@ def test_words_alone_put_enough_reworded_questions_in_the_top_three(alice):
 
 def test_a_related_block_does_not_count_as_reading_a_required_file(alice, bob, project):
     project.write("rule.md", TARGET)
-    project.write(".kronicle.toml", '[[documents]]\npath = "rule.md"\nrequired = true\n')
+    project.write(".kronicle.toml", '[[document]]\npath = "rule.md"\nrequired = true\n')
     bob.track("rule.md")
     assert related(alice, VAGUE) == [TARGET]
     project.edit("rule.md", "prod-a", "prod-b")

@@ -26,19 +26,18 @@ class Rival(TypedDict):
 def find(scope: Scope, found: Sequence[Proven]) -> dict[str, list[Proven]]:
     """For each live fact among the blocks, by its block's id, the newest few that are like it."""
     facts = [each for each in found if _can_have_rivals(each)]
-    values = catalog.live_fact_values(facts[0].store) if facts else []
-    folded = [(block_id, text, text.lower()) for block_id, text in values]
+    if not facts:
+        return {}
+    outlines = [words.outline(fact.row.content) for fact in facts]
+    # This is far cheaper than an outline.
+    shares_a_word = re.compile(
+        "|".join({re.escape(topic) for own in outlines for topic in own.topics})
+    ).search
+    values = catalog.live_fact_values(facts[0].store)
+    known = [(block_id, words.outline(text)) for block_id, text in values if shares_a_word(text.lower())]
     rivals = {}
-    for fact in facts:
-        own = words.outline(fact.row.content)
-        shares_a_word = re.compile(
-            "|".join(map(re.escape, own.topics))
-        ).search  # Far cheaper than an outline.
-        ids = [
-            block_id
-            for block_id, text, lower in folded
-            if shares_a_word(lower) and block_id != fact.row.block_id and _alike(own, words.outline(text))
-        ]
+    for fact, own in zip(facts, outlines, strict=True):
+        ids = [block_id for block_id, other in known if _alike(own, other) and block_id != fact.row.block_id]
         checked = proof.prove(fact.store, ids[:_MOST_CHECKED]).values()
         others = [each for each in checked if isinstance(each, Proven) and _stand_together(scope, fact, each)]
         rivals[fact.row.block_id] = sorted(others, key=lambda each: -each.row.seq)[:_MOST_NAMED]
@@ -59,11 +58,12 @@ def shown(rival: Proven, beside: Proven) -> Rival:
 
 def _alike(one: words.Outline, other: words.Outline) -> bool:
     """Half of their words are shared, and so is what each starts with. For a close pair, one start is enough."""
+    starts = (one.subject in other.topics) + (other.subject in one.topics)
+    if not starts:
+        return False
     shared = one.topics & other.topics
     is_close = shared in (one.topics, other.topics) or len(one.topics ^ other.topics) == 2
-    subjects = {one.subject, other.subject}
-    has_same_subject = subjects <= shared or (is_close and bool(subjects & shared))
-    return has_same_subject and 4 * len(shared) >= len(one.topics) + len(other.topics)
+    return (starts == 2 or is_close) and 4 * len(shared) >= len(one.topics) + len(other.topics)
 
 
 def _can_have_rivals(proven: Proven) -> bool:
