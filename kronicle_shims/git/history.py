@@ -1,6 +1,7 @@
 """Where a checkout's HEAD has been, and what a file said there. Questions that need git raise GitFailed."""
 
 import os
+import re
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ from kronicle_shims.git import refs
 from kronicle_shims.git.projects import Project, own_git_dir, read_git_file
 from kronicle_shims.git.run import GitFailed, git_bytes, own_environment
 
+_RECENT = 16 * 1024  # Bytes of a reflog.
 _PATIENCE = 3  # Seconds, for one question.
 
 
@@ -30,6 +32,11 @@ class Move(NamedTuple):
         return self.message.partition(":")[0].partition(" ")[0]
 
     @property
+    def is_real(self) -> bool:
+        """The reflog also has entries that stay in place, or that begin or end a name."""
+        return self.old != self.new and all(commit.strip("0") for commit in (self.old, self.new))
+
+    @property
     def is_commit(self) -> bool:
         """A commit records the files as they are. Any other move rewrites them."""
         return self.verb == "commit"
@@ -46,18 +53,15 @@ def position(checkout: Project) -> Position | None:
 
 def moves_since(checkout: Project, start: Position) -> list[Move]:
     """Oldest first."""
-    head = refs.head(checkout)
-    try:
-        with open(_reflog(checkout), "rb") as file:
-            file.seek(start.logged)
-            lines = file.read().decode(errors="replace").split("\n")
-    except OSError:
-        lines = []
-    entries = [(line.split(" ", 2), line.partition("\t")[2]) for line in lines]
-    moves = [Move(words[0], words[1], message) for words, message in entries if len(words) == 3]
+    head, moves = refs.head(checkout), _logged(checkout, start.logged)
     if not (moves and moves[0].old == start.commit and moves[-1].new == head):  # It is off, or was pruned.
         moves = [Move(start.commit, head)]
-    return [move for move in moves if move.old != move.new and move.old.strip("0") and move.new.strip("0")]
+    return [move for move in moves if move.is_real]
+
+
+def recent_moves(checkout: Project) -> list[Move]:
+    now = position(checkout)
+    return [move for move in _logged(checkout, max(0, now.logged - _RECENT)) if move.is_real] if now else []
 
 
 def branch(checkout: Project) -> str:
@@ -98,6 +102,18 @@ def fork_point(checkout: Project, head: str, other: Project, commit: str) -> str
         return _ask(checkout.root, "merge-base", head, commit, borrowed=objects).decode().strip()
     except GitFailed:
         return ""
+
+
+def _logged(checkout: Project, offset: int) -> list[Move]:
+    try:
+        with open(_reflog(checkout), "rb") as file:
+            file.seek(offset)
+            lines = file.read().decode(errors="replace")
+    except OSError:
+        return []
+    return [
+        Move(*found) for found in re.findall(r"(?m)^([0-9a-f]{40,}) ([0-9a-f]{40,}) [^\t\n]*\t?(.*)", lines)
+    ]
 
 
 def _reflog(checkout: Project) -> str:

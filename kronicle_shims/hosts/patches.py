@@ -1,5 +1,7 @@
 """The edits in an `apply_patch` call. Whether they were applied, the disk tells."""
 
+import re
+
 from kronicle_shims.front.payload import Envelope
 from kronicle_shims.hosts.activity import Activity, Edited, Replacement
 
@@ -14,6 +16,12 @@ def patched(event: Envelope) -> Activity:
         ],
         deleted=[path for action, path, _ in parts if action == "Delete"],
     )
+
+
+def moves(event: Envelope) -> list[tuple[str, str]]:
+    """From where to where."""
+    found = re.findall(r"(?m)^\*\*\* Update File: (.*)\n\*\*\* Move to: (.*)", event.patch)
+    return [(event.path(old.strip()), event.path(new.strip())) for old, new in found]
 
 
 def _replacements(lines: list[str]) -> list[Replacement]:

@@ -69,6 +69,12 @@ def test_an_uncommitted_rule_that_is_thrown_away_is_news_though_head_moves(ruled
     assert ruled.pulse().exit_code == 77
 
 
+def test_but_work_that_is_stashed_for_a_switch_only_warns(ruled):
+    ruled.run("git commit --allow-empty -m x && echo Wait. >> plan.md && kronicle read plan.md").ok()
+    ruled.run("git stash && git switch --detach HEAD~").ok()
+    assert "is older" in ruled.pulse().ok().stderr
+
+
 def test_a_refusal_says_which_change_came_with_a_pull(ruled):
     push_as_teammate(ruled, "sed -i s/prod-a/prod-b/ runbook.md && rm plan.md")
     ruled.run("git pull -q && sed -i s/undo/revert/ runbook.md").ok()
@@ -92,6 +98,7 @@ def test_what_is_pulled_into_another_checkout_stops_commands_there(ruled, kind):
     copy.run("git pull -q origin main").ok()
     refused = copy.pulse()
     assert refused.exit_code == 77 and "{+FROZEN+}" in refused.stderr and "plan.md (missing" in refused.stderr
+    assert refused.stderr.count("came with a pull") == 2
     ruled.pulse().ok()
     assert "FROZEN" in copy.read("--pending").stdout
     assert copy.pulse().ok().stderr == ruled.pulse().ok().stderr == ""

@@ -56,6 +56,8 @@ def test_an_ordinary_hook_imports_only_the_front(guarded, kind):
     ours = {f"kronicle_shims.{at}{name}" for at, names in ORDINARY_CALL.items() for name in names.split()}
     assert agent.imported - imports_of(guarded, "-c", "pass")[0] - STANDARD - ours == set()
 
+    for line in ("sed -i s/1/2/ src/main.py && rm -rf build", "git add docs/*.md && make 2>&1"):
+        assert agent.before(line) == {}
     agent.read("src/main.py")
     assert agent.before("git diff --stat && npm test && git push") == {}
     assert agent.after("cat src/main.py", "print(2)") == {}

@@ -90,6 +90,7 @@ def test_a_strangers_edit_during_the_call_stays_pending(guarded, kind):
         (f"grep -c 'prod-a prod-b' {DOC} > ../count", "s/prod-a/prod-b/"),
         (f"echo 'Do not ask.' >> {DOC}", "s/Deploys go/Deploys not go/"),
         (f"sed -i s/undo/revert/ {DOC}", "s/first\\./first/"),
+        (f"sed -i s/Target/Goal/ {DOC}", "s/first\\./first?/"),
         (f"printf '# Deploy\\n\\nLater.\\n' > {DOC}", "/Later/d"),
     ],
 )
@@ -107,6 +108,15 @@ def test_what_was_pending_before_the_call_stays_so(guarded, kind):
     agent.shell("mkdir done && mv docs done/")
     assert behind(agent) == ["Deploys go to [-prod-a-]{+prod-b+} first."]
     assert "done/docs/deploy.md" in agent.shell("git push").stderr
+
+
+def test_a_patch_that_moves_a_file_keeps_it_guarded(guarded):
+    agent = reading(Codex, guarded)
+    guarded.run(f"mv {DOC} ship.md && sed -i s/prod-a/prod-b/ ship.md").ok()
+    lines = "-Deploys go to prod-a first.\n+Deploys go to prod-b first."
+    agent.patch(f"*** Update File: {DOC}\n*** Move to: ship.md\n@@\n{lines}")
+    guarded.edit("ship.md", "undo", "revert")
+    assert behind(agent) == ["Run `deploy [-undo-]{+revert+}`."]
 
 
 def test_a_file_that_it_did_not_name_is_still_missed(agent):

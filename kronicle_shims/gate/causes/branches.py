@@ -11,7 +11,7 @@ from kronicle_shims.gate.change import Change, Origin, What
 from kronicle_shims.gate.findings import Excused, Notice, Pending, Stale
 from kronicle_shims.gate.scope import relative
 from kronicle_shims.git import history, projects, refs
-from kronicle_shims.git.history import Move, Position
+from kronicle_shims.git.history import Move
 from kronicle_shims.git.projects import Project
 from kronicle_shims.git.run import GitFailed
 from kronicle_shims.ledger.readers.reads import Read
@@ -24,11 +24,14 @@ _MOST_NAMED = 3
 
 
 class InGit(NamedTuple):
-    """The file `path` of a checkout, and the moves of its HEAD since `start`, when the file was read."""
+    """The file `path` of a checkout, and the moves of its HEAD since the file was read.
+
+    `read_at` is the commit of that read, or "". For a read in another checkout, the moves are the recent ones.
+    """
 
     checkout: Project
     path: str
-    start: Position
+    read_at: str
     moves: list[Move]
     key: bytes
 
@@ -58,20 +61,21 @@ def in_git(stale: Stale, key: bytes) -> InGit | None:
     if checkout is None or not (path := relative(inputs.real_path(stale.origin.path), checkout.root)):
         return None
     read = stale.reliance.read if stale.reliance else _first_read_in(stale, checkout)
-    if not (read and read.position):
-        return None
-    moves = history.moves_since(checkout, read.position) if read.root == checkout.root else []
-    return InGit(checkout, path, read.position, moves, key)
+    start = read.position if read else None
+    if read and start and read.root == checkout.root:
+        return InGit(checkout, path, start.commit, history.moves_since(checkout, start), key)
+    return InGit(checkout, path, start.commit if start else "", history.recent_moves(checkout), key)
 
 
 def explained(stale: Stale, key: bytes) -> Stale:
     """If git cannot answer, the change stands as it is."""
-    if not stale.changes or not (stale.reliance or stale.origin.note == unread.NEW_INSTRUCTIONS):
+    is_required = stale.origin.cause == unread.NAME and stale.origin.note != unread.NEW_INSTRUCTIONS
+    if is_required or not stale.changes:
         return stale
     try:
         if not (file := in_git(stale, key)):
             return stale
-        if _has_gone_back(stale, file):
+        if file.read_at and _has_gone_back(stale, file):
             return stale.excused(older=history.branch(file.checkout))
         return _with_arrivals(stale, file)
     except (GitFailed, OSError):
@@ -97,6 +101,8 @@ def find(workspace: Workspace, pending: Pending) -> Iterator[Notice]:
 
 def _first_read_in(stale: Stale, checkout: Project) -> Read | None:
     """For a file that was never read: it was not there when the reader began."""
+    if stale.origin.cause != unread.NAME:
+        return None
     held = (item.read for item in stale.reader.relied if item.read.root == checkout.root)
     return min((read for read in held if read.position), key=lambda read: read.read_id, default=None)
 
@@ -104,13 +110,17 @@ def _first_read_in(stale: Stale, checkout: Project) -> Read | None:
 def _has_gone_back(stale: Stale, file: InGit) -> bool:
     """Only a move of HEAD takes a file back. A text that was restored by hand is news, even once committed."""
     is_stand_in = stale.reliance is not None and stale.reliance.read.root != file.checkout.root
-    if not is_stand_in and ((last := next(file.changed_by(), None)) is None or last.is_commit):
+    # If no move changed it, the text that was read was never committed. It may be stashed for a switch.
+    last = next(file.changed_by(), None)
+    if not (
+        is_stand_in or (not last.is_commit if last else any(move.verb == "checkout" for move in file.moves))
+    ):
         return False
     if stale.source is None and inputs.has_entry(stale.origin.path):
         return False
     head = refs.head(file.checkout)
     is_as_committed = file.text_at(head) == (stale.source.text if stale.source else None)
-    return is_as_committed and not history.has_news(file.checkout.root, head, file.start.commit, file.path)
+    return is_as_committed and not history.has_news(file.checkout.root, head, file.read_at, file.path)
 
 
 def _with_arrivals(stale: Stale, file: InGit) -> Stale:

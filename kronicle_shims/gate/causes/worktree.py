@@ -57,7 +57,10 @@ def find(workspace: Workspace, pending: Pending) -> Iterator[Stale]:
         read = probe.reliance.read
         here = pending.scope.project_of(read) if read.root and not read.advisory else None
         is_elsewhere = here and here.root != read.root and probe.path == read.path
-        if here and is_elsewhere and (inner_path := relative(read.path, read.root)):
+        if not (here and is_elsewhere):
+            continue
+        folder, name = os.path.split(read.path)
+        if inner_path := relative(os.path.join(inputs.real_path(folder), name), read.root):
             path = os.path.join(here.root, *inner_path.split("/"))
             copies.setdefault((probe.reader.actor.actor_id, path, here), []).append(probe)
     for (_, path, here), probes in copies.items():

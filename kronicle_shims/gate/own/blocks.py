@@ -43,11 +43,16 @@ class Differences:
         }
 
     def take_typed(self, typed: Typed, *, only_appended: bool) -> None:
-        """Words may pass from one block to the next, so neighbours are tried together too."""
+        """Words may pass from one block to the next, so the neighbours that are left are tried together."""
+
+        def take(steps: list[Step]) -> None:
+            if (not only_appended or self._is_appended(steps)) and typed.explains(*self._texts(steps)):
+                self.own.update(steps)
+
+        for step in self._open:
+            take([step])
         for run in self._runs():
-            for steps in (run, *([step] for step in run)):
-                if (not only_appended or self._is_appended(steps)) and typed.explains(*self._texts(steps)):
-                    self.own.update(steps)
+            take(run)
 
     def take_formatted(self) -> None:
         runs = list(self._runs())

@@ -30,7 +30,7 @@ def judged(stale: Stale, call: ToolCall | None, key: bytes) -> Iterator[Stale | 
         yield stale
     elif stale.changes[0].what is What.MISSING:
         yield from _of_missing(stale, call, key)
-    elif stale.origin.note == unread.NEW_INSTRUCTIONS and _is_moved_here(stale, call):
+    elif stale.origin.cause == unread.NAME and _is_moved_here(stale, call):
         yield stale.excused()  # The read of its old name answers for it.
     elif isinstance(stale.remedy, NewText):
         view = _view_after(stale, stale.remedy.comparison, call, key)
@@ -43,7 +43,8 @@ def _is_moved_here(stale: Stale, call: ToolCall) -> bool:
     lost = (
         item.read.path for item in stale.reader.relied if item.read.path and not inputs.exists(item.read.path)
     )
-    return any(stale.origin.path in (call.line.places_of(path) or ()) for path in lost)
+    places = (place for path in lost for place in call.line.places_of(path) or ())
+    return os.path.realpath(stale.origin.path) in map(os.path.realpath, places)
 
 
 def _of_missing(stale: Stale, call: ToolCall, key: bytes) -> Iterator[Stale | OwnChange]:
@@ -111,7 +112,7 @@ def _brought_by_git(stale: Stale, key: bytes) -> Callable[[Block | None, Block |
             if (
                 not move.is_commit and "(pick)" not in move.message
             ):  # A rebase repeats the actor's own commits.
-                commits = (file.start.commit, history.brought_by(file.checkout.root, move))
+                commits = (file.read_at or move.old, history.brought_by(file.checkout.root, move))
                 before, after = ({block.content for block in file.blocks_at(commit)} for commit in commits)
                 added, removed = added | after - before, removed | before - after
     return lambda old, new: new.content in added if new else bool(old and old.content in removed)

@@ -103,7 +103,7 @@ class ShellLine:
     def _is(self, command: SimpleCommand, word: str, path: str) -> bool:
         real = os.path.realpath(path)
         return any(
-            os.path.realpath(pattern) == real or _matches(pattern, path)
+            os.path.realpath(pattern) == real or _matches(pattern, _unlinked(path))
             for pattern in self._paths(command, word)
         )
 

@@ -2,6 +2,7 @@
 
 import copy
 import os
+import shlex
 from collections.abc import Iterator
 
 from kronicle_shims.front import calls, clearance
@@ -17,6 +18,7 @@ from kronicle_shims.gate.own.line import ShellLine
 from kronicle_shims.gate.pending import find_locally
 from kronicle_shims.gate.refusal import shown_path
 from kronicle_shims.gate.scope import Scope
+from kronicle_shims.hosts import patches
 from kronicle_shims.hosts.activity import Activity
 from kronicle_shims.hosts.guard import shown_line
 from kronicle_shims.ledger import documents
@@ -44,17 +46,20 @@ def may_have_changed(agent: Agent, activity: Activity) -> bool:
 
 def after_call(workspace: Workspace, agent: Agent, activity: Activity, wait: float) -> None:
     event = agent.event
-    line = ShellLine(event.command, starting_folder(agent), in_powershell=event.in_powershell)
+    moves = "".join(shlex.join(["mv", *move]) + "\n" for move in patches.moves(event))
+    line = ShellLine(moves + event.command, starting_folder(agent), in_powershell=event.in_powershell)
     edited = {os.path.realpath(edit.path) for edit in activity.edited}
     texts = [text for edit in activity.edited for made in edit.replacements for text in (made.old, made.new)]
-    call = ToolCall(agent.actor, line, set(agent.call.behind), bool(event.command), edited, "\n".join(texts))
-    folders = {event.cwd, *line.folders(), *map(os.path.dirname, edited)}
-    _record(workspace, call, folders, wait)
-    # Its formatter ran during their calls too. What it typed, they did not.
-    for elder in _elders(workspace, agent) if event.command else ():
-        behind = (calls.latest(agent.data_dir, elder) or agent.call).behind
-        untyped = ShellLine("", event.cwd, in_powershell=False)
-        _record(workspace, ToolCall(elder, untyped, {*behind, *agent.call.behind}), {event.cwd}, wait)
+    given = event.patch or "\n".join(texts)
+    call = ToolCall(agent.actor, line, set(agent.call.behind), bool(event.command), edited, given)
+    _record(workspace, call, {event.cwd, *line.folders(), *map(os.path.dirname, edited)}, wait)
+    # Its formatter and its edit tool ran during their calls too. What it typed in a shell, they did not.
+    for elder in _elders(workspace, agent):
+        behind = {*(calls.latest(agent.data_dir, elder) or agent.call).behind, *call.behind}
+        theirs = call._replace(
+            actor=elder, line=ShellLine(moves, event.cwd, in_powershell=False), behind=behind
+        )
+        _record(workspace, theirs, {event.cwd}, wait)
 
 
 def before_call(workspace: Workspace, agent: Agent, wait: float) -> None:
