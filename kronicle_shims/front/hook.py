@@ -13,6 +13,7 @@ from kronicle_shims.front.mentions import DOCUMENT_ENDINGS, MOST_LOOKED_AT, Ment
 from kronicle_shims.front.payload import (
     AFTER_TOOL,
     BEFORE_TOOL,
+    END,
     PERMISSION,
     Envelope,
     envelope_of,
@@ -71,13 +72,18 @@ class Agent:
         session = event.session or identity.session_in(os.environ, event.host)
         if not (self.named or session):
             raise KronicleError("the payload has no session id. Upgrade the host, or set KRONICLE_ACTOR.")
-        self.actor = identity.valid_actor(self.named or f"{event.host}:{session}")
-        self.parent = f"{event.host}:{event.parent}" if event.parent and not self.named else ""
+        self.actor = identity.valid_actor(self._actor_of(session, may_bear=not event.parent))
+        self.parent = event.parent and self._actor_of(event.parent, may_bear=True)
         self.call = calls.latest(self.data_dir, self.actor) or calls.Call(self.actor)
         self._saved_call = dict(vars(self.call))
-        self.targets: dict[
-            str, list[str]
-        ] = {}  # From its clearance: what it relies on, and what switches that.
+        # From its clearance: what it relies on, and what switches that.
+        self.targets: dict[str, list[str]] = {}
+        is_first = self.named and session and not self.call.session
+        if session:
+            self.call.session, self.call.cap = f"{event.host}:{session}", event.cap
+        if is_first and event.kind != END:  # At once, since another session may be starting too.
+            self.call.heard = times.now()
+            calls.save(self.data_dir, self.call)
 
     @property
     def runs_remedy(self) -> bool:
@@ -142,6 +148,16 @@ class Agent:
             phrase.partition(" ")[0] for phrase in (*settings.commands, *settings.added, *settings.world)
         }
         return programs.issubset(declared.LOOKERS) and programs.isdisjoint(listed)
+
+    def _actor_of(self, session: str, *, may_bear: bool) -> str:
+        """The first session to be heard bears KRONICLE_ACTOR until it ends. Each other is an actor of its own."""
+        own = f"{self.event.host}:{session}"
+        if not (self.named and session):
+            return self.named or own
+        held, heir = calls.latest(self.data_dir, self.named), identity.heir(self.named, own)
+        if held and held.session:
+            return self.named if held.session == own else heir
+        return self.named if may_bear and not calls.latest(self.data_dir, heir) else heir
 
     @property
     def printers(self) -> Sequence[str]:

@@ -8,7 +8,7 @@ from kronicle_shims.front.hosts import HOSTS, facts
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
+    from collections.abc import Callable, Mapping, Sequence
 
 USER = "user:"
 
@@ -61,16 +61,36 @@ def identify(
     """
     if named:
         return Caller(named, explicit=True)
-    if actor := actor_in(env):
+    actor = actor_in(env)
+    heirs = calls.of_actors(data_dir, heir(actor, "")) if actor and data_dir else []
+    if actor and not heirs:
         return Caller([actor])
     sessions = {host: f"{host}:{session}" for host in HOSTS if (session := session_in(env, host))}
     hosts = [host for host in HOSTS if any(map(env.get, facts(host)["markers"]))]
-    seen = _seen_by_hooks(data_dir, env, sessions, hosts, tool) if data_dir else []
+    if actor:
+        family = [*heirs, *filter(None, [calls.latest(data_dir, actor)])]
+        seen = _among(family, env, sessions, hosts, tool) or [actor]
+    elif data_dir:
+        seen = _seen_by_hooks(lambda prefix: calls.of_actors(data_dir, prefix), env, sessions, hosts, tool)
+    else:
+        seen = []
     if len(seen) > 1:
         return Caller([USER + _login(env)], seen)
     if seen or sessions:
         return Caller(seen or list(sessions.values())[:1])
     return Caller([USER + _login(env)], hosts or ([] if terminal else [""]))
+
+
+def heir(name: str, session: str) -> str:
+    """The actor of a session that has inherited a KRONICLE_ACTOR which another session bears."""
+    return f"{name[:40]}+{session}"
+
+
+def host_of(actor: str, env: Mapping[str, str], data_dir: str) -> str:
+    """The host in whose session the actor is at work, or ""."""
+    call = calls.latest(data_dir, actor)
+    named = ((call and call.session) or actor).partition(":")[0]
+    return named if named in HOSTS else next(iter(hosts_in(env)), "")
 
 
 def actor_in(env: Mapping[str, str]) -> str:
@@ -86,26 +106,44 @@ def session_in(env: Mapping[str, str], host: str) -> str:
     return next(filter(None, map(env.get, facts(host)["session_variables"])), "")
 
 
-def _seen_by_hooks(
-    data_dir: str, env: Mapping[str, str], sessions: dict[str, str], marked: list[str], tool: str
+def _among(
+    family: list[calls.Call], env: Mapping[str, str], sessions: dict[str, str], marked: list[str], tool: str
 ) -> list[str]:
-    """The actors whose tool call this can be part of."""
+    """`_seen_by_hooks`, for the sessions that share one KRONICLE_ACTOR."""
+    actors = {call.session: call.actor for call in family}
+    for call in family:
+        call.actor = call.session
+
+    def heard(prefix: str) -> list[calls.Call]:
+        return [call for call in family if call.actor.startswith(prefix)]
+
+    return [actors[session] for session in _seen_by_hooks(heard, env, sessions, marked, tool)]
+
+
+def _seen_by_hooks(
+    heard: Callable[[str], list[calls.Call]],
+    env: Mapping[str, str],
+    sessions: dict[str, str],
+    marked: list[str],
+    tool: str,
+) -> list[str]:
+    """The actors whose tool call this can be part of. `heard` gives the calls of those with some prefix."""
+
+    def is_heard(actor: str) -> bool:
+        return any(call.actor == actor for call in heard(actor))
+
     if tool == calls.MCP:
-        found = [call for call in calls.of_actors(data_dir) if call.is_running and tool in call.tools]
+        found = [call for call in heard("") if call.is_running and tool in call.tools]
         found = calls.of_nearest_host(found)
         return [max(found, key=lambda call: call.started).actor] if found else []
     for host in sessions:
-        if (variable := facts(host).get("sub_agent_variable")) and calls.latest(
-            data_dir, f"{host}:{env.get(variable)}"
-        ):
+        if (variable := facts(host).get("sub_agent_variable")) and is_heard(f"{host}:{env.get(variable)}"):
             sessions = {**sessions, host: f"{host}:{env[variable]}"}
     unnamed = [host for host in marked if host not in sessions]
-    unnamed += [
-        host for host in sessions if _may_differ(host, env) and not calls.latest(data_dir, sessions[host])
-    ]
-    found = [call for host in unnamed for call in calls.of_actors(data_dir, f"{host}:")]
+    unnamed += [host for host in sessions if _may_differ(host, env) and not is_heard(sessions[host])]
+    found = [call for host in unnamed for call in heard(f"{host}:")]
     for session in sessions.values():
-        family = calls.of_actors(data_dir, session)
+        family = heard(session)
         found += [call for call in family if session in (call.actor, call.actor.partition("/")[0])]
     # One host can be started from another's shell, and then has the variables of both.
     near = calls.of_nearest_host(found) if unnamed or len(sessions) > 1 else []

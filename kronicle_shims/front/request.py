@@ -95,7 +95,8 @@ class Request:
 
     def _identify(self, otherwise: Sequence[str], terminal: bool, tool: str) -> Caller:
         named = [self.actor] if self.actor else otherwise
-        return identity.identify(self.env, named, terminal=terminal, data_dir=self.store_folder(), tool=tool)
+        data_dir = "" if self.layer == HOST else self.store_folder()  # A hook has named the actor.
+        return identity.identify(self.env, named, terminal=terminal, data_dir=data_dir, tool=tool)
 
     def _remembered(self) -> Settings:
         """Scripts and hooks remember their store. A typed command takes an install's only with `--dir`."""

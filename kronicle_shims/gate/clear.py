@@ -1,15 +1,24 @@
 """Clearing what is pending by reading it, a page at a time: `read --pending`."""
 
+import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from kronicle_shims.front import calls, hosts, identity
 from kronicle_shims.gate.change import What
 from kronicle_shims.gate.findings import Excerpt, Pending, Stale
+from kronicle_shims.gate.owed import Owed
 from kronicle_shims.gate.refusal import label
+from kronicle_shims.ledger import lookup
+from kronicle_shims.ledger.lookup import Opened
 from kronicle_shims.store.workspace import Workspace
 from kronicle_shims.text.display import safe
 
 PAGE_BYTES = 7500
+MAY_BE_CUT = (
+    "your host may not show you all of this, so it clears only what is known to have reached you. "
+    "If a change is still pending, read it with {}."
+)
 _WORTH_STARTING = 1500  # With less room than this, the next document waits for the next call.
 
 
@@ -48,6 +57,24 @@ def next_page(pending: Pending, cwd: str, budget: int = PAGE_BYTES) -> PendingPa
 def record(workspace: Workspace, sections: Sequence[Excerpt], via: str = "read --pending") -> None:
     for section in sections:
         section.record(workspace, via)
+
+
+def fits(workspace: Workspace, actor: str, size: int) -> bool:
+    """Whether an output of so many bytes is sure to reach the actor whole. Hosts cut long ones."""
+    call = calls.latest(workspace.data_dir, actor)
+    if call and call.cap >= 0:
+        return size <= call.cap
+    host = identity.host_of(actor, os.environ, workspace.data_dir)
+    return not host or size <= hosts.cap(host)
+
+
+def record_whole(
+    workspace: Workspace, actor: str, opened: Sequence[Opened], via: str, *, is_sure: bool
+) -> None:
+    """A text that may have been cut is guarded and clears nothing. A hook adds the part that it sees shown."""
+    owed = Owed(workspace.local, actor)
+    kept = [item for item in opened if is_sure or not (item.path and owed.must_read(item.path))]
+    lookup.record(workspace, actor, kept, via=via if is_sure else f"{via}, perhaps cut", is_sure=is_sure)
 
 
 def _section(stale: Stale, cwd: str, room: int) -> Excerpt:

@@ -5,8 +5,9 @@ import shutil
 import sys
 from collections.abc import Sequence
 
+from kronicle_shims import times
 from kronicle_shims.errors import KronicleError
-from kronicle_shims.front import identity
+from kronicle_shims.front import calls, identity
 from kronicle_shims.front.hosts import HOSTS
 from kronicle_shims.front.request import HOST, Request
 from kronicle_shims.gate import context
@@ -41,6 +42,10 @@ def run_guarded(argv: Sequence[str], actor: str | None) -> int:
     data_dir = request.store_folder()
     with context.open_store(request, create=True) as workspace:
         record_launch(workspace, actor, launch_of(name, cwd) if name in HOSTS else launch_of_any(cwd), cwd)
+    if name not in HOSTS:  # It has no hooks to take the name with, and a host that it starts must not.
+        call = calls.Call(actor)
+        call.session, call.heard = "run", times.now()
+        calls.save(data_dir, call)
     path = [shim_dir, *(entry for entry in os.get_exec_path() if entry != shim_dir)]
     # A new agent starts afresh, even below a shim or another agent.
     env = {

@@ -1,5 +1,6 @@
 """Listing and reading documents, for a client that has no shell."""
 
+import json
 from typing import TypeVar
 
 from kronicle_shims.errors import KronicleError
@@ -112,7 +113,12 @@ def read_document(
     )
     reading = _reading(session, mask(opened.text))
     reading["doc_slug"], reading["path"] = opened.slug, opened.path or None
-    return Served(reading, lambda: lookup.record(workspace, session.actor, [opened], via="read"))
+    size = len(json.dumps(reading, ensure_ascii=False).encode(errors="replace"))
+    if not (is_sure := clear.fits(workspace, session.actor, size)):
+        reading["warnings"].append(clear.MAY_BE_CUT.format("pending=true"))
+    return Served(
+        reading, lambda: clear.record_whole(workspace, session.actor, [opened], "read", is_sure=is_sure)
+    )
 
 
 def _next_page(session: Session) -> Served[DocumentText]:

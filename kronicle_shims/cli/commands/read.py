@@ -1,3 +1,5 @@
+import json
+
 import click
 
 from kronicle_shims.cli.context import with_context
@@ -10,8 +12,9 @@ from kronicle_shims.gate.findings import Question
 from kronicle_shims.gate.pending import collect
 from kronicle_shims.gate.refusal import shown_path
 from kronicle_shims.ledger import lookup
+from kronicle_shims.ledger.lookup import Opened
 from kronicle_shims.ledger.outputs.latest import Renew
-from kronicle_shims.text.display import count
+from kronicle_shims.text.display import count, safe
 
 
 @click.command(epilog="Example: kronicle read docs/deploy.md")
@@ -33,17 +36,27 @@ def _read_whole(context: Context, names: tuple[str, ...], as_json: bool) -> None
     actor = context.reader().actor_id
     with context.open(create=True) as workspace:
         opened = [lookup.open_document(workspace, name, context.cwd) for name in names]
-        if as_json:
-            listed = [
-                {"doc_slug": item.slug, "path": item.path or None, "text": mask(item.text)} for item in opened
-            ]
-            emit_json({"actor_id": actor, "documents": listed})
-        for item in [] if as_json else opened:
-            if len(opened) > 1:
-                say(f"==> {shown_path(item.path, context.cwd) or item.slug} <==")
-            say(item.text.removesuffix("\n"))
+        printed = _as_json(actor, opened) if as_json else _as_text(opened, context.cwd)
+        click.echo(printed)
+        is_sure = clear.fits(workspace, actor, len(printed.encode(errors="replace")))
         with Recording():
-            lookup.record(workspace, actor, opened, via="read")
+            clear.record_whole(workspace, actor, opened, "read", is_sure=is_sure)
+        if not is_sure:
+            warn(clear.MAY_BE_CUT.format("`kronicle read --pending`"))
+
+
+def _as_json(actor: str, opened: list[Opened]) -> str:
+    listed = [{"doc_slug": item.slug, "path": item.path or None, "text": mask(item.text)} for item in opened]
+    return json.dumps({"actor_id": actor, "documents": listed})
+
+
+def _as_text(opened: list[Opened], cwd: str) -> str:
+    parts = []
+    for item in opened:
+        if len(opened) > 1:
+            parts.append(f"==> {shown_path(item.path, cwd) or item.slug} <==")
+        parts.append(item.text.removesuffix("\n"))
+    return "\n".join(map(safe, parts))
 
 
 def _read_pending(context: Context, as_json: bool) -> None:

@@ -12,8 +12,8 @@ def activity(event: Envelope) -> Activity:
     payload = event.payload
     if event.kind == START:
         source = payload.text("source")
-        reloaded, agent_type = source in ("startup", "clear", "compact"), payload.text("agent_type")
-        return Activity(reloaded, compacted=source == "compact", agent_type=agent_type)
+        reloaded = source in ("startup", "clear", "compact") and not event.parent
+        return Activity(reloaded, compacted=source == "compact", agent_type=payload.text("agent_type"))
     if event.name == "UserPromptExpansion":
         is_file = payload.text("expansion_type") in ("slash_command", "")
         return Activity(skills=[payload.text("command_name")] if is_file else [])

@@ -1,15 +1,22 @@
 """The instruction files that Codex loads when a session starts."""
 
+import math
 import os
+import re
+from contextlib import suppress
 
+from kronicle_shims import files
 from kronicle_shims.front.hosts import user_folder
+from kronicle_shims.front.payload import Envelope, parse_payload
 from kronicle_shims.git import projects
 from kronicle_shims.hosts.loading.folders import down_to, project_root
 from kronicle_shims.hosts.loading.host_settings import names, setting
 from kronicle_shims.hosts.loading.imports import read_text
 from kronicle_shims.hosts.loading.launch import Launch, files_at, places_in
+from kronicle_shims.text.decode import normalise
 
 _BUDGET = 32 * 1024
+_JOINT = "\n\n--- project-doc ---\n\n"  # Between the user's file and the project's.
 
 
 def launch(cwd: str) -> Launch:
@@ -36,6 +43,66 @@ def launch(cwd: str) -> Launch:
             cut[path] = data[: max(left, 0)].count(b"\n")
         left -= len(data)
     return Launch(user, project, [own, *groups], cut=cut)
+
+
+def as_given(launch: Launch, event: Envelope) -> Launch:
+    """Codex reads its files when a window opens, and tells a hook of the start only with the first prompt."""
+    paths = [path for path in launch.user + launch.project if launch.cut.get(path) != 0]
+    text = _in_transcript(event.payload.text("transcript_path"))
+    if text is None:
+        opened = _opened_at(event.session)
+        return launch._replace(
+            given={path: "" for path in paths if os.stat(path).st_mtime_ns // 10**6 > opened}
+        )
+    user, joint, project = text.partition(_JOINT)
+    if not joint and (launch.project or not launch.user) and not _is_only(launch.user, text):
+        user, project = "", text
+    if project and not launch.project:  # It has been deleted since.
+        launch = launch._replace(project=[os.path.join(project_root(event.cwd), "AGENTS.md")])
+    loaded = [path for path in launch.project if launch.cut.get(path) != 0]
+    return launch._replace(given=_differing(launch.user, user, launch) | _differing(loaded, project, launch))
+
+
+def _in_transcript(path: str) -> str | None:
+    """The text of all the files together, as the model was last given it."""
+    for line in reversed(read_text(path).split("\n")):
+        if '"agents_md"' in line:
+            with suppress(ValueError):
+                state = parse_payload(line).child("payload").child("state")
+                if text := state.child("agents_md").text("text"):
+                    return normalise(text)
+    return None
+
+
+def _opened_at(session: str) -> float:
+    """A session's id is a UUID of version 7, which starts with the time in milliseconds."""
+    found = re.fullmatch(r"([0-9a-f]{8})-([0-9a-f]{4})-7[0-9a-f-]{21}", session)
+    return int(found[1] + found[2], 16) if found else math.inf
+
+
+def _is_only(paths: list[str], text: str) -> bool:
+    return bool(paths) and _as_loaded(paths[0]) == text.strip()
+
+
+def _as_loaded(path: str) -> str:
+    """Codex takes any file for UTF-8."""
+    try:
+        return normalise(files.read(path).decode(errors="replace")).strip()
+    except OSError:
+        return ""
+
+
+def _differing(paths: list[str], text: str, launch: Launch) -> dict[str, str]:
+    """Nothing marks where one file ends, so what the unchanged ones at either end leave is another's."""
+    left, text = [path for path in paths if _as_loaded(path)] or paths[:1], text.strip()
+    while len(left) > 1 and f"{text}\n".startswith(f"{_as_loaded(left[0])}\n"):
+        text = text.removeprefix(_as_loaded(left.pop(0))).strip()
+    while len(left) > 1 and f"\n{text}".endswith(f"\n{_as_loaded(left[-1])}"):
+        text = text.removesuffix(_as_loaded(left.pop())).strip()
+    now = _as_loaded(left[0]) if left else ""
+    if not left or now == text or (left[0] in launch.cut and now.startswith(text.rstrip("\ufffd"))):
+        return dict.fromkeys(left[1:], "")
+    return {**dict.fromkeys(left, ""), left[0]: text and f"{text}\n"}
 
 
 def _configs(home: str, folders: list[str]) -> list[str]:

@@ -22,6 +22,7 @@ class Launch(NamedTuple):
     places: list[list[Place]]  # Where a new file would be loaded: in each group, the first that has one.
     memory: Sequence[str] = ()  # What the host writes for itself.
     cut: Mapping[str, int] = {}  # Files of which only so many lines are loaded.
+    given: Mapping[str, str] = {}  # Files that had another text when they were loaded. "" if it is not known.
 
     @property
     def passed_over(self) -> list[str]:

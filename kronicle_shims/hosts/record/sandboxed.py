@@ -67,7 +67,8 @@ def _record_read(workspace: Workspace, actor: str, command: SimpleCommand, outpu
     except KronicleError:  # The command failed in the same way.
         return False
     opened = [item for item in opened if was_shown(escape_controls(mask(item.text)))]
-    lookup.record(workspace, actor, opened, via=_VIA)
+    size = sum(len(item.text.encode(errors="replace")) for item in opened)
+    clear.record_whole(workspace, actor, opened, _VIA, is_sure=clear.fits(workspace, actor, size))
     return bool(opened)
 
 

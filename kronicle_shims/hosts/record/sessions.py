@@ -4,6 +4,7 @@ from contextlib import suppress
 
 from kronicle_shims import times
 from kronicle_shims.errors import KronicleError
+from kronicle_shims.front import calls
 from kronicle_shims.front.hook import Agent
 from kronicle_shims.gate import context
 from kronicle_shims.ledger.readers import actors, sessions
@@ -30,5 +31,5 @@ def keep_awake(workspace: Workspace, agent: Agent) -> None:
 
 
 def end(workspace: Workspace, agent: Agent) -> None:
-    if not (agent.event.parent and agent.named):  # That shares its parent's name, and so its life.
-        sessions.end(workspace, agent.actor)
+    sessions.end(workspace, agent.actor)
+    calls.forget(agent.data_dir, agent.actor)  # Even if it had ended before, so that its name is free.
