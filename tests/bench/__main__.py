@@ -6,7 +6,18 @@ import sys
 import tempfile
 from pathlib import Path
 
-GROUPS = ("fast_path", "check", "contention", "scale", "host_hook", "readers", "recall", "semantic", "fleet")
+GROUPS = (
+    "fast_path",
+    "check",
+    "contention",
+    "scale",
+    "host_hook",
+    "readers",
+    "recall",
+    "semantic",
+    "fleet",
+    "purge",
+)
 
 if __name__ == "__main__":
     versions = f"Python {platform.python_version()}, SQLite {sqlite3.sqlite_version}"

@@ -117,6 +117,24 @@ def test_it_still_opens_a_store_with_open_work_and_related_reads(project, releas
     project.kronicle("verify-chain").ok()
 
 
+def test_it_calls_a_store_newer_only_after_a_purge(sandbox, project, release):
+    release.kronicle("put", "notes", "-", input=RUNBOOK)
+    project.kronicle("put", "more", "-", input=RUNBOOK).ok()
+    release.kronicle("verify-chain")
+    project.kronicle("purge", "notes", "--reason", "it leaked", "--operator").ok()
+    project.kronicle("export", "--out", "purged.jsonl").ok()
+    old = [sys.executable, "-P", "-m", "kronicle_shims"]
+    for words in (
+        ["verify-chain"],
+        ["pulse"],
+        ["rebuild"],
+        ["import", "--in", "purged.jsonl", "--data-dir", "x"],
+    ):
+        result = project.run([*old, *words], PYTHONPATH=release.site)
+        assert result.exit_code and "Upgrade kronicle" in result.stderr and "is damaged" not in result.stderr
+    project.kronicle("verify-chain").ok()
+
+
 def test_a_secret_that_it_stored_in_the_clear_is_no_change_and_only_warns_on_import(
     sandbox, project, release
 ):

@@ -192,6 +192,8 @@ def _leads_to(path: str, document: Document) -> bool:
 
 
 def _learn_part(store: Store, item: Shown, before: Read | None, read: Read) -> None:
+    if before and not before.view and before.settled and before.settled == read.settled:
+        return  # It knows all of these very bytes, even if a purge has since put markers in the version it read.
     unsure, removed, owes_all = item.glimpse or Glimpse()
     if item.ordinals is not None and not owes_all and (before is None or before.seq == read.seq):
         code = viewcode.add_seen(before.view if before else None, [*item.ordinals, *unsure])
