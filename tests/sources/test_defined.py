@@ -5,8 +5,9 @@ import time
 
 import pytest
 
+from kronicle_shims.errors import NOT_RECORDED
 from tests.gate.test_imports import beyond_the_front, checked
-from tests.support.host_payloads import Claude
+from tests.support.host_payloads import Claude, Codex
 from tests.support.sandbox import RUNBOOK
 
 DIFF = "[-prod-a-]{+prod-b+}"
@@ -234,3 +235,52 @@ def test_a_url_is_answered_with_the_form_that_works(project):
     result = project.kronicle("track", "https://bob:hunter2@wiki.example/deploy.md")
     assert result.exit_code == 2 and "--name runbook --command" in result.stderr
     assert "hunter2" not in result.stderr
+
+
+def test_a_change_of_format_or_one_that_was_undone_is_none(project, wiki):
+    wiki.rely("--max-age", "0")
+    wiki.change()
+    assert project.run("terraform apply").exit_code == 77
+    for text in (RUNBOOK, RUNBOOK.replace("\n", "\r\n"), RUNBOOK.replace("\n\n", "\n\n\n")):
+        wiki.page.write_bytes(text.encode())
+        assert project.run("terraform apply").ok().stderr == ""
+        assert project.kronicle("why", "--json").ok().json["matches"] is True
+
+
+def test_impact_and_an_ack_treat_it_as_any_document(project, wiki):
+    wiki.rely("--max-age", "0")
+    proposal = project.write("../new.md", RUNBOOK.replace("prod-a", "prod-c"))
+    assert "agent-a" in project.kronicle("impact", "runbook", "--with", proposal).stdout
+    wiki.change()
+    assert project.run("terraform apply").exit_code == 77
+    project.kronicle("shim", "ack", "--reason", "seen", "--operator").ok()
+    project.run("terraform apply").ok()
+
+
+def test_a_failure_under_deny_spends_no_approval(project, wiki):
+    wiki.rely("--max-age", "0")
+    project.kronicle("shim", "install", "--on-timeout", "deny").ok()
+    project.kronicle("freeze", "--reason", "incident").ok()
+    project.kronicle("approve", "--actor", "agent-a", "--operator", "--", "terraform", "apply").ok()
+    wiki.page.unlink()
+    assert "runbook is unavailable" in project.run("terraform apply").stderr
+    wiki.page.write_text(RUNBOOK)
+    assert [project.run("terraform apply").exit_code for _ in range(2)] == [0, 77]
+
+
+def test_a_repository_cannot_narrow_a_global_source(project, wiki):
+    project.write(".kronicle.toml", '[[document]]\nname = "runbook"\ncommands = ["terraform"]\n')
+    wiki.rely("--max-age", "0", "--global")
+    wiki.change()
+    assert project.run("helm upgrade a b").exit_code == 77
+
+
+def test_a_read_that_a_sandbox_could_not_record_is_recorded_by_the_hook(project, wiki):
+    wiki.track("--max-age", "1h").ok()
+    wiki.change()
+    agent = Codex(project).start()
+    agent.after("kronicle read runbook", f"{wiki.page.read_text()}kronicle: {NOT_RECORDED}: it is read-only.")
+    assert agent.shell("terraform apply").ok().stderr == ""
+    wiki.page.write_text(RUNBOOK)
+    project.read("runbook")
+    assert "[-prod-b-]{+prod-a+}" in agent.shell("terraform apply").stderr

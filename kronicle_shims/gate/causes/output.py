@@ -17,6 +17,7 @@ from kronicle_shims.ledger.outputs import defined, kinds, latest, switches, targ
 from kronicle_shims.ledger.outputs.latest import Renew
 from kronicle_shims.ledger.outputs.source import NoOutput, Output, OutputSource
 from kronicle_shims.ledger.readers import reads, record_read
+from kronicle_shims.ledger.readers.reads import Reliance
 from kronicle_shims.ledger.readers.record_read import Shown
 from kronicle_shims.store.workspace import Workspace
 from kronicle_shims.text.view import whole_view
@@ -36,39 +37,29 @@ class OwnSwitch(NamedTuple):
         )
 
 
-class _Required(NamedTuple):
-    source: OutputSource
-
-
 def find(workspace: Workspace, pending: Pending) -> Iterator[Finding]:
     question = pending.question
     relying = [_of_outputs(reader, pending) for reader in pending.readers]
-    documents = {item.document.doc_id: item.document for reader in relying for item in reader.relied}
-    relied: dict[str, OutputSource] = {}
-    for doc_id, document in documents.items():
-        try:
-            if _gates(source := kinds.of_document(workspace.data_dir, document), question):
-                relied[doc_id] = source
-        except NoOutput as error:
-            inputs.passes_until(0)
-            yield from _unchecked(document.title, str(error), question)
-    required: list[OutputSource] = []
-    for found in _required(workspace, pending):
-        if isinstance(found, _Required):
-            required.append(found.source)
-        else:
-            yield found
+    relied, unknown = _relied(workspace, relying, question)
+    required, mistakes = _required(workspace, pending)
+    yield from mistakes
     sources = list({source.slug: source for source in (*relied.values(), *required)}.values())
-    answers = latest.of_each(workspace, sources, question.renew, question.deadline)
-    outputs = {source.slug: Output(source, now.text) for source, now in zip(sources, answers, strict=True)}
-    for source, now in zip(sources, answers, strict=True):
-        yield from _unchecked(source.title, now.failure, question)
-    texts = {doc_id: text for doc_id, source in relied.items() if (text := outputs[source.slug].text)}
-    for probe in readers.probes(relying, question.scope, workspace.key, texts):
-        yield from _compared(workspace, probe, outputs[probe.reliance.document.slug], question)
-    for slug in dict.fromkeys(source.slug for source in required):
+    answers = list(
+        zip(sources, latest.of_each(workspace, sources, question.renew, question.deadline), strict=True)
+    )
+    if question.renew is not Renew.NEVER:  # Only whoever would have run a command has news of it.
+        yield from unknown
+        yield from (Unchecked(source.title, now.failure) for source, now in answers if now.failure)
+    known = {source.slug: now.text for source, now in answers}
+    texts = {doc_id: inputs.proposed_text(doc_id) or known[source.slug] for doc_id, source in relied.items()}
+    for probe in readers.probes(
+        relying, question.scope, workspace.key, {k: v for k, v in texts.items() if v}
+    ):
+        doc_id = probe.reliance.document.doc_id
+        yield from _compared(workspace, probe, Output(relied[doc_id], texts[doc_id]), question)
+    for source in required:
         for reader in pending.readers[: len(pending.caller.actor_ids)]:
-            yield from _unread(reader, outputs[slug])
+            yield from _unread(reader, Output(source, known[source.slug]))
 
 
 def keep_up(workspace: Workspace, pending: Pending, wait: float) -> None:
@@ -98,15 +89,34 @@ def for_front(data_dir: str, pending: Pending) -> dict[str, list[str]]:
 
 def _of_outputs(reader: Reader, pending: Pending) -> Reader:
     """With only its reads of outputs, and only those that apply here."""
-    command = pending.question.command
-    relied = tuple(
-        item
-        for item in reader.relied
-        if item.document.is_output
-        and pending.scope.covers(item.read)
-        and not any(found.exempts_source(item.document.title, command) for found in pending.policies)
+
+    def applies(item: Reliance) -> bool:
+        own = (
+            found for found in pending.policies if found.project.is_same(item.read.git_dir, item.read.origin)
+        )
+        is_exempt = any(found.exempts_source(item.document.title, pending.question.command) for found in own)
+        return pending.scope.covers(item.read) and not is_exempt
+
+    return reader._replace(
+        relied=tuple(item for item in reader.relied if item.document.is_output and applies(item))
     )
-    return reader._replace(relied=relied)
+
+
+def _relied(
+    workspace: Workspace, relying: Sequence[Reader], question: Question
+) -> tuple[dict[str, OutputSource], list[Unchecked]]:
+    """The sources that gate the command, by their documents' ids, and the documents that have no source here."""
+    found, unknown = {}, []
+    for document in {
+        item.document.doc_id: item.document for each in relying for item in each.relied
+    }.values():
+        try:
+            if _gates(source := kinds.of_document(workspace.data_dir, document), question):
+                found[document.doc_id] = source
+        except NoOutput as error:
+            inputs.passes_until(0)
+            unknown.append(Unchecked(document.title, str(error)))
+    return found, unknown
 
 
 def _gates(source: OutputSource, question: Question, lines: tuple[str, ...] = ()) -> bool:
@@ -124,12 +134,6 @@ def _run_by(argv: Sequence[str], kind: Classification) -> Iterator[tuple[Sequenc
     yield argv, kind
     for inner in kind.inner:
         yield from _run_by(*inner)
-
-
-def _unchecked(title: str, failure: str, question: Question) -> Iterator[Unchecked]:
-    """Only whoever ran the command has news of it."""
-    if failure and question.renew is not Renew.NEVER:
-        yield Unchecked(title, failure)
 
 
 def _compared(workspace: Workspace, probe: Probe, output: Output, question: Question) -> Iterator[Finding]:
@@ -153,8 +157,8 @@ def _compared(workspace: Workspace, probe: Probe, output: Output, question: Ques
         yield stale._replace(origin=origin, changes=changes, remedy=stale.remedy._replace(output=output))
 
 
-def _required(workspace: Workspace, pending: Pending) -> Iterator[_Required | PolicyMistake]:
-    question = pending.question
+def _required(workspace: Workspace, pending: Pending) -> tuple[list[OutputSource], list[PolicyMistake]]:
+    question, found, mistakes = pending.question, dict[str, OutputSource](), []
     for loaded in pending.policies:
         for rule in loaded.rules:
             if not (rule.name and rule.required and rule.applies(loaded.project.root, question.command)):
@@ -163,13 +167,14 @@ def _required(workspace: Workspace, pending: Pending) -> Iterator[_Required | Po
             try:
                 source = defined.named(workspace.data_dir, rule.name, loaded.project.root)
             except NoOutput as error:
-                yield PolicyMistake(f"{requires}, but {error}.")
+                mistakes.append(PolicyMistake(f"{requires}, but {error}."))
                 continue
             if source is None:
                 fix = f"An operator can define it with `{defined.HOW.format(rule.name)}`."
-                yield PolicyMistake(f"{requires}, which is not defined for this user. {fix}")
+                mistakes.append(PolicyMistake(f"{requires}, which is not defined for this user. {fix}"))
             elif _gates(source, question):
-                yield _Required(source)
+                found[source.slug] = source
+    return list(found.values()), mistakes
 
 
 def _unread(reader: Reader, output: Output) -> Iterator[Stale]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from kronicle_shims import globs, inputs
+from kronicle_shims import files, globs, inputs
 from kronicle_shims.front.rules import points_at
 from kronicle_shims.front.rules.table import Verb
 from kronicle_shims.git.run import find_real
@@ -64,7 +64,7 @@ class Target(NamedTuple):
     def run(self, timeout: float) -> str:
         printed = self._ask(timeout) if self._contents() else ""
         values = _LOGIN.sub("", printed).strip().split("\n")
-        values[0] = values[0] or self.rule.text("unset") or "(none)"
+        values = [value or self.rule.text("unset") or "(none)" for value in values]
         return "".join(
             f"{label}: {value}\n" for label, value in zip(self.rule.spec["labels"], values, strict=False)
         )
@@ -84,7 +84,7 @@ class Target(NamedTuple):
         for path in paths:
             try:
                 found[path] = inputs.read(path)
-            except (FileNotFoundError, NotADirectoryError):
+            except (FileNotFoundError, NotADirectoryError, files.NotRegular):  # Asking would drain a pipe.
                 continue
             except OSError:  # The tool will say so.
                 found[path] = b"\0"
@@ -109,7 +109,7 @@ class Target(NamedTuple):
 
 
 def of_document(data_dir: str, document: Document) -> Target:
-    source = document.described["source"]
+    source = document.described.get("source", {})
     rule = points_at.rule_named(str(source.get("name")))
     if rule is None:
         raise NoOutput("no rule file says how to ask for it. Upgrade kronicle")
