@@ -24,6 +24,7 @@ def unknown_tools(context: Context, phrases: list[str]) -> list[str]:
     unchecked = [
         phrase
         for phrase in phrases
-        if not mcp.is_call(phrase) and not Command.of(phrase.split(), context.cwd, {}, named=False).kind.world
+        if not mcp.is_call(phrase)
+        and not Command.of(phrase.split()[:1], context.cwd, {}, named=False).kind.world
     ]
     return sorted(tool for tool in tools_of(unchecked) - named if not has_rules(tool))
