@@ -9,6 +9,7 @@ from pathlib import Path
 GROUPS = (
     "fast_path",
     "check",
+    "sources",
     "contention",
     "scale",
     "host_hook",
