@@ -12,7 +12,7 @@ from kronicle_shims.ledger import sources
 
 
 def text_of(context: Context, given: str) -> str:
-    """`-` is stdin. A file's name is refused, since the ledger could never forget the mistake."""
+    """`-` is stdin. A file's name is refused, since only a purge could undo the mistake."""
     if given == "-":
         data = sys.stdin.buffer.read(files.MAX_BYTES + 1)
         sources.check_size("stdin", len(data))

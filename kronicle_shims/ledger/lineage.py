@@ -2,10 +2,11 @@
 
 from kronicle_shims import inputs
 from kronicle_shims.front import jsonlite
-from kronicle_shims.hashing import content_hash
+from kronicle_shims.hashing import content_hash, fingerprint
 from kronicle_shims.ledger import blocks, documents, events, sources
 from kronicle_shims.ledger.blocks import BlockRow
 from kronicle_shims.ledger.documents import Document
+from kronicle_shims.ledger.purge import record
 from kronicle_shims.ledger.sources import Unreadable
 from kronicle_shims.store.base import Store
 from kronicle_shims.store.workspace import Workspace
@@ -26,10 +27,11 @@ class ChangedSource:
         self.source, self.document, self.current, self.new_text = source, document, current, text
         self.inferred = False
         self.via: BlockRow | None = None
+        self.state = content_hash(text or "")  # What a reader who is told of this has then been told.
 
     @property
     def mark(self) -> str:
-        return f"{self.source.block_id} {content_hash(self.new_text or '')[:16]}"
+        return f"{self.source.block_id} {self.state[:16]}"
 
 
 def changed_sources(workspace: Workspace, note: BlockRow) -> list[ChangedSource]:
@@ -88,7 +90,18 @@ def _change_of(workspace: Workspace, store: Store, source: BlockRow) -> ChangedS
         relied_on = as_redacted_in([block], [source.block], workspace.key)
         if align(relied_on, [block], document.is_markdown)[0].change in ("kept", "format"):
             return None
-    return ChangedSource(source, document, current, block.content if block else None)
+    changed = ChangedSource(source, document, current, block.content if block else None)
+    if document.on_disk and record.MARKER_START in source.content:
+        changed.state = _state_beside_a_marker(workspace, document, changed.new_text)
+    return changed
+
+
+def _state_beside_a_marker(workspace: Workspace, document: Document, text: str | None) -> str:
+    """The file may still hold the purged text. Where no block pairs with the marker, any change may be to that."""
+    try:
+        return fingerprint((text or sources.load(document.path, workspace.key).text).encode(), workspace.key)
+    except Unreadable:
+        return content_hash("")
 
 
 def _newest(store: Store, block: BlockRow) -> BlockRow | None:

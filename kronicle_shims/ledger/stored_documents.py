@@ -79,7 +79,7 @@ def check_slug(slug: str) -> None:
 
 
 def cleared(workspace: Workspace, name: str, text: str, *, redact: bool) -> str:
-    """The text of the field `name`, fit for a ledger that cannot forget."""
+    """The text of the field `name`, fit for the ledger."""
     try:
         sources.check_size(f"the {name}", len(text.encode()))
     except UnicodeEncodeError:
@@ -93,7 +93,7 @@ def cleared(workspace: Workspace, name: str, text: str, *, redact: bool) -> str:
     if findings:
         where = ", ".join(f"{finding.detector} on line {finding.line}" for finding in findings[:5])
         raise Refused(
-            f"the {name} holds a secret ({where}), and the ledger cannot forget. "
+            f"the {name} holds a secret ({where}), which only a purge could take out again. "
             "Remove it, or pass --redact-secrets.",
             code="secret_detected",
             findings=[{"field": name, "detector": found.detector, "line": found.line} for found in findings],

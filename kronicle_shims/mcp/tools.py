@@ -110,7 +110,7 @@ def _verify(session: Session, access: Access, given: arguments.Verify) -> Answer
 
 @_tool(PutResult, core=True, writes=True)
 def _put_document(session: Session, access: Access, given: arguments.PutDocument) -> Answer:
-    """Store a Markdown document, or a new revision of one. It counts as your read. The ledger cannot forget, so
+    """Store a Markdown document, or a new revision of one. It counts as your read. The ledger keeps it, so
     secrets are refused."""
     if given.source_path:
         check_path(session, access, given.source_path)

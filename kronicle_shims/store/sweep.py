@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from kronicle_shims import files
 from kronicle_shims.errors import KronicleError, StoreBusy
-from kronicle_shims.front import clearance, jsonlite
+from kronicle_shims.front import calls, clearance, jsonlite
 from kronicle_shims.front.locations import DATABASE
 from kronicle_shims.hashing import sha256
 from kronicle_shims.store.base import WRITE_WAIT, Store
@@ -62,6 +62,7 @@ def finish(store: Store, wait: float = WRITE_WAIT) -> None:
     try:
         for copies, patches in jsonlite.loads(noted):
             carry_out(store.name, Plan(copies, [Patch(*patch) for patch in patches]))
+        _clean_calls(store.name)
         try:
             _compact(store, noted, wait)
         finally:  # Last, since a reader that began before the purge may have been filling one.
@@ -107,6 +108,14 @@ def files_under(path: str) -> Iterator[str]:
         with suppress(FileNotFoundError):
             for name in sorted(os.listdir(path)):
                 yield from files_under(os.path.join(path, name))
+
+
+def _clean_calls(data_dir: str) -> None:
+    """A call stays, since it names a caller. Without these, a notice is only repeated, or an edit a stranger's."""
+    for call in calls.of_actors(data_dir):
+        if call.line or call.told or (call.behind and not call.is_running):
+            call.line, call.told, call.behind = "", [], call.behind if call.is_running else []
+            calls.save(data_dir, call)
 
 
 def _compact(store: Store, noted: str, wait: float) -> None:

@@ -20,7 +20,16 @@ from kronicle_shims.store import creation, sweep
 from kronicle_shims.store.base import Store
 from kronicle_shims.store.sweep import Patch, Plan
 
-RECORDS = (log.FOLDER, UNRECORDED, "calls", "untold", "restored-settings", "*.replaced", "*.damaged")
+RECORDS = (
+    log.FOLDER,
+    UNRECORDED,
+    "calls",
+    "claims",
+    "untold",
+    "restored-settings",
+    "*.replaced",
+    "*.damaged",
+)
 _COPIES = (f"{creation.STAGING}*", f"{DATABASE}*")
 _DRAFT = re.compile(r"\..*\.[0-9a-f]{12}\.tmp")
 _STRUCTURE = ("id", "at", "actor", "decision", "reason", "mode", "layer", "what", "via", "kind")

@@ -136,6 +136,7 @@ def test_old_versions_go_but_for_those_that_a_read_rests_on(project):
     assert sql(project.sandbox, "PRAGMA user_version") == [(1,)]
     assert purge(project, "--before", "now").ok().stderr == ""
     assert holders(project.sandbox, "marmot", "ocelot") == []
+    assert "nothing to purge" in purge(project, "--before", "now").ok().stdout
     assert "[-prod-a-]{+prod-b+}" in project.pulse().stderr
     assert verdicts(project) == ["pending", "clear"]
     is_whole(project)
@@ -144,7 +145,6 @@ def test_old_versions_go_but_for_those_that_a_read_rests_on(project):
     assert "purged" in project.kronicle("why", refusal).ok().stdout
     for words in (["timeline"], ["report", "--out", "../report.html"], ["orient"], ["recall", "deploys"]):
         project.kronicle(*words).ok()
-    assert "nothing to purge" in purge(project, "--before", "now").ok().stdout
 
 
 def test_a_dry_run_and_a_refused_purge_change_nothing(leaked):
