@@ -5,7 +5,8 @@ import { delimiter } from "node:path"
 
 const HOOK = {
   command: @COMMAND@,
-  needs: @NEEDS@,
+  launcher: @LAUNCHER@,
+  shims: @SHIMS@,
   missing: @MISSING@,
   failing: @FAILING@,
 }
@@ -58,11 +59,12 @@ export const Kronicle = async ({ client, directory }) => {
     const state = session(id)
     const payload = { hook_event_name: name, session_id: id, parent_id: state.parent, cwd: directory, ...fields }
     let answer = {}
-    for (const hook of hooks.filter(({ needs }) => !needs || existsSync(needs))) {
+    for (const hook of hooks.filter(({ launcher }) => !launcher || existsSync(launcher))) {
       if (hook.isOff && name !== "start") continue
       answer = await run(hook, payload)
       if (name === "start") hook.isOff = Boolean(answer.fault)
       if (!answer.fault) return answer
+      if (hook.shims && !existsSync(hook.shims)) answer = {} // Uninstalled, so there is nothing to mend.
     }
     if (!answer.fault || state.parent || state.isTold) return {}
     state.isTold = true
@@ -94,11 +96,14 @@ export const Kronicle = async ({ client, directory }) => {
     "chat.message": async ({ sessionID }, { message, parts }) => {
       if (session(sessionID).isStarted) return
       session(sessionID).isStarted = true
-      const answer = await send("start", sessionID)
+      const answer = await send("start", sessionID, { agent_type: message.agent })
       shims = answer.shims ?? shims
       if (!answer.context || !parts.length) return
       const id = `${parts.at(-1).id}k`
       parts.push({ id, sessionID, messageID: message.id, type: "text", text: answer.context, synthetic: true })
+    },
+    "command.execute.before": async ({ sessionID, command }) => {
+      session(sessionID).typed = command // The session may not have started yet.
     },
     // OpenCode reads its instruction files again for each request. One counts when its new text is in a request.
     "experimental.chat.system.transform": async ({ sessionID }, { system }) => {
@@ -116,7 +121,9 @@ export const Kronicle = async ({ client, directory }) => {
         known.set(path, text)
         ;(text === undefined ? deleted : loaded).push(path)
       }
-      if (loaded.length || deleted.length) await send("loaded", sessionID, { loaded, deleted })
+      const { typed } = session(sessionID)
+      session(sessionID).typed = undefined
+      if (loaded.length || deleted.length || typed) await send("loaded", sessionID, { loaded, deleted, typed })
     },
     "shell.env": async ({ sessionID }, { env }) => {
       if (!sessionID || !shims) return
@@ -132,8 +139,8 @@ export const Kronicle = async ({ client, directory }) => {
     },
     "tool.execute.after": async ({ tool, sessionID, callID, args }, result) => {
       const loaded = result?.metadata?.loaded?.length ? result.metadata.loaded : undefined
-      const fields = { tool_name: tool, tool_input: args, output: result?.output ?? result?.content, loaded }
-      const answer = await send("after", sessionID, { ...fields, folder: result?.metadata?.dir })
+      const output = result?.output ?? result?.content
+      const answer = await send("after", sessionID, { tool_name: tool, tool_input: args, output, loaded })
       const text = (notices.get(callID) ?? "") + (answer.context ?? "")
       notices.delete(callID)
       if (!text || !result) return

@@ -82,3 +82,20 @@ def test_codexs_rule_allows_the_remedy_and_no_other_command(project):
     assert project.run(f"{check} kronicle read --pending").ok().json["decision"] == "allow"
     for line in ("kronicle read runbook.md", "./kronicle read --pending"):
         assert project.run(f"{check} {line}").ok().json["matchedRules"] == []
+
+
+@pytest.mark.parametrize("kind", [OpenCode, Qwen])
+def test_a_typed_command_a_skill_and_the_lines_that_grep_showed_are_guarded(project, kind):
+    host = set_up(kind, project)
+    project.sandbox.link("rg")
+    ship, skill = f".{host.name}/commands/ship.md", f".{host.name}/skills/roll/SKILL.md"
+    project.write(ship, "---\ndescription: Ship\n---\n\nShip to the blue pool.\n")
+    project.write(skill, "---\nname: roll\ndescription: Roll\n---\n\nRoll the blue canary.\n")
+    is_qwen = kind is Qwen
+    load = {"tool": "skill", "input": {"skill" if is_qwen else "name": "roll"}}
+    grep = {"tool": "grep_search" if is_qwen else "grep", "input": {"pattern": "Deploys go"}}
+    push = {**host.shell("git push"), "meanwhile": f"sed -i s/blue/green/ {ship} {skill}; {CHANGE}"}
+    run = host.run([load, grep, push], *(["--prompt=/ship"] if is_qwen else ["--command", "ship"]))
+    assert "Ship to the blue pool." in run.shown_before(0) and "blue canary" in run.answer_to(0)
+    assert REFUSED in run.answer_to(2)
+    assert all(name in run.answer_to(2) for name in (ship, skill, "docs/deploy.md")), run.answer_to(1)

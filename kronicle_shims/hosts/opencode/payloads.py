@@ -1,5 +1,7 @@
 """What our plugin for OpenCode tells a hook, and how it is answered."""
 
+import re
+
 from kronicle_shims.front.payload import AFTER_TOOL, Envelope
 from kronicle_shims.hosts.activity import Activity, Edited, LinesShown, Replacement
 from kronicle_shims.hosts.patches import patched
@@ -7,7 +9,13 @@ from kronicle_shims.hosts.patches import patched
 
 def activity(event: Envelope) -> Activity:
     payload = event.payload
-    found = _of_tool(event) if event.kind == AFTER_TOOL else Activity(deleted=payload.texts("deleted"))
+    if event.kind == AFTER_TOOL:
+        found = _of_tool(event)
+    else:
+        typed, agent_type = payload.text("typed"), payload.text("agent_type")
+        found = Activity(
+            deleted=payload.texts("deleted"), skills=[typed] if typed else [], agent_type=agent_type
+        )
     return found._replace(reloaded=True, loaded=payload.texts("loaded"))
 
 
@@ -23,6 +31,8 @@ def _of_tool(event: Envelope) -> Activity:
     path, given, output = event.file, event.given, event.payload.output("output")
     if event.tool == "read":
         return Activity(shown=_shown(path, output or ""))
+    if event.tool == "grep":  # As ripgrep prints it: a file's name, and then its lines.
+        return Activity(output=output and re.sub(r"(?m)^  Line (\d+): ", r"\1:", output))
     if event.tool == "skill":
         return Activity(skills=[given.text("name")])
     if event.tool == "write":

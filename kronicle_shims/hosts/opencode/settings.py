@@ -24,7 +24,8 @@ _HOOKS = [
 def plan_for(target: SetupTarget) -> SetupPlan:
     values = {
         "COMMAND": target.argv("opencode", _HOOKS[0]),
-        "NEEDS": "" if target.team else layout.markers(target.shim_dir),
+        "LAUNCHER": "" if target.team else layout.launcher(target.shim_dir),
+        "SHIMS": "" if target.team else layout.markers(target.shim_dir),
         "MISSING": hooks.NOT_INSTALLED if target.team else hooks.CANNOT_START,
         "FAILING": hooks.TOO_OLD if target.team else hooks.CANNOT_START,
         "REMEDY": REMEDY,

@@ -13,6 +13,8 @@ _PART = re.compile(r"Showing lines (\d+)-(\d+) of .*\n\n---\n\n")
 
 
 def activity(event: Envelope) -> Activity:
+    if event.name == "UserPromptExpansion":
+        return Activity(skills=[event.payload.text("command_name")])
     if event.kind != AFTER_TOOL:
         agent_type = event.payload.text("agent_type") if event.kind == START else ""
         return Activity(event.payload.text("source") == "startup", agent_type=agent_type)
@@ -28,6 +30,8 @@ def activity(event: Envelope) -> Activity:
     if event.tool == "edit":
         before = event.payload.child("tool_response").child("returnDisplay").maybe_text("originalContent")
         return Activity(edited=[Edited(event.file, [claude.replacement(event.given)], before=before)])
+    if event.tool == "grep_search" and output:  # Where it has no ripgrep.
+        output = re.sub(r"(?m)^L(\d+): ", r"\1:", re.sub(r"(?m)^File: (.*)", r"\1:", output))
     if event.tool == "skill":
         return Activity(skills=[event.given.text("skill")])
     return Activity(output=output)

@@ -20,6 +20,7 @@ _HOOKS = [
     HostHook("SessionEnd", hooks.END),
     HostHook("SubagentStart", hooks.SUB_AGENTS),
     HostHook("SubagentStop", hooks.SUB_AGENTS),
+    HostHook("UserPromptExpansion", hooks.TYPED),
     HostHook("PostToolUse", hooks.READS, tells=True),
     HostHook("PostToolUseFailure", hooks.FAILED),
     HostHook(
