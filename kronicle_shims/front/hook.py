@@ -290,6 +290,7 @@ def _up_to_repository(folder: str) -> list[str]:
 
 
 def _usual_shim_dir() -> str:
+    locations.adopt_usual_install()
     try:
         return locations.shim_dir()
     except KronicleError:  # A broken config must not lose a read. The install's settings name the store.

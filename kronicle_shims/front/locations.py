@@ -38,6 +38,13 @@ def adopt_user_folders(remembered: dict[str, str]) -> None:
     _user_folders.update(remembered)
 
 
+def adopt_usual_install() -> None:
+    """For a caller that no install started. One in the usual place has the answer to `user_folders()`."""
+    moved_to = os.environ.get("LOCALAPPDATA" if sys.platform == "win32" else "XDG_DATA_HOME")
+    data = os.path.join(moved_to, "kronicle") if moved_to else _without_xdg("data")
+    adopt_user_folders(_installed(shims_apart(data))[1])
+
+
 def data_dir(given: str | None = None, remembered: str | None = None) -> str:
     """The store's folder. `remembered` is what an installed shim or hook was told."""
     chosen = given or os.environ.get("KRONICLE_DATA_DIR") or remembered

@@ -239,3 +239,12 @@ def test_an_older_kronicle_says_upgrade_before_it_complains_of_keys(project, pol
     result = project.pulse("--", "git", "push")
     assert result.exit_code == (77 if told else 0) and told in result.stderr
     assert "later_key" not in result.stderr
+
+
+def test_a_teams_ordinary_hook_imports_only_the_front(team):
+    start(team)
+    payload = json.dumps(Claude(team).payload("PreToolUse", tool_name="Bash", tool_input={"command": "ls"}))
+    argv = [sys.executable, "-X", "importtime", KRONICLE, "hook", "claude", "--team"]
+    imported = [team.run(argv, input=payload, KRONICLE_ACTOR=None).ok().stderr for _ in range(2)][-1]
+    assert "front.overlap" in imported
+    assert "platformdirs" not in imported and "kronicle_shims.gate" not in imported
