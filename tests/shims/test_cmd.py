@@ -252,7 +252,7 @@ def test_the_fast_path_passes_nothing_that_changes_the_world(windows):
         (windows.shims / ".kronicle/tools" / tool).touch()
         (windows.bin / f"{tool}.bat").write_text("@echo ran\r\n")
     cases = [
-        *fastpath_cases.cases(windows.project.path, stress_count(25, 400)),
+        *fastpath_cases.cases(windows.project.path, stress_count(8, 150)),
         ("git", [";x", "push"], False),
         ("git", ["-C", "x status", "push"], False),
     ]

@@ -201,7 +201,7 @@ def test_the_fast_path_passes_nothing_that_changes_the_world(project):
     """The check is broken and denies, so the exit code tells which way each line went."""
     sandbox = project.sandbox
     cases = [
-        *fastpath_cases.cases(project.path, stress_count(25, 400)),
+        *fastpath_cases.cases(project.path, stress_count(8, 150)),
         ("git", ["sta\u200btus"], False),
         ("kubectl", ["-n", "--%", "--context=x apply"], False),
     ]

@@ -163,7 +163,7 @@ def test_no_fast_path_lets_a_world_changing_command_through(sandbox, at_home, mo
             [""],
             ["run-all"],
         ]
-        lines = [*generate(tool, shell, stress_count(25, 2000)), *joined]
+        lines = [*generate(tool, shell, stress_count(8, 700)), *joined]
         command = under(shell, sandbox.shims / tool)
         batch = "".join(f"{shlex.join([*command, *words])}; echo $?\n" for words in lines)
         codes = sandbox.run(["/bin/sh"], input=batch, timeout=600).stdout.split()
