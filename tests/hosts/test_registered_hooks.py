@@ -24,6 +24,7 @@ HERE_DOCUMENT = "{command} <<'CURSOR_HOOK_EOF'\n{payload}\nCURSOR_HOOK_EOF"
 CALLS = {
     "sh": ("sh", "{command}", True),
     "bash": ("bash", "{command}", True),
+    "fish": ("fish", "{command}", True),
     "sh-here-document": ("sh", HERE_DOCUMENT, False),
     "bash-here-document": ("bash", HERE_DOCUMENT, False),
     "pwsh": ("pwsh", "{command}", True),

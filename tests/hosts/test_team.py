@@ -150,6 +150,7 @@ def test_a_store_that_their_config_remembers_is_never_made_afresh(team, shims_to
     [
         ("claude", "sh"),
         ("codex", "bash"),
+        ("codex", "fish"),
         ("gemini", "bash"),
         ("cursor", "sh-here-document"),
         ("copilot", "pwsh"),
