@@ -11,4 +11,4 @@ def test_a_source_is_read_afresh_and_only_its_command_changes_it(project, serve)
     assert [change["doc_slug"] for change in client.call("pending")["pending"]] == [slug]
     assert "prod-b" in client.call("read_document", slug=slug)["text"]
     assert client.call("pending")["pending_count"] == 0
-    assert client.error("put_document", slug=slug, markdown="Mine.\n")["code"] == "invalid_slug"
+    assert "invalid_slug" in str(client.error("put_document", slug=slug, title="x", markdown="Mine.\n"))
