@@ -221,12 +221,15 @@ def _may_touch_documents(agent: Agent, held: dict[str, Any]) -> bool:
     if not event.is_shell and (event.patch or os.path.isfile(event.file)):
         return False
     output = event.all_output()
-    if not (output.strip() and event.output()):
-        is_asked = event.mentions(agent.printers) and not event.output()
-        return event.mentions(["kronicle"]) or (is_asked and bool(agent.mentions(sieve).named))
+    if event.mentions(["kronicle"]):
+        return True
+    if event.mentions(agent.printers) and not (output.strip() and event.output()):
+        return bool(agent.mentions(sieve).named)  # The host may report no output.
+    if not output.strip():
+        return False
     found = agent.mentions(sieve)
     labels = found.names_in(output)
-    if event.mentions(["kronicle"]) or found.to_search or len(labels) > MOST_LOOKED_AT:
+    if found.to_search or len(labels) > MOST_LOOKED_AT:
         return True
     named = found.named + [path for name in labels for path in found.files_called(name)]
     return may_hold_any(output, named + held["outdated"]) or any(map(agent.may_have_changed, named))

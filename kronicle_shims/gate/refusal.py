@@ -3,9 +3,11 @@
 import os
 from typing import NamedTuple
 
-from kronicle_shims.front import locations
+from kronicle_shims.front import identity, locations
+from kronicle_shims.front.hosts import facts
 from kronicle_shims.front.log import quoted, shown_command
 from kronicle_shims.front.request import HOST, PRE_PUSH, Request
+from kronicle_shims.gate.causes import changed, unread
 from kronicle_shims.gate.change import Change, Origin, What
 from kronicle_shims.gate.decide import Outcome, Reason, Verdict
 from kronicle_shims.gate.findings import Pending
@@ -14,6 +16,7 @@ from kronicle_shims.git.projects import own_git_dir
 from kronicle_shims.text.display import escape_controls, safe
 
 MAX_BYTES = 7500  # Hosts cut longer output, and the advice at the end must survive.
+_IN_THE_FILE = (changed.NAME, unread.NAME)  # The causes that a read of the file itself clears.
 _COLOURS = {"[-": "\x1b[31m[-", "-]": "-]\x1b[0m", "{+": "\x1b[32m{+", "+}": "+}\x1b[0m"}
 
 
@@ -51,6 +54,7 @@ def text(
     elif line:
         advice = "Read the current text first, alone in its own call. Then repeat the whole line if it is still right:"
     closing = f"\n{advice}\n" + "".join(f"  {command}\n" for command in read_commands(request, pending))
+    closing = _offer_of_read_tool(request, pending) + closing
     room = MAX_BYTES - _size(opening + closing + notices)
     names = _names(pending, request.folder()) if brief or pending.suspects else ""
     body = diffs(changes, request.folder(), room - _size(names), colour=colour) if changes else ""
@@ -90,6 +94,26 @@ def label(origin: Origin, cwd: str) -> str:
 
 def shown_path(path: str, cwd: str) -> str:
     return os.path.relpath(path, cwd) if inside(path, cwd) and cwd != os.sep else path
+
+
+def _offer_of_read_tool(request: Request, pending: Pending) -> str:
+    """It needs no permission, and works where a sandbox keeps `kronicle read` from recording."""
+    actor = pending.caller.actor_id
+    tool = (host := identity.host_of(actor, request.env, request.store_folder())) and facts(host).get(
+        "read_tool"
+    )
+    paths = [
+        shown_path(stale.source.path, request.folder())
+        for stale in pending.stale
+        if stale.source and stale.origin.cause in _IN_THE_FILE and stale.origin.actor_id == actor
+    ]
+    names = list(dict.fromkeys(paths))
+    listed = _line(", ".join(names[:8]), 800)
+    return (
+        f"\nYou can also open {'it' if len(names) == 1 else 'these'} with your {tool} tool: {listed}\n"
+        if tool and names
+        else ""
+    )
 
 
 def _opening(request: Request, verdict: Verdict, line: Line | None) -> str:

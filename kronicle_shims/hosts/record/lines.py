@@ -14,7 +14,7 @@ from kronicle_shims.text.decode import legible
 from kronicle_shims.text.lines import heading_level
 
 # As `cat -n`, `grep -n`, the hosts' own tools and `git blame` write it.
-_NUMBER = re.compile(r"(?:\^?[0-9a-f]{7,40} [^()]*\(.*? |[\s│]*L?)(\d{1,9})(?: *[│|]|[\t:→) -]|$)")
+_NUMBER = re.compile(r"(?:\^?[0-9a-f]{7,40} [^()]*\(.*? (?=\d+\))|[\s│]*L?)(\d{1,9})(?: *[│|]|[\t:→) -]|$)")
 _HUNK = re.compile(r"@@ -\d+(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@")
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[mK]")
 _AFTER_NAME = re.compile(r"[:-]")

@@ -50,11 +50,8 @@ def of_runs(workspace: Workspace, actor: str, path: str, match: Match, via: str)
             if text in chained:
                 return of_seen(file, OnDisk(workspace, path, text.encode()), lines.seen_in(runs), via)
             return of_seen(file, file, Seen(unsure={*seen.sure, *seen.unsure}), via)
-    if not match.removed:
-        return of_seen(file, file, seen, via)
-    gone = set(redact("\n".join(match.removed), workspace.key).split("\n"))
-    removed = gone.intersection(line.rstrip() for text in read for line in text.split("\n")) - {""}
-    return of_seen(file, file, seen, via, sorted(removed))
+    removed = redact("\n".join(match.removed), workspace.key).split("\n") if match.removed and read else []
+    return of_seen(file, file, seen, via, removed)
 
 
 def _of_earlier(workspace: Workspace, match: Match, text: str, seen: Seen) -> list[Run]:
