@@ -14,7 +14,7 @@ def test_a_push_is_refused_until_the_runbook_is_read_again_and_its_own_edit_pass
     read, push = host.read("docs/deploy.md"), host.shell("git push")
     again = {**read, "meanwhile": "git -C ../remote.git log --format=%s > ../log"}
     edit = host.edit("docs/deploy.md", "deploy undo", "deploy revert")
-    run = host.run([read, {**push, "meanwhile": CHANGE}, host.shell("sh release.sh"), again, edit, push])
+    run = host.run([read, {**push, "meanwhile": CHANGE}, host.shell("sh finish.sh"), again, edit, push])
     for step in (1, 2):
         assert REFUSED in run.answer_to(step) and "{+prod-b" in run.answer_to(step)
     assert (project.sandbox.root / "log").read_text() == "start\n"
@@ -39,7 +39,7 @@ def test_instructions_that_opencode_has_loaded_again_cause_no_refusal(project):
 @pytest.mark.parametrize("kind", [OpenCode, Qwen])
 def test_a_sub_agent_reads_for_itself_and_not_for_its_parent(project, kind):
     host = set_up(kind, project)
-    release, delegate = host.shell("sh release.sh"), {**host.delegate(), "meanwhile": CHANGE}
+    release, delegate = host.shell("sh finish.sh"), {**host.delegate(), "meanwhile": CHANGE}
     steps = [host.read("docs/deploy.md"), delegate, release, host.shell("kronicle read --pending"), release]
     run = host.run([*steps, {"say": "x"}, release])
     assert REFUSED in run.answer_to(2)
