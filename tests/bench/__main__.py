@@ -13,6 +13,7 @@ GROUPS = (
     "contention",
     "scale",
     "host_hook",
+    "long_outputs",
     "readers",
     "recall",
     "semantic",

@@ -14,14 +14,14 @@ class Session:
         self.project.kronicle("setup", "claude").ok()
         settings = json.loads((self.project.sandbox.home / ".claude/settings.json").read_text())
         self.line = settings["hooks"]["PostToolUse"][0]["hooks"][0]["command"]
-        self.payloads = 0
+        self.payloads, self.name = 0, "s"
         self.hook("SessionStart", source="startup").once()
 
     def hook(self, name, env=None, **fields):
         self.payloads += 1
         payload, project = self.root / f"{self.payloads}.json", self.project
         payload.write_text(
-            json.dumps({"session_id": "s", "cwd": str(project.path), "hook_event_name": name, **fields})
+            json.dumps({"session_id": self.name, "cwd": str(project.path), "hook_event_name": name, **fields})
         )
         return Run(
             ["/bin/sh", "-c", self.line], project.sandbox.env | (env or {}), project.path, stdin=payload

@@ -95,7 +95,7 @@ class Model(ThreadingHTTPServer):
         self.starter, self.apart = "", iter(())
 
     def next_step(self, request):
-        if not request.get("tools"):  # A title or a summary.
+        if not (request.get("tools") or '"additional_tools"' in json.dumps(request)):  # A title or a summary.
             return DONE
         with self.lock:
             if self.starter not in json.dumps(

@@ -154,6 +154,19 @@ class Codex(RealHost):
         return {"tool": "apply_patch", "input": patch}
 
 
+class CodexOnItsDefaultModel(Codex):
+    """That model calls its tools from JavaScript."""
+
+    def configure(self):
+        super().configure()
+        config = self.sandbox.home / ".codex/config.toml"
+        config.write_text(config.read_text().replace('model = "gpt-5.5"\n', ""))
+
+    def shell(self, line, **options):
+        given = json.dumps(super().shell(line, **options)["input"])
+        return {"tool": "exec", "input": f"text((await tools.exec_command({given})).output)"}
+
+
 class Gemini(RealHost):
     name, instructions = "gemini", "GEMINI.md"
 
