@@ -18,12 +18,20 @@ _LONGEST_CALL = times.HOUR  # A call that the user turned down never reports its
 _LATER_FIELDS = ("session", "cap", "line", "in_powershell", "behind")  # Release 0.1.0 did not write these.
 
 # Programs that change the files that they are given.
-REMOVERS = ("rm", "unlink", "trash", "remove-item", "ri", "del")
+REMOVERS = ("rm", "unlink", "trash", "remove-item", "ri", "del", "-delete")
 MOVERS = ("mv", "move-item", "mi", "move", "rename-item")
 COPIERS = ("cp", "install", "copy-item")
 EDITORS = ("tee", "sponge", "ed", "ex", "sd", "set-content", "add-content", "out-file")
 FILTERS = ("sed", "gsed", "perl", "ruby", "awk", "gawk", "yq")  # They do so only when told to work in place.
-INTERPRETERS = ("python", "node", "perl", "ruby", "patch", "apply_patch")  # The name is inside their input.
+INTERPRETERS = (
+    "python",
+    "node",
+    "perl",
+    "ruby",
+    "patch",
+    "apply_patch",
+    "apply",
+)  # The name is inside their input.
 WRITERS = (*REMOVERS, *MOVERS, *COPIERS, *EDITORS, *FILTERS, *INTERPRETERS)
 _BREAKS = str.maketrans("'\"`;&|()<>=,{}\\", " " * 14 + "/")
 

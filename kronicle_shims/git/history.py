@@ -39,7 +39,7 @@ class Move(NamedTuple):
     @property
     def is_commit(self) -> bool:
         """A commit records the files as they are. Any other move rewrites them."""
-        return self.verb == "commit"
+        return self.verb == "commit" and not self.message.startswith("commit (merge)")
 
 
 def position(checkout: Project) -> Position | None:

@@ -55,6 +55,11 @@ def formatter(project, text=TIDY):
         "grep -rl prod-a docs | xargs sed -i s/prod-a/prod-b/",
         "find docs -name '*.md' -exec perl -pi -e s/prod-a/prod-b/ {} +",
         'for f in docs/*.md; do sed s/prod-a/prod-b/ "$f" > t && mv t "$f"; done',
+        f"echo '# Deploy' > $PWD/{DOC} && echo Later. >> {DOC}",
+        f"sed -i -e 's/^## /### /' -e '$aLater.' {DOC}",
+        f"git switch -qc work && sed -i s/prod-a/prod-b/ {DOC} && git commit -qam b && git switch -q main"
+        " && git merge -q work && touch x && git add x",
+        "find docs -name '*.md' -delete",
         f"rm {DOC}",
         "git rm -rq docs",
         f"git mv {DOC} docs/ship.md && sed -i s/prod-a/prod-b/ docs/ship.md",

@@ -159,6 +159,8 @@ def _is_made(change: Change, placed: set[tuple[tuple[str, ...], str | None]]) ->
 def _arrival(move: Move) -> str:
     if move.verb == "checkout":
         return f"came with a switch of branch, to {move.message.rpartition(' to ')[2]}"
+    if move.verb == "commit":  # It ended a merge that had conflicts.
+        return "came with a merge"
     if move.verb in ("pull", "merge", "rebase", "reset", "revert", "cherry-pick"):
         return f"came with a {move.verb}"
     return "came with another commit"

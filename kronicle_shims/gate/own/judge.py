@@ -82,7 +82,7 @@ def _view_after(stale: Stale, comparison: Comparison, call: ToolCall, key: bytes
     is_edited = os.path.realpath(path) in call.edited
     is_written = line.writes(path) or (is_edited and stale.origin.cause == worktree.NAME)
     typed = Typed(redact(call.typed, key) if is_written else "")
-    if is_written and typed.holds_whole(comparison.text):
+    if is_written and (typed.holds_whole(comparison.text) or line.prints_whole(path, comparison.text)):
         return views.whole_view(comparison.blocks)
     if stale.origin.cause == unread.NAME:
         return None
@@ -106,16 +106,22 @@ def _view_after(stale: Stale, comparison: Comparison, call: ToolCall, key: bytes
 
 def _brought_by_git(stale: Stale, key: bytes) -> Callable[[Block | None, Block | None], bool]:
     """Tells whether a block's change is one that a pull, a merge or a switch has made since the read."""
-    added, removed = set[str](), set[str]()
+    brought, committed = (
+        set[tuple[bool, str]](),
+        set[tuple[bool, str]](),
+    )  # Each is whether it came, and its text.
     if file := branches.in_git(stale, key):
         for move in file.changed_by():
-            if (
-                not move.is_commit and "(pick)" not in move.message
-            ):  # A rebase repeats the actor's own commits.
-                commits = (file.read_at or move.old, history.brought_by(file.checkout.root, move))
-                before, after = ({block.content for block in file.blocks_at(commit)} for commit in commits)
-                added, removed = added | after - before, removed | before - after
-    return lambda old, new: new.content in added if new else bool(old and old.content in removed)
+            # A rebase repeats the commits that were made here.
+            is_local = move.is_commit or "(pick)" in move.message
+            start = move.old if is_local else file.read_at or move.old
+            end = move.new if is_local else history.brought_by(file.checkout.root, move)
+            before, after = ({block.content for block in file.blocks_at(commit)} for commit in (start, end))
+            (committed if is_local else brought).update((text in after, text) for text in before ^ after)
+    brought -= committed
+    return lambda old, new: (
+        (True, new.content) in brought if new else bool(old and (False, old.content) in brought)
+    )
 
 
 def _knowing(stale: Stale, remedy: NewText, view: views.View) -> Iterator[Stale | OwnChange]:

@@ -15,6 +15,7 @@ from kronicle_shims.gate.scope import relative
 _VARIABLE = r"\$\{?(\w+)\}?"
 _LOOP = r"\bfor\s+(\w+)\s+in\s+([^;\n]*)"
 _BRACES = r"\{([^{}]*,[^{}]*)\}"
+_PRINTERS = ("echo", "printf", ":", "true")
 _MOST_WORDS = 200  # That one word may stand for.
 
 
@@ -23,6 +24,7 @@ class ShellLine:
         self.text = text
         self.commands = list(map(_unwrapped, simple_commands(text, cwd, in_powershell=in_powershell)))
         self._values: dict[str, list[str]] = {name: words.split() for name, words in re.findall(_LOOP, text)}
+        self._values |= {"PWD": ["."], "HOME": ["~"]}
         for assignment in assignments(text, in_powershell=in_powershell):
             name, _, value = assignment.partition("=")
             self._values.setdefault(name, []).append(value)
@@ -43,11 +45,24 @@ class ShellLine:
             self._edits(c, path) or (self._redirects_to(c, path) and not c.appends) for c in self.commands
         )
 
+    def prints_whole(self, path: str, text: str) -> bool:
+        """Whether it empties the file, and then spells out just this text with `echo` and `printf`."""
+        printers = [c for c in self.commands if self._redirects_to(c, path)]
+        if all(c.appends for c in printers) or any(c.argv[0] not in _PRINTERS for c in printers):
+            return False
+        printed = " ".join(word for c in printers for word in c.argv[1:] if word not in ("-e", "-n", "--"))
+        return re.sub(r"\\[nt]|%s", " ", printed).split() == text.split()
+
     def restores(self, path: str) -> bool:
         """Whether it has git rewrite the file in a way that leaves HEAD where it is."""
         for command in self.commands:
             words = command.argv[1:] if tool_name(command.argv[0]) == "git" else []
-            if "apply" in words or "--no-commit" in words or "--squash" in words or "stash" in words[:1]:
+            if (
+                command.argv[0] == "apply"
+                or "--no-commit" in words
+                or "--squash" in words
+                or "stash" in words[:1]
+            ):
                 return True
             if {"checkout", "restore"}.intersection(words) and any(
                 self._naming(command, word, path) for word in words
@@ -139,10 +154,14 @@ def _unwrapped(command: SimpleCommand) -> SimpleCommand:
     program, words = tool_name(command.argv[0]), command.argv[1:]
     while program == "git" and words[:1] == ["-C"] and len(words) > 2:
         command.cwd, words = os.path.join(command.cwd, native(words[1])), words[2:]
-    if program == "git" and words[:1] in (["mv"], ["rm"]) and "--cached" not in words:
+    if program == "git" and words[:1] in (["mv"], ["rm"], ["apply"]) and "--cached" not in words:
         command.argv = words
-    elif program == "find" and "-exec" in words[:-1]:
-        command.argv = words[words.index("-exec") + 1 :]
+    elif program == "find" and ("-exec" in words[:-1] or "-delete" in words):
+        action = words[words.index("-exec") + 1 :] if "-exec" in words[:-1] else ["rm", "{}"]
+        found = f"{words[0]}/**/{words[words.index('-name') + 1]}" if "-name" in words[:-1] else "{}"
+        command.argv = [found if word == "{}" else word for word in action if word not in ("+", ";")] or [
+            "find"
+        ]
     return command
 
 

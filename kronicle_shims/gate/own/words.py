@@ -7,13 +7,13 @@ from itertools import pairwise
 from kronicle_shims.text.sequences import common
 
 _WORD = r"[^\W_]+"
-_ESCAPE = r"\\[a-zA-Z]"  # As in `printf 'a\nb'` and `s/\bword\b//`.
+_JOINED = r"\\[a-zA-Z]|[$/\d][aic]"  # What may cling to a word: `printf 'a\nb'`, and sed's `$aText`.
 
 
 class Typed:
     def __init__(self, line: str) -> None:
         self.line = line
-        self.words = set(words_of(line)) | set(words_of(re.sub(_ESCAPE, " ", line)))
+        self.words = {*words_of(line), *words_of(re.sub(_JOINED, " ", line))}
 
     def holds_whole(self, text: str) -> bool:
         """Whether the line has all of this text in one piece, as a here-document or in quotes."""
@@ -52,7 +52,11 @@ class Typed:
         )
 
     def _explains_marks(self, old: str, new: str) -> bool:
-        """Nearly any line has a `.` or a `-`, so a word beside the mark must stand there too."""
+        """Nearly any line has a `.` or a `-`, so a mark that is part of a word needs a word beside it too."""
+        before, after = old.split(), new.split()
+        whole_words = [word for a, b in _differences(before, after) for word in (*before[a], *after[b])]
+        if whole_words and all(word in self.line for word in whole_words):
+            return True
         before, after = (re.findall(rf"{_WORD}|\S|\s+", text) for text in (old, new))
         for a, b in _differences(before, after):
             marks = "".join((*before[a], *after[b])).split()
