@@ -1,5 +1,6 @@
 """Where a checkout's HEAD has been, and what a file said there. Questions that need git raise GitFailed."""
 
+import hashlib
 import os
 import re
 from functools import lru_cache
@@ -87,12 +88,25 @@ def file_at(root: str, commit: str, path: str) -> bytes | None:
     return rest[:-1] if header.split()[1:2] == [b"blob"] else None
 
 
+def holds(root: str, commit: str, path: str, data: bytes) -> bool:
+    """Whether the commit has these very bytes there. One question answers for a whole folder."""
+    folder = path[: path.rfind("/") + 1] or "."
+    blob = hashlib.new(
+        "sha1" if len(commit) == 40 else "sha256", b"blob %d\0%s" % (len(data), data), usedforsecurity=False
+    )
+    listed = _ask(root, "--literal-pathspecs", "ls-tree", "-z", commit, "--", folder)
+    return os.fsencode(f" {blob.hexdigest()}\t{path}\0") in listed
+
+
 def has_news(root: str, head: str, earlier: str, path: str) -> bool:
     """Whether `head` has a change to the file that `earlier` lacks."""
+    fork = _ask(root, "merge-base", head, earlier).decode().strip()
+    if fork == head:
+        return False
     if _ask(root, "--literal-pathspecs", "rev-list", "-1", head, f"^{earlier}", "--", path):
         return True
     # A merge that threw a change away is listed by nothing.
-    return touches(root, Move(_ask(root, "merge-base", head, earlier).decode().strip(), head), path)
+    return touches(root, Move(fork, head), path)
 
 
 def fork_point(checkout: Project, head: str, other: Project, commit: str) -> str:

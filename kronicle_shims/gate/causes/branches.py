@@ -119,7 +119,10 @@ def _has_gone_back(stale: Stale, file: InGit) -> bool:
     if stale.source is None and inputs.has_entry(stale.origin.path):
         return False
     head = refs.head(file.checkout)
-    is_as_committed = file.text_at(head) == (stale.source.text if stale.source else None)
+    if stale.source and history.holds(file.checkout.root, head, file.path, inputs.read(stale.origin.path)):
+        is_as_committed = True
+    else:  # git may have converted its line endings.
+        is_as_committed = file.text_at(head) == (stale.source.text if stale.source else None)
     return is_as_committed and not history.has_news(file.checkout.root, head, file.read_at, file.path)
 
 

@@ -119,9 +119,9 @@ def _text_at_fork(reliance: Reliance, here: Project, path: str, key: bytes) -> s
     try:
         commit = refs.head(there)
         # What was read before it was committed belongs to the commit that holds it.
-        committed = committed_text(there.root, commit, relative(document.path, there.root), key)
-        if read.position and committed != reliance.version.payload["markdown"]:
-            commit = read.position.commit
+        if read.position and read.position.commit != commit:
+            committed = committed_text(there.root, commit, relative(document.path, there.root), key)
+            commit = commit if committed == reliance.version.payload["markdown"] else read.position.commit
         if not (fork := history.fork_point(here, refs.head(here), there, commit)):
             return None
         return committed_text(here.root, fork, relative(inputs.real_path(path), here.root), key) or ""

@@ -94,7 +94,7 @@ def _view_after(stale: Stale, comparison: Comparison, call: ToolCall, key: bytes
     if len(earlier) == len(edits) or not (is_written or may_be_formatted):
         return None
     try:
-        differences = Differences(comparison, earlier, _brought_by_git(stale, key))
+        differences = Differences(comparison, earlier, _brought_by_git(stale, line.commits, key))
     except (GitFailed, OSError):
         return None
     if is_written:
@@ -104,7 +104,9 @@ def _view_after(stale: Stale, comparison: Comparison, call: ToolCall, key: bytes
     return differences.learned() if differences.own else None
 
 
-def _brought_by_git(stale: Stale, key: bytes) -> Callable[[Block | None, Block | None], bool]:
+def _brought_by_git(
+    stale: Stale, has_committed: bool, key: bytes
+) -> Callable[[Block | None, Block | None], bool]:
     """Tells whether a block's change is one that a pull, a merge or a switch has made since the read."""
     brought, committed = (
         set[tuple[bool, str]](),
@@ -118,7 +120,8 @@ def _brought_by_git(stale: Stale, key: bytes) -> Callable[[Block | None, Block |
             end = move.new if is_local else history.brought_by(file.checkout.root, move)
             before, after = ({block.content for block in file.blocks_at(commit)} for commit in (start, end))
             (committed if is_local else brought).update((text in after, text) for text in before ^ after)
-    brought -= committed
+    if has_committed:  # The line may have merged its own commit.
+        brought -= committed
     return lambda old, new: (
         (True, new.content) in brought if new else bool(old and (False, old.content) in brought)
     )

@@ -29,6 +29,10 @@ class ShellLine:
             name, _, value = assignment.partition("=")
             self._values.setdefault(name, []).append(value)
 
+    @property
+    def commits(self) -> bool:
+        return any(tool_name(c.argv[0]) == "git" and "commit" in c.argv for c in self.commands)
+
     def folders(self) -> set[str]:
         """Those that it may change files in."""
         changers = [c for c in self.commands if c.outputs or _program(c) in calls.WRITERS]
