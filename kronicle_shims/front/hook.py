@@ -9,7 +9,7 @@ import time
 from kronicle_shims import files, times
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.front import calls, clearance, declared, identity, locations, overlap
-from kronicle_shims.front.mentions import DOCUMENT_ENDINGS, MOST_LOOKED_AT, Mentions, Sieve, may_hold_any
+from kronicle_shims.front.mentions import DOCUMENT_ENDINGS, Mentions, Sieve, may_hold_any
 from kronicle_shims.front.payload import (
     AFTER_TOOL,
     BEFORE_TOOL,
@@ -228,11 +228,10 @@ def _may_touch_documents(agent: Agent, held: dict[str, Any]) -> bool:
     if not output.strip():
         return False
     found = agent.mentions(sieve)
-    labels = found.names_in(output)
-    if found.to_search or len(labels) > MOST_LOOKED_AT:
+    if found.to_search or may_hold_any(output, found.named + held["outdated"]):
         return True
-    named = found.named + [path for name in labels for path in found.files_called(name)]
-    return may_hold_any(output, named + held["outdated"]) or any(map(agent.may_have_changed, named))
+    labelled = found.labelled(output)
+    return may_hold_any(output, labelled) or any(map(agent.may_have_changed, found.named + labelled))
 
 
 def _is_done(agent: Agent, called_as: str, follow: Follow) -> bool:

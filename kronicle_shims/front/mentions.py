@@ -9,7 +9,7 @@ from kronicle_shims.files import native
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
+    from collections.abc import Iterable, Iterator, Sequence
 
 # Any other file is a document only if it is tracked, named by a policy, or defines a command or a sub-agent.
 DOCUMENT_ENDINGS = (".md", ".markdown", ".mdx", ".mdc", ".mdown", ".mkd", ".cursorrules")
@@ -18,7 +18,7 @@ _BREAKS = str.maketrans(dict.fromkeys(";|&<>()`=", " "))
 _WILDCARDS = str.maketrans({"?": "*", "[": "\0*", "{": "\0*", "]": "\0", "}": "\0"})
 _HEADERS = ("+++ ", "--- ", "==> ", "File: ")
 _MOST_WORDS, _MOST_FOLDERS, _LONGEST_NAME = 200, 8, 1000
-MOST_LOOKED_AT = 30
+_MOST_LOOKED_AT = 30
 
 
 class Sieve:
@@ -75,22 +75,32 @@ class Mentions:
         if self.named and not self.folders:  # What is left over is likely a piece of a name that was found.
             self.to_search = [name for name in self.to_search if "**" in name]
 
-    def names_in(self, output: str) -> list[str]:
+    def names_in(self, output: str) -> Iterator[str]:
         """Those that start a line, as in `grep -r`, or head a file's lines, as in a diff."""
-        lowered, names, previous = output.lower(), [], ""
-        if not any(ending in lowered for ending in self._sieve.endings):
-            return []
-        for line in output.split("\n"):
+        lowered, previous, met = output.lower(), "", set()
+        for line in output.split("\n") if any(ending in lowered for ending in self._sieve.endings) else ():
             first, colon, rest = line.partition(":")
             if line.startswith(_HEADERS):
-                names.append(header_name(line))
-            elif colon:
-                second, colon, _ = rest.partition(":")
-                names += (first, f"{first}:{second}") if colon else (first,)
-                if first.isdecimal() or first.partition("-")[0].isdecimal():
-                    names.append(previous)
-            previous = previous if line[:1].isdecimal() else line
-        return list(filter(self._has_ending, dict.fromkeys(names)))
+                names = [header_name(line)]
+            elif first.partition("-")[0].isdecimal() and previous:
+                names = [previous, first]
+            else:
+                second, is_cut, _ = rest.partition(":")
+                names = [first, f"{first}:{second}"] if is_cut else [first] if colon else []
+            previous = line
+            for name in names:
+                if name not in met and self._has_ending(name):
+                    met.add(name)
+                    yield name
+
+    def labelled(self, output: str) -> list[str]:
+        """The files of the first `names_in`: enough of them to tell that there are too many to look at."""
+        paths: list[str] = []
+        for name in self.names_in(output):
+            paths += self.files_called(name)
+            if len(paths) > _MOST_LOOKED_AT:
+                break
+        return paths
 
     def files_called(self, name: str) -> list[str]:
         """For one of `names_in`. It may follow a revision, or a folder that stands for the project, like `b/`."""
@@ -126,7 +136,7 @@ def header_name(line: str) -> str:
 
 def may_hold_any(output: str, paths: Sequence[str]) -> bool:
     """False only if it is plain that no line of these files stands in the output."""
-    if len(paths) > MOST_LOOKED_AT or (paths and "\x1b" in output):
+    if len(paths) > _MOST_LOOKED_AT or (paths and "\x1b" in output):
         return True
     for path in paths:
         try:

@@ -21,7 +21,7 @@ def run(root):
 
     def start_afresh():
         """A session that has read none of them."""
-        rewrite(names[:100])
+        rewrite(names[:40])
         session.name = f"s{next(rounds)}"
         session.hook("SessionStart", source="startup").once()
         search.stdin = session.after("grep -rn staging notes", found).stdin

@@ -122,9 +122,9 @@ def test_the_agent_is_told_of_what_lies_past_the_limits(guarded):
         guarded.write(f"notes/{number:02}.md", f"Deploy shop {number} to prod-a.\n")
     agent = Claude(guarded).start()
     told = agent.context(agent.after("grep -r shop notes", agent.run("grep -r shop notes | sort").stdout))
-    assert "NOT guarded" in told and "notes/25.md" in told and "notes/24.md" not in told
-    assert "150,000" in agent.context(agent.after(f"make; cat {DOC}", LONG * 3 + RUNBOOK))
-    guarded.edit("notes/24.md", "prod-a", "prod-b")
+    assert "NOT guarded" in told and "notes/20.md and each" in told and "notes/19.md" not in told
+    assert "100,000" in agent.context(agent.after(f"make; cat {DOC}", LONG * 3 + RUNBOOK))
+    guarded.edit("notes/19.md", "prod-a", "prod-b")
     assert agent.is_refused()
 
 

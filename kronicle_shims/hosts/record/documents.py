@@ -69,12 +69,13 @@ class Documents:
         return True
 
     def _has(self, path: str) -> bool:
+        if self._is_by_name(path) or is_definition(path):
+            return True
         known = documents.by_path(self._store, _real(path))
-        if (known and known.on_disk) or self._owed.rules(path):
-            return True
+        return bool((known and known.on_disk) or self._owed.rules(path))
+
+    def _is_by_name(self, path: str) -> bool:
         below = self._below(path)
-        if is_definition(path):
-            return True
         if not path.lower().endswith(DOCUMENT_ENDINGS) or is_other_peoples(below):
             return False
         is_chosen = any(name == "." or f"/{name.strip('/')}/" in below for name in self._folders)

@@ -17,7 +17,6 @@ from kronicle_shims.text.lines import heading_level
 _NUMBER = re.compile(r"(?:\^?[0-9a-f]{7,40} [^()]*\(.*? (?=\d+\))|[\s│]*L?)(\d{1,9})(?: *[│|]|[\t:→) -]|$)")
 _HUNK = re.compile(r"@@ -\d+(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@")
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[mK]")
-_AFTER_NAME = re.compile(r"[:-]")
 _OWN_MESSAGE = re.compile(
     r"kronicle: (?:did NOT run|running|something you)[^\n]* changed\.\n.*?(?:\nRead the current text|\Z)",
     re.DOTALL,
@@ -73,6 +72,7 @@ class Output:
         self.removed: dict[str, list[str]] = {}  # The lines that a diff takes away.
         self._printed: dict[str, list[Printed]] = {}
         self._indexes: dict[str, dict[str, list[int]]] = {}
+        starts = tuple(f"{name}{mark}" for name in names for mark in ":-")
         diffed, old_left, new_left, number = "", 0, 0, 0
         for place, line in enumerate(map(str.rstrip, text.split("\n"))):
             mark = line[:1]
@@ -89,7 +89,7 @@ class Output:
                 old_left = new_left = 0
                 if line.startswith("+++ "):
                     diffed = name if (name := header_name(line)) in names else ""
-                self._add(place, line, names)
+                self._add(place, line, starts)
 
     def runs(self, lines: Sequence[str], misread: Sequence[str] | None, names: Iterable[str]) -> list[Run]:
         """Of a file that goes by `names`. `misread` has its lines as a host shows them that takes it for UTF-8."""
@@ -100,12 +100,11 @@ class Output:
         ]
         return [run for name in ("", *names) if name in self._printed for run in self._runs(wanted, name)]
 
-    def _add(self, place: int, line: str, names: Collection[str]) -> None:
-        ends = (found.start() for found in _AFTER_NAME.finditer(line, 0, 1000)) if names else ()
-        if name := next((line[:end] for end in ends if line[:end] in names), ""):
-            self._printed.setdefault(name, []).append(_printed(place, line[len(name) + 1 :], spaced=True))
-        printed = Printed(place, line, 0, (line,)) if name else _printed(place, line, spaced=False)
-        self._printed.setdefault("", []).append(printed)
+    def _add(self, place: int, line: str, starts: tuple[str, ...]) -> None:
+        if line.startswith(starts):
+            start = max(filter(line.startswith, starts), key=len)
+            self._printed.setdefault(start[:-1], []).append(_printed(place, line[len(start) :], spaced=True))
+        self._printed.setdefault("", []).append(_printed(place, line, spaced=False))
 
     def _runs(self, wanted: list[tuple[int, str, str]], name: str) -> list[Run]:
         printed = self._printed[name]

@@ -20,8 +20,9 @@ from kronicle_shims.store.workspace import Workspace
 from kronicle_shims.text.decode import normalise
 
 # What one call may cost. The agent is told of what lies past these.
-LONGEST_OUTPUT = 150_000  # Characters, which is more than any host gives its model.
-MOST_NAMED, MOST_LABELLED = 200, 25  # Documents that the call names, and that its output does.
+LONGEST_OUTPUT = 100_000  # Characters. That is more than a host gives its model, unless it is told to.
+MOST_NAMED, MOST_LABELLED = 200, 20  # Documents that the call names, and that its output does.
+_PAST = "and each document after it: at most {} are looked for in one such output"
 _MOST_SEARCHED = 2000  # Folders.
 
 
@@ -32,17 +33,19 @@ def gather(
     event = agent.event
     output = lines.plain(normalise("\n".join([output, *unpacked(output)])))
     mentions = agent.mentions(documents.sieve())
-    labels = (name for name in mentions.names_in(output) if not (is_ours or is_other_peoples(name)))
     names: dict[str, list[str]] = {}  # What the output calls each file.
-    for name in labels:
-        for path in filter(documents.has, mentions.files_called(name)):
-            names.setdefault(path, []).append(name)
-        if len(names) >= MOST_LABELLED:
+    left_out: dict[str, str] = {}
+    for name in () if is_ours else mentions.names_in(output[:LONGEST_OUTPUT]):
+        paths = [] if is_other_peoples(name) else list(filter(documents.has, mentions.files_called(name)))
+        if len({*names, *paths}) > MOST_LABELLED:
+            left_out[name] = _PAST.format(MOST_LABELLED)
+            output = output[: output.rfind(name)]
             break
-    left_out = dict.fromkeys(labels, f"came after the first {MOST_LABELLED} documents in that output")
+        for path in paths:
+            names.setdefault(path, []).append(name)
     # An output that names so many files is a search's, and shows nothing of the others.
     others = [] if left_out else dict.fromkeys([*mentions.named, *_searched(mentions, event.cwd)])
-    named = list(islice((path for path in others if documents.has(path)), MOST_NAMED + 1))
+    named = list(islice(filter(documents.has, others), MOST_NAMED + 1))
     text = output if len(output) <= LONGEST_OUTPUT else output[:LONGEST_OUTPUT].rpartition("\n")[0]
     names = {**{path: [] for path in named[:MOST_NAMED]}, **names}
     behind = [] if is_ours else _behind_on(recorder.workspace, agent)[:MOST_NAMED]
@@ -50,9 +53,9 @@ def gather(
     for match in matches:
         recorder.add(match.file.path, of_runs, match, via)
     if len(named) > MOST_NAMED and any(match.runs for match in matches):
-        left_out[f"{named[-1]}, and each file after it,"] = f"came after the first {MOST_NAMED} of that call"
-    if names and len(text) < len(output):
-        left_out = {"what that call printed": f"after its first {LONGEST_OUTPUT:,} characters", **left_out}
+        left_out[named[-1]] = _PAST.format(MOST_NAMED)
+    if len(text) < len(output) and (names or mentions.labelled(output[len(text) :])):
+        left_out["any document in that output"] = f"after its first {LONGEST_OUTPUT:,} characters"
     recorder.unguarded |= left_out
 
 
