@@ -29,13 +29,13 @@ def cell(text: object, style: str = "") -> Text:
 
 
 def decisions_table(title: str, found: Iterable[Decision]) -> Table:
-    shown = table(title, "id", "time (UTC)", "actor", "command", "decision", "reason", "ms")
+    shown = table(title, "id", "time (UTC)", "actor", "command", "decision", "reason", "checked by", "ms")
     for item in found:
         is_routine = item.reason in (Reason.CLEAR, Reason.NO_READS)
         style = "red" if item.decision == Outcome.DENY else "green" if is_routine else "yellow"
         shown.add_row(
             *(cell(item.id), cell(item.at[:19].replace("T", " ")), cell(item.actor_id), cell(item.command)),
-            *(cell(item.decision, style), cell(item.reason)),
+            *(cell(item.decision, style), cell(item.reason), cell(", ".join(item.layers))),
             cell("" if item.duration_ms is None else f"{item.duration_ms:.0f}"),
         )
     return shown

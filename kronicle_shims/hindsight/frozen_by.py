@@ -1,7 +1,6 @@
 """Which freezes stopped a command, and what let that command past them. A decision logs neither."""
 
 import os
-import shlex
 from collections.abc import Iterator, Sequence
 
 from kronicle_shims import times
@@ -11,7 +10,7 @@ from kronicle_shims.gate.decide import Outcome, Reason
 from kronicle_shims.gate.freezes import Freeze
 from kronicle_shims.gate.operator import approvals
 from kronicle_shims.gate.scope import Scope
-from kronicle_shims.hindsight import recompute
+from kronicle_shims.hindsight import layers, recompute
 from kronicle_shims.hindsight.cleared_by import Clearing
 from kronicle_shims.hindsight.snapshot import Snapshot
 from kronicle_shims.ledger import events, history
@@ -33,7 +32,7 @@ def causes(
         for freeze, end in _in_force_then(store, decision)
         if scope.covers(freeze.project)
     ]
-    command = Command.of(_words(decision.command), decision.cwd, os.environ)
+    command = Command.of(layers.words_of(decision), decision.cwd, os.environ)
     binding = [(freeze, end) for freeze, end in in_force if freezes.reaches(freeze, scope, command, relied)]
     approval = _next_approval(snapshot, decision, later)
     # One of them did stop it, though its alias or its folder may be gone by now.
@@ -84,10 +83,3 @@ def _end_of(freeze: Freeze, chained: list[Event]) -> Clearing | None:
         if event.event_type == freezes.THAWED and freeze.seq in event.payload.get("ends", ()) and is_in_time:
             return Clearing("thaw", event.actor_id, event.occurred_at, str(event.payload.get("reason") or ""))
     return Clearing("expiry", "", freeze.until) if freeze.is_over else None
-
-
-def _words(command: str) -> list[str]:
-    try:
-        return shlex.split(command)
-    except ValueError:  # It was cut inside a quoted word.
-        return command.split()

@@ -10,7 +10,7 @@ from kronicle_shims.front.log import shown_command
 from kronicle_shims.gate import freezes
 from kronicle_shims.gate.decide import Outcome, Reason
 from kronicle_shims.gate.operator import approvals
-from kronicle_shims.hindsight import cleared_by, order, recompute, revisions
+from kronicle_shims.hindsight import cleared_by, layers, order, recompute, revisions
 from kronicle_shims.hindsight.revisions import FirstSeen, Revision
 from kronicle_shims.hindsight.snapshot import FleetDecision, Snapshot
 from kronicle_shims.hindsight.why import decision_json
@@ -163,7 +163,7 @@ def _newest(sources: Sequence[Iterator[TimelineEntry]], limit: int | None) -> Ti
 
 def decided(snapshot: Snapshot, window: Window) -> Iterator[TimelineEntry]:
     """A script that could not start kronicle logs no actor, so its run may be anyone's."""
-    for decision in snapshot.decisions():
+    for decision in layers.folded(snapshot.decisions()):
         if (window.actor in (None, decision.actor_id) or not decision.actor_id) and window.holds(decision.at):
             what, command = outcome(decision), decision.command or "(any command)"
             notes = (decision.reason, snapshot.place(decision.target or decision.cwd), f"id {decision.id}")

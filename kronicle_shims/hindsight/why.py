@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import takewhile
+from itertools import chain, takewhile
 
 from kronicle_shims import times
 from kronicle_shims.errors import KronicleError
@@ -12,7 +12,7 @@ from kronicle_shims.gate.causes.upstream import find as upstream
 from kronicle_shims.gate.change import MOST_LISTED, Change, distinct
 from kronicle_shims.gate.decide import Outcome, Reason
 from kronicle_shims.gate.refusal import shown_path
-from kronicle_shims.hindsight import cleared_by, frozen_by, recompute
+from kronicle_shims.hindsight import cleared_by, frozen_by, layers, recompute
 from kronicle_shims.hindsight.cleared_by import Clearing
 from kronicle_shims.hindsight.recompute import Replayed
 from kronicle_shims.hindsight.snapshot import FleetDecision, Snapshot, take_snapshot
@@ -171,18 +171,20 @@ def was_stopped(decision: Decision) -> bool:
 
 def decision_json(decision: Decision) -> dict[str, object]:
     names = ("id", "at", "actor_id", "layer", "command", "cwd", "target", "decision", "reason", "mode")
-    return {name: safe(getattr(decision, name)) for name in names}
+    crossed = [safe(layer) for layer in decision.layers or [decision.layer]]
+    return {**{name: safe(getattr(decision, name)) for name in names}, "layers": crossed}
 
 
 def _find(snapshot: Snapshot, wanted: str | None) -> Decision:
-    alike = []
-    for decision in snapshot.decisions():
+    """The id of an earlier layer's check, which no view shows, finds that check alone."""
+    alike: dict[str, Decision] = {}
+    for decision in chain(layers.folded(snapshot.decisions()), snapshot.decisions()):
         if wanted in (None, decision.id):
             return decision
         if wanted and decision.id.startswith(wanted):
-            alike.append(decision)
+            alike.setdefault(decision.id, decision)
     if len(alike) == 1:
-        return alike[0]
+        return alike.popitem()[1]
     if wanted is None:
         problem = "the gate has made no decision yet. Run a world-changing command, or `kronicle pulse`."
     elif alike:

@@ -6,12 +6,14 @@ A shared store gets a copy of each decision in a table.
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator
+import sys
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from kronicle_shims import files, times
+from kronicle_shims import __version__, files, times
 from kronicle_shims.front import jsonlite, log
 from kronicle_shims.front.log import FOLDER
+from kronicle_shims.hashing import seal
 from kronicle_shims.ledger import retention
 from kronicle_shims.store.base import Store
 
@@ -30,6 +32,9 @@ class Decision:
                "~" if it differed only by the actor's own change or by being older, or
                "?" if it had other bytes and the check was cut short.
     """
+
+    machine = machine_id = version = ""  # Only a shared store's copy has these.
+    layers: Sequence[str] = ()  # Only a view has these: all that checked the command.
 
     def __init__(self, **fields: Any) -> None:
         self.id = ""
@@ -68,7 +73,9 @@ def share(store: Store, decision: Decision) -> None:
     shared = {
         name: [entry for entry in getattr(decision, name) if entry[2]] for name in ("blocked_by", "compared")
     }
-    record = jsonlite.dumps({**vars(decision), **shared})
+    host = os.environ.get("COMPUTERNAME", "") if sys.platform == "win32" else os.uname().nodename
+    machine = {"machine": host, "machine_id": seal((host, os.path.expanduser("~"))), "version": __version__}
+    record = jsonlite.dumps({**machine, **vars(decision), **shared})
     store.execute("INSERT INTO decisions (at, record) VALUES (?, ?)", (decision.at, record))
     if decision.id.startswith("00"):  # One time in 256.
         oldest = max(0, retention.surely_past(store) - retention.KEPT_FOR)

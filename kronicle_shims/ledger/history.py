@@ -90,9 +90,10 @@ def seq_at(store: Store, at: str) -> int:
     return int((store.one(sql, (at,)) or (0,))[0])
 
 
-def shared_decisions(store: Store) -> Iterator[dict[str, Any]]:
+def shared_decisions(store: Store, since: str = "") -> Iterator[dict[str, Any]]:
     """Newest first."""
-    return (json.loads(record) for (record,) in store.stream("SELECT record FROM decisions ORDER BY at DESC"))
+    rows = store.stream("SELECT record FROM decisions WHERE at >= ? ORDER BY at DESC", (since,))
+    return (json.loads(record) for (record,) in rows)
 
 
 def last_read_id(moment: int) -> int:

@@ -32,7 +32,8 @@ def _show(found: Explanation, cwd: str) -> None:
     say_line(f"Decision {decision.id}: {decision.decision} ({decision.reason}), at {decision.at}")
     say_line(f"  command  {decision.command or '(any command)'}")
     say_line(f"  actor    {decision.actor_id or 'not recorded'}")
-    say_line(f"  checked  by {decision.layer}{f', in {decision.cwd}' if decision.cwd else ''}")
+    crossed = ", then ".join(decision.layers or [decision.layer])
+    say_line(f"  checked  by {crossed}{f', in {decision.cwd}' if decision.cwd else ''}")
     _show_reads(found, cwd)
     _show_obstacles("What cleared it:", found)
     if earlier := found.earlier:
