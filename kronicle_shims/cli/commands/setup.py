@@ -11,7 +11,7 @@ from kronicle_shims.errors import KronicleError
 from kronicle_shims.front import locations
 from kronicle_shims.front.hosts import HOSTS
 from kronicle_shims.hosts.loading.folders import project_root
-from kronicle_shims.hosts.record.documents import DEFAULT_FOLDERS, FOLDERS_KEY
+from kronicle_shims.hosts.record.documents import FOLDERS_KEY
 from kronicle_shims.hosts.settings import team
 from kronicle_shims.hosts.settings.proof import Result
 from kronicle_shims.hosts.settings.registered import Owner, registered
@@ -39,7 +39,7 @@ class _Host(click.Choice[str]):
 @click.option(
     "--doc-folders",
     metavar="A,B",
-    help=f"Where an agent's reads of Markdown count. At first: {DEFAULT_FOLDERS}.",
+    help="Count an agent's reads of Markdown only in these folders. `.` is everywhere.",
 )
 @click.option("--semantic", is_flag=True, help="Fetch a model, so that recall compares meaning too.")
 @click.option("--model", metavar="DIR", help="With --semantic: use the model in this folder.")
