@@ -234,7 +234,7 @@ def test_a_row_edited_by_hand_is_damage(workspace, edit):
 def test_a_newer_format_is_refused_untouched(server, connect, also):
     url = server.new_database()
     note(connect(url).library)
-    sql(url, f"UPDATE meta SET value = '2' WHERE name = 'format'{also}")
+    sql(url, f"UPDATE meta SET value = '99' WHERE name = 'format'{also}")
     before = sql(url, "SELECT count(*) FROM pg_tables")
     with pytest.raises(StoreTooNew):
         note(connect(url, "two").library)

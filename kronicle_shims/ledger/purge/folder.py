@@ -118,7 +118,8 @@ def shared_decisions(store: Store, traces: Traces) -> list[str]:
 
 def clean_shared_decisions(store: Store, traces: Traces, times: list[str]) -> None:
     for at in times:
-        found = store.query("DELETE FROM decisions WHERE at = ? RETURNING record", (at,))
+        found = store.query("SELECT record FROM decisions WHERE at = ?", (at,))
+        store.execute("DELETE FROM decisions WHERE at = ?", (at,))
         cleaned = [(at, traces.removed_from(record.encode()).decode().rstrip()) for (record,) in found]
         store.execute_many("INSERT INTO decisions (at, record) VALUES (?, ?)", cleaned)
 
