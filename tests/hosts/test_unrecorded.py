@@ -133,6 +133,16 @@ def test_a_file_that_the_host_misreads_is_guarded_whole(guarded, encoding, tool)
     assert "never" in refused and "Added" in refused
 
 
+@pytest.mark.parametrize("line", ["cat", "cat -n", "grep -n ''"])
+@pytest.mark.parametrize("start", ["\ufeff", "\x1b[32mok\x1b[0m\n\x1b[0m\n\n"], ids=["mark", "colours"])
+def test_a_file_with_characters_that_do_not_show_is_guarded_whole(guarded, start, line):
+    guarded.write(DEPLOY, start + ACCENTED)
+    agent = Claude(guarded)
+    agent.shell(f"{line} {DEPLOY}").ok()
+    guarded.write(DEPLOY, start + ACCENTED + "\nAdded.\n")
+    assert "Added" in agent.run("git push").stderr
+
+
 @pytest.mark.parametrize(
     ("name", "data", "why"),
     [

@@ -16,7 +16,7 @@ from kronicle_shims.text.lines import heading_level
 # As `cat -n`, `grep -n`, the hosts' own tools and `git blame` write it.
 _NUMBER = re.compile(r"(?:\^?[0-9a-f]{7,40} [^()]*\(.*? (?=\d+\))|[\s│]*L?)(\d{1,9})(?: *[│|]|[\t:→) -]|$)")
 _HUNK = re.compile(r"@@ -\d+(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@")
-_COLOUR = re.compile(r"\x1b\[[0-9;]*[mK]")
+_UNSEEN = re.compile(r"\x1b\[[0-9;]*[mK]|\ufeff")  # Colours, and an encoding mark behind a line number.
 _OWN_MESSAGE = re.compile(
     r"kronicle: (?:did NOT run|running|something you)[^\n]* changed\.\n.*?(?:\nRead the current text|\Z)",
     re.DOTALL,
@@ -31,7 +31,11 @@ def squeezed(text: str) -> str:
 
 def plain(output: str) -> str:
     """Without colours, and without kronicle's own refusals and notices, which are never evidence."""
-    return _OWN_MESSAGE.sub("kronicle:", _COLOUR.sub("", output))
+    return _OWN_MESSAGE.sub("kronicle:", _UNSEEN.sub("", output))
+
+
+def _visible(line: str) -> str:
+    return (_UNSEEN.sub("", line) if "\x1b" in line or "\ufeff" in line else line).rstrip()
 
 
 class Printed(NamedTuple):
@@ -74,7 +78,7 @@ class Output:
         self._indexes: dict[str, dict[str, list[int]]] = {}
         starts = tuple(f"{name}{mark}" for name in names for mark in ":-")
         diffed, old_left, new_left, number = "", 0, 0, 0
-        for place, line in enumerate(map(str.rstrip, text.split("\n"))):
+        for place, line in enumerate(map(_visible, text.split("\n"))):
             mark = line[:1]
             if mark == "-" and old_left > 0:
                 old_left -= 1
@@ -94,9 +98,9 @@ class Output:
     def runs(self, lines: Sequence[str], misread: Sequence[str] | None, names: Iterable[str]) -> list[Run]:
         """Of a file that goes by `names`. `misread` has its lines as a host shows them that takes it for UTF-8."""
         wanted = [
-            (number, line.rstrip(), (misread[number - 1] if misread else line).rstrip())
-            for number, line in enumerate(lines, 1)
-            if line.strip()
+            (number, line, _visible(misread[number - 1]) if misread else line)
+            for number, line in enumerate(map(_visible, lines), 1)
+            if line
         ]
         return [run for name in ("", *names) if name in self._printed for run in self._runs(wanted, name)]
 
@@ -162,7 +166,7 @@ def seen_in(runs: Sequence[Run]) -> Seen:
 
 def blocks_seen(lines: Sequence[str], blocks: Sequence[Block], seen: Seen) -> tuple[list[int], list[int]]:
     """The ordinals of the blocks that were shown whole, and of those that may have been."""
-    missed = {number for number, line in enumerate(lines, 1) if line.strip()}.difference(seen.sure)
+    missed = {number for number, line in enumerate(lines, 1) if _visible(line)}.difference(seen.sure)
     never, spoiled = missed.difference(seen.unsure), set(seen.spoiled)
     sure, unsure = [], []
     for ordinal, block in enumerate(blocks):
