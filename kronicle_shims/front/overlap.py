@@ -65,6 +65,7 @@ def _claim(folder: str, name: str, is_team: bool) -> bool:
         try:
             with open(path, "xb") as file:
                 file.write(own)
+            files.hand_to_folder_owner(path)
         except FileExistsError:
             if files.read(path) != own:
                 os.remove(path)

@@ -160,13 +160,15 @@ def test_after_home_moves_without_the_store_install_declines(sandbox):
         "shim install --git-hook",
         "shim install --dir ~/a/b --data-dir ~/c/d",
         "setup --mcp claude codex copilot",
+        "setup claude && kronicle setup --team claude && echo $START | kronicle hook claude",
     ],
 )
 def test_root_in_a_users_home_leaves_everything_to_the_user(project, sandbox, line):
     script(project.path / ".git/hooks/pre-push", "")
     script(project.path / ".git/hooks/pre-commit", "")
     sandbox.run(["chown", "-R", "1234:1234", sandbox.home, project.path]).ok()
-    project.run(f"kronicle {line}", SUDO_UID=1234).ok()
+    start = '{"session_id": "s1", "hook_event_name": "SessionStart", "source": "startup"}'
+    project.run(f"kronicle {line}", SUDO_UID=1234, START=start).ok()
     paths = [*sandbox.home.rglob("*"), *project.path.rglob("*")]
     assert [path for path in paths if path.lstat().st_uid != 1234] == []
 
