@@ -48,7 +48,7 @@ def _explained(command: SimpleCommand, cwd: str, shim_dir: str, settings: Settin
     is_checked = kind.world or kind.unsure
     hosts = _live_hosts(cwd, mcp.is_call(command.argv[0])) if is_checked else []
     meets_shim = is_checked and _meets_shim(command, shim_dir, in_agent=bool(hosts))
-    if meets_shim and line.leaves_open(settings, command, aliases.look_up):
+    if meets_shim and line.leaves_open(settings, command, cwd, aliases.look_up):
         hosts = []
     catches = {
         HOST: bool(hosts),

@@ -187,7 +187,10 @@ def _commands(words: list[Token], scope: _Scope) -> list[SimpleCommand]:
     if script is None or scope.depth > _DEEPEST:
         _apply(command, scope)
         return [command]
-    inner = _Parser(_Scope(command.cwd, command.env, scope.depth + 1, command.cwd_is_guess)).parse(script)
+    parser = _Parser(_Scope(command.cwd, command.env, scope.depth + 1, command.cwd_is_guess))
+    inner = parser.parse(script)
+    if command.argv[0] == "eval":  # It runs in the same shell.
+        scope.cwd, scope.cwd_is_guess = parser.scope.cwd, parser.scope.cwd_is_guess
     for each in inner:
         each.unexpanded |= command.unexpanded
         each.other_path |= command.other_path
@@ -300,6 +303,7 @@ def _destination(command: SimpleCommand, scope: _Scope) -> tuple[str, bool]:
     if operands == ["-"]:
         return scope.previous
     folder = native(operands[0]) if operands else os.path.expanduser("~")
-    if command.unexpanded or folder.startswith(("-", "+")) or (name != "cd" and not operands):
+    is_hidden = command.unexpanded or "{}" in folder  # xargs and find fill that in.
+    if is_hidden or folder.startswith(("-", "+")) or (name != "cd" and not operands):
         return scope.cwd, True
     return os.path.normpath(os.path.join(scope.cwd, folder)), scope.cwd_is_guess and not os.path.isabs(folder)

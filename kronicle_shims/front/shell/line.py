@@ -67,7 +67,9 @@ def to_check(agent: Agent, commands: list[SimpleCommand], aliases: Aliases) -> l
         command
         for command in commands
         if judge(agent.settings, command, aliases).label != LOCAL
-        and not (leaves_open(agent.settings, command, aliases) and _meets_shim(agent, command))
+        and not (
+            leaves_open(agent.settings, command, agent.event.cwd, aliases) and _meets_shim(agent, command)
+        )
     ]
 
 
@@ -76,8 +78,11 @@ def judge(settings: Settings, command: SimpleCommand, aliases: Aliases) -> Class
     return action.judge(command.argv, command.cwd, env, settings, aliases, named=False)
 
 
-def leaves_open(settings: Settings, command: SimpleCommand, aliases: Aliases) -> bool:
-    return _hides_verb(command) or hides_folder(settings, command, aliases)
+def leaves_open(settings: Settings, command: SimpleCommand, start: str, aliases: Aliases) -> bool:
+    """Of a folder outside `start` that the line has yet to make, as a clone does, the project is not known."""
+    folder = judge(settings, command, aliases).target
+    is_unmade = not (os.path.isdir(folder) or folder.startswith(os.path.join(start, "")))
+    return is_unmade or _hides_verb(command) or hides_folder(settings, command, aliases)
 
 
 def avoids_path(command: SimpleCommand) -> bool:
