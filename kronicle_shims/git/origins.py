@@ -10,6 +10,7 @@ from kronicle_shims import inputs
 
 _DOORS = ("ssh", "altssh", "vs-ssh", "www")  # Each is a way in to the host that follows it.
 _AZURE = ("dev.azure.com", "visualstudio.com")
+_GERRIT = ("gerrit", "review", "googlesource")  # Over HTTPS, it wants `/a` from those who sign in.
 _BITBUCKET_PREFIXES = (["scm"], ["bitbucket", "scm"], ["stash", "scm"], ["git", "scm"])
 
 
@@ -48,6 +49,8 @@ def _repository(key: str) -> str:
         host, path = _AZURE[0], _on_azure(host, path)
     elif path[:-2] in _BITBUCKET_PREFIXES and "gitlab" not in host:  # There, `scm` would be a group.
         path = path[-2:]
+    elif path[:1] == ["a"] and any(word in host for word in _GERRIT):
+        path = path[1:]
     return "/".join((host, *path))
 
 

@@ -38,6 +38,8 @@ REPOSITORIES = [
         "https://www.github.com/Ops/repo",
     ],
     ["git@github.com:ops/repo2.git"],
+    ["ssh://ann@gerrit.example:29418/ops/repo", "https://ann@gerrit.example/a/ops/repo"],
+    ["https://gitlab.com/a/ops/repo.git"],
     ["https://gitlab.com/ops/repo.git", "ssh://git@altssh.gitlab.com:443/ops/repo.git"],
     ["https://gitlab.com/scm/ops/repo.git"],
     ["https://bitbucket.org/ops/repo.git", "ssh://git@altssh.bitbucket.org:443/ops/repo.git"],
