@@ -14,6 +14,7 @@ from kronicle_shims.gate.check import Check
 from kronicle_shims.gate.decide import Outcome, Reason, Verdict
 from kronicle_shims.git import aliases
 from kronicle_shims.hosts.record import sessions
+from kronicle_shims.ledger.readers import unrecorded
 
 
 class Guard:
@@ -60,6 +61,7 @@ class Guard:
         try:
             if workspace := sessions.open_store(self.agent, create=False):
                 with workspace:
+                    unrecorded.take_in(workspace)  # Its parent's reads may be among them.
                     sessions.keep_awake(workspace, self.agent)
         except KronicleError:
             pass

@@ -46,6 +46,14 @@ def test_a_read_under_a_held_lock_stops_a_shim_later(guarded, store):
     assert not agent.is_refused()
 
 
+def test_a_sub_agent_inherits_a_read_that_was_set_aside(guarded, store):
+    parent = hurried(Claude(guarded)).start()
+    with locked(store):
+        parent.read(DEPLOY)
+    guarded.edit(DEPLOY, "prod-a", "prod-b")
+    assert Claude(guarded, agent="child").is_refused()
+
+
 def test_a_launch_and_an_edit_under_a_held_lock_are_recorded_in_order(guarded, store):
     guarded.write("CLAUDE.md", "Never push on Friday.\n\nUse tabs.\n")
     with locked(store):
