@@ -209,6 +209,27 @@ def test_a_name_belongs_to_its_project_unless_it_is_global(sandbox, project, wik
     assert other.run("terraform apply").exit_code == 77
 
 
+@pytest.mark.parametrize("began_in_the_project", [False, True])
+def test_a_projects_source_leaves_a_global_one_of_that_name_alone(
+    sandbox, project, wiki, began_in_the_project
+):
+    if began_in_the_project:
+        wiki.track().ok()
+    wiki.track("--global").ok()
+    for text in ("mine", "still mine"):
+        wiki.track(command=f"echo {text}").ok()
+        assert project.read("runbook").stdout == f"{text}\n"
+    other = sandbox.project("other")
+    assert other.read("runbook").stdout == RUNBOOK
+    wiki.track("--global", command="echo ours").ok()
+    assert [each.read("runbook").stdout for each in (project, other)] == ["still mine\n", "ours\n"]
+
+
+def test_a_name_that_a_file_would_hide_is_refused(project):
+    refused = Wiki(project, "runbook.md").track()
+    assert refused.exit_code == 2 and "means the file" in refused.stderr
+
+
 def test_a_policy_may_require_one_by_name(project, wiki):
     project.write(
         ".kronicle.toml", '[[document]]\nname = "runbook"\nrequired = true\ncommands = ["terraform"]\n'

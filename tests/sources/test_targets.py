@@ -114,6 +114,18 @@ def test_an_agent_that_never_used_the_tool_relies_on_nothing(project, session):
     assert "[-prod-]{+dev+}" in session.refusal()
 
 
+def test_a_tool_is_used_through_a_launcher_but_not_by_being_mentioned(project, session):
+    launchers = ["uv run", "aws-vault exec ops --", "mise exec --", "direnv exec .", "poetry run rtk"]
+    others = ["echo", "ssh jump", "docker exec box", "brew install", "grep -r"]
+    agents = {start: Claude(project, f"n{at}").start() for at, start in enumerate(launchers + others)}
+    for start, agent in agents.items():
+        agent.before(f"{start} kubectl get pods")
+    session.switch()
+    assert [start for start, agent in agents.items() if agent.refusal(agent.before(DELETE))] == launchers
+    assert [start for start in launchers if not session.refusal(f"{start} {DELETE}")] == []
+    assert "is a tool's target" in project.kronicle("untrack", "kubectl:context").stderr
+
+
 @pytest.mark.parametrize(
     "line",
     [

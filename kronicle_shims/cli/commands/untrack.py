@@ -9,7 +9,7 @@ from kronicle_shims.errors import KronicleError
 from kronicle_shims.gate.context import Context
 from kronicle_shims.ledger import catalog, documents, tracked_files
 from kronicle_shims.ledger.documents import Document
-from kronicle_shims.ledger.outputs import defined
+from kronicle_shims.ledger.outputs import defined, targets
 from kronicle_shims.store.base import Store
 from kronicle_shims.text.display import count
 
@@ -49,6 +49,11 @@ def _source_named(context: Context, store: Store, name: str) -> str:
         return ""
     if definition := defined.named(context.data_dir, name, context.cwd):
         return definition.slug
+    if targets.named(context.data_dir, name, context.cwd):
+        raise KronicleError(
+            f"{name} is a tool's target, which is guarded from an agent's first use of that tool. "
+            "To accept a switch, run `kronicle read --pending`."
+        )
     scope = context.scope()
     held = (document for document in catalog.readable(store, scope.projects) if document.is_output)
     return next((document.slug for document in held if name in (document.slug, document.title)), "")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from kronicle_shims.files import native
+from kronicle_shims.front.rules import programs
 from kronicle_shims.front.rules.table import Verb, load_program, load_tool, tool_name
 from kronicle_shims.front.rules.target import locate
 from kronicle_shims.front.rules.verbs import read
@@ -71,10 +72,17 @@ def first_uses(commands: Sequence[SimpleCommand], relied: Sequence[str]) -> list
 
 
 def launched(argv: Sequence[str]) -> Sequence[str]:
-    """The tool's own command, where a launcher such as `rtk` stands before it."""
-    launcher = load_program(tool_name(argv[0]))
-    starts = range(1, len(argv)) if launcher and launcher.text("runs") else ()
-    return next((argv[at:] for at in starts if load_tool(tool_name(argv[at]))), argv)
+    """The tool's own command, where a launcher such as `uv run` or `aws-vault exec` stands before it."""
+    name = tool_name(argv[0])
+    rules = load_tool(name) or load_program(name)
+    if rules is None:
+        inner = [] if programs.is_plain(argv[0]) else programs.carried_command(argv)
+    else:
+        verb = read(rules, argv[1:]).verb
+        is_launcher = verb.text("runs") in ("program", "command", "verbs") or verb.words("runs_after")
+        starts = range(1, len(argv)) if is_launcher else ()
+        inner = next((list(argv[at:]) for at in starts if load_tool(tool_name(argv[at]))), [])
+    return launched(inner) if inner else argv
 
 
 def without_flags(rule: Verb, folder: str, env: Mapping[str, str]) -> Aim:

@@ -75,8 +75,7 @@ def of_document(data_dir: str, document: Document) -> Definition:
 
 def named(data_dir: str, name: str, cwd: str) -> Definition | None:
     """By slug, or by name: that of the folder's project, else a global one, else the only one outside any project."""
-    slugs = [file.removesuffix(".json") for file in inputs.names_in(_folder()) if file.endswith(".json")]
-    found = [_load(data_dir, slug) for slug in slugs if name in (slug, slug.partition("@")[0])]
+    found = _all_named(data_dir, name)
     if not found or "@" in name:
         return next(iter(found), None)
     inner = projects.current(cwd)
@@ -89,21 +88,28 @@ def named(data_dir: str, name: str, cwd: str) -> Definition | None:
 
 
 def place_for(data_dir: str, name: str, cwd: str, *, everywhere: bool) -> tuple[str, Project | None]:
-    """The slug and project of a new definition. It takes the place of the one that the name means here."""
+    """The slug and project of a new definition. It replaces this project's, but a global one only if it is global."""
     if not NAME.fullmatch(name):
         raise KronicleError(
             "that is not a valid name. Use up to 64 letters, digits, `.`, `_` and `-`, such as `runbook`."
         )
     if problem := _misplaced(data_dir):
         raise KronicleError(f"no source can be defined: {problem}.")
+    if os.path.isfile(os.path.join(cwd, name)):
+        raise KronicleError(f"`kronicle read {name}` means the file of that name. Choose another name.")
     project = None if everywhere else projects.current(cwd)
     try:
-        before = named(data_dir, name, cwd)
+        shared = next((each for each in _all_named(data_dir, name) if not each.project), None)
+        meant = named(data_dir, name, cwd)
     except NoOutput:  # Defining it again is how a damaged one is mended.
-        before = None
-    if before and (projects.current(cwd) or not before.project):
-        return before.slug, None if everywhere else before.project
-    return f"{name}@{projects.folder_key(project.root) if project else 'global'}", project
+        shared = meant = None
+    if shared and not project:
+        return shared.slug, None
+    if meant and meant.project and projects.current(cwd):
+        return meant.slug, project and meant.project
+    slug = f"{name}@{projects.folder_key(project.root) if project else 'global'}"
+    # One that was made global keeps the slug that it had in its project.
+    return f"{slug}-own" if shared and shared.slug == slug else slug, project
 
 
 def save(definition: Definition) -> None:
@@ -116,6 +122,11 @@ def save(definition: Definition) -> None:
 def remove(slug: str) -> None:
     if _SLUG.fullmatch(slug):
         files.remove(_path(slug))
+
+
+def _all_named(data_dir: str, name: str) -> list[Definition]:
+    slugs = [file.removesuffix(".json") for file in inputs.names_in(_folder()) if file.endswith(".json")]
+    return [_load(data_dir, slug) for slug in slugs if name in (slug, slug.partition("@")[0])]
 
 
 def _load(data_dir: str, slug: str) -> Definition:
