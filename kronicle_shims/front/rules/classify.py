@@ -152,7 +152,7 @@ def _judge_program(argv: Sequence[str], call: _Call) -> Classification:
 
 def _judge_by_words(argv: Sequence[str], result: Classification, call: _Call) -> Classification:
     result.relabel(*programs.judge(argv))
-    if result.unsure and (carried := programs.carried_command(argv)):
+    if result.label != LOCAL and (carried := programs.carried_command(argv)):
         inner = _classify(carried, call.deeper(call.cwd, {}))
         # That it launches anything is a guess, to which no second one is added.
         if inner.world and not inner.rule.endswith((":unknown", ":unsure")):
