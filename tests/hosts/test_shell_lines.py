@@ -21,6 +21,7 @@ from tests.support.host_payloads import Claude, Copilot
         ("git `\r\n push <# ; a #> 2>&1 # ; b", ["git,push"]),
         ("try{git push}catch{}", ["try", "git,push", "catch"]),
         ("$out = git push 2>&1", ["git,push"]),
+        ("return git push", ["git,push"]),
         ("$text = 'git push'", []),
         ('a "$(git push)"', ["git,push", "a,$(git push)"]),
         ("pwsh -NoProfile -Command 'git push'; iex 'git pull'", ["git,push", "git,pull"]),

@@ -106,7 +106,7 @@ class _PowerShellReader(Scanner):
 def _as_posix(words: list[Token]) -> list[Token]:
     for word in words:
         word.text = word.text.replace("\\", "/")
-    if words and words[0].text == ".":
+    if words and words[0].text.lower() in (".", "return"):
         words = words[1:]
     if words and words[0].text.startswith("$") and any("=" in word.text for word in words[:2]):
         return _assignment(words)
