@@ -46,6 +46,19 @@ def test_related_blocks_fill_only_the_rest_of_top_k(alice, bob):
     assert related(alice, "prod") == ["Production is big."]
 
 
+@pytest.mark.parametrize(
+    ("fact", "question"),
+    [
+        ("We roll back with helm", "What is the rollback procedure?"),
+        ("The wifi needs no password", "How do I get on the Wi-Fi?"),
+        ("Setup takes an hour", "How do I set up a laptop?"),
+    ],
+)
+def test_a_compound_is_related_however_it_is_spaced(alice, bob, fact, question):
+    state(bob, fact)
+    assert (alice.texts(question), related(alice, question)) == ([], [fact])
+
+
 def test_a_change_to_a_related_fact_only_warns_until_it_has_been_a_hit(alice, bob, project):
     state(bob, BILLING, key="owner")
     alice.recall(QUESTION)

@@ -85,6 +85,8 @@ def test_a_bad_due_date_or_name_stores_nothing(alice, options, message):
         ("ships on the 15th", "ships on the 28th", True),
         ("The primary database is db-2", "The primary database is db-3", True),
         ("Billing is owned by the payments team", "The platform team owns billing", True),
+        ("Dana owns the billing service", "The ledger team owns the billing service", True),
+        ("Dana maintains the billing service", "Dana maintains the search service", False),
         ("Deploys happen on Tuesdays", "We deploy on Thursdays", True),
         ("The office is in Oslo", "The office is in Paris", True),
         ("主数据库在上海", "主数据库在北京", True),

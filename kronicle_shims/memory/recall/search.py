@@ -162,7 +162,7 @@ def _find(index: search_index.Index, search: Search) -> Found:
             break
     if len(found.matches) < search.top_k:
         if search.query.terms:
-            found.weaker = _without(asker.by_words("", words=any_of(search.query)), found.matches)
+            found.weaker = _without(asker.by_words("", words=any_of(search.text)), found.matches)
         if search.about:
             group = asker.best(_GROUPED, "0.0", "e.id DESC", _MOST_COUNTED)
             found.grouped = _without(group, [*found.matches, *found.weaker])

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 
 MOST_TERMS = 32
 _STOP_WORDS = frozenset(
@@ -29,12 +30,14 @@ _CALENDAR = re.compile(
     r"(mon|tues|wednes|thurs|fri|satur|sun)days?|january|february|march|april|june|july|august"
     r"|(septem|octo|novem|decem)ber"
 )
+_IN_CHARGE = frozenset(("owns", "maintains", "manages", "leads", "approves"))
 _SUBJECT = 100  # More than any number of aspects, which weigh 1.
 # These scripts have no blanks between words, so each character is indexed as one.
 _UNSPACED = re.compile("([\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff])")
 _ENDING = re.compile(r"(?<=...)(?:(?<=([a-z]))\1)?(?:ing|e[ds]?|ies|ys?|s)?$")
 _START = 5
 _JOINERS = "-_./"
+_JOINER = re.compile(f"[{re.escape(_JOINERS)}]")
 _TERM = re.compile(r"[^\s\-_./]+(?:[\-_./][^\s\-_./]+)*")
 
 
@@ -86,7 +89,9 @@ def topics(text: str) -> set[str]:
 @lru_cache(maxsize=20_000)
 def outline(text: str) -> Outline:
     terms = [term for term in _terms(spaced(text)) if term not in _STOP_WORDS] or [text.lower()]
-    subject = _stem(_subjects(terms)[0])
+    # "Dana owns billing" is about billing, as "Billing is owned by Dana" is.
+    start = next((at for at, term in enumerate(terms[:-1], 1) if at > 1 and term in _IN_CHARGE), 0)
+    subject = _stem(_subjects(terms[start:])[0])
     plain = (term for term in terms if term.isalpha() and not _CALENDAR.fullmatch(term))
     return Outline(subject, frozenset([subject, *map(_stem, plain)]))
 
@@ -105,14 +110,21 @@ def phrase(term: str) -> str:
     return f'"{spaced(term)}"'
 
 
-def any_of(query: Query) -> str:
+def any_of(text: str) -> str:
     """In FTS5's syntax: a term, a part of a joined one, or a word that begins as one does ("prod", "production")."""
-    parts = {
-        part for term in query.terms for part in re.split(f"[{_JOINERS}]", term) if len(part) > 2
-    } - _STOP_WORDS
-    starts = {part[:_START] for part in parts if len(part) >= 4 and part.isascii() and part.isalpha()}
-    whole = map(phrase, dict.fromkeys([*query.terms, *sorted(parts)]))
-    return " OR ".join([*whole, *(f"{phrase(start)}*" for start in sorted(starts))])
+    terms = parse(text).terms
+    parts = {part for term in terms for part in _JOINER.split(term) if len(part) > 2} - _STOP_WORDS
+    plain = sorted(part for part in parts if len(part) >= 4 and part.isascii() and part.isalpha())
+    whole = map(phrase, dict.fromkeys([*terms, *sorted(parts), *_respaced(text, plain)]))
+    return " OR ".join([*whole, *dict.fromkeys(f"{phrase(word[:_START])}*" for word in plain)])
+
+
+def _respaced(text: str, plain: list[str]) -> list[str]:
+    """Compounds as others may write them: "set up" as "setup", and "rollback" as "roll back"."""
+    written = [part for term in _terms(text)[:MOST_TERMS] for part in _JOINER.split(term)]
+    joined = [one + two for one, two in pairwise(written) if not {one, two} <= _STOP_WORDS]
+    cut = [f"{word[:at]} {word[at:]}" for word in plain[:MOST_TERMS] for at in range(3, len(word[:12]) - 1)]
+    return [*(word for word in joined if word not in _STOP_WORDS), *cut]
 
 
 def _terms(text: str) -> list[str]:
