@@ -1,7 +1,6 @@
 """The git processes that a hook runs under."""
 
 import os
-import subprocess
 
 from kronicle_shims.front.rules.table import tool_name
 
@@ -29,6 +28,8 @@ def _from_proc(pid: int) -> tuple[int, list[str]]:
 
 def _from_ps(pid: int) -> tuple[int, list[str]]:
     """`ps` joins the arguments with spaces, so one that holds a space will not match its approval."""
+    import subprocess
+
     listed = subprocess.run(["ps", "-ww", "-o", "ppid=", "-o", "args=", "-p", str(pid)], capture_output=True)
     parent, *argv = os.fsdecode(listed.stdout).split()
     return int(parent), argv

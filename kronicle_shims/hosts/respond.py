@@ -123,7 +123,7 @@ class Responder:
             self.guard.check(command)
             if self.guard.refusal:
                 return
-        self.agent.start_call(line.askers(self.commands, checked))
+        line.start_call(self.agent, self.commands, checked)
         own.note_line(self.agent)
 
     def _use_store(self) -> None:

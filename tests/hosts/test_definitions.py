@@ -86,6 +86,7 @@ def test_loading_a_changed_skill_clears_nothing_since_the_host_may_have_kept_the
 
 def test_a_plugin_is_found_through_the_hosts_list_or_else_named_as_unguarded(guarded):
     folder = guarded.write(f"../plugins/ops/{SKILL}", TEXT).parents[2]
+    guarded.run("git init -q ../plugins").ok()
     agent = Claude(guarded).start()
     assert "ops:rollout" in agent.context(skill_tool("ops:rollout")(agent))
     listed = {"plugins": {"ops@team": [{"installPath": str(folder)}]}}
@@ -93,3 +94,12 @@ def test_a_plugin_is_found_through_the_hosts_list_or_else_named_as_unguarded(gua
     assert skill_tool("ops:rollout")(agent) == skill_tool("built-in")(agent) == {}
     guarded.edit(folder / SKILL, "amber", "violet")
     assert agent.is_refused()
+
+
+def test_a_skill_opened_in_another_project_applies_there_only(guarded):
+    other = guarded.sandbox.project("other")
+    path = other.write(f".claude/{SKILL}", TEXT)
+    agent = Claude(guarded).start()
+    agent.read(path)
+    other.edit(path, "amber", "violet")
+    assert not agent.is_refused() and agent.refusal(agent.before("git -C ../other push"))

@@ -111,7 +111,8 @@ def test_a_line_that_the_host_spoiled_is_guarded_and_clears_nothing(guarded):
     text = RUNBOOK.replace("first.", "first" + ", and so on" * 300)
     guarded.write(DOC, text)
     agent = Claude(guarded).start()
-    agent.after(f"cat {DOC}", re.sub(r"(?m)^(.{2000}).+", r"\1...", text))
+    agent.read(DOC, text=re.sub(r"(?m)^(.{2000}).+", r"\1...", text))
+    assert not agent.is_refused()
     guarded.write(DOC, text := text.replace("on\n", "on, but not today\n").replace("undo", "revert"))
     agent.after(f"cat {DOC}", re.sub(r"(?m)^(.{2000}).+", r"\1...", text))
     assert [item["heading_path"][-1] for item in guarded.pending("--actor", "claude:s1")] == ["Target"]
@@ -198,3 +199,18 @@ def test_a_changelog_only_warns(guarded):
     agent.shell("cat CHANGELOG.md")
     guarded.edit("CHANGELOG.md", "first", "second")
     assert "CHANGELOG.md changed" in agent.shell("git push").ok().stderr
+
+
+@pytest.mark.parametrize(("count", "clears"), [(1, False), (5, True)])
+def test_kronicle_read_in_a_pipe_clears_what_comes_out_of_it(stale, count, clears):
+    stale.shell(f"kronicle read {DOC} | head -n {count}")
+    assert stale.is_refused() != clears
+
+
+@pytest.mark.parametrize("line", ["cat -n {}", "grep -Hn . {}"])
+def test_a_file_saved_on_windows_with_a_blank_in_its_name_is_guarded_whole(guarded, line):
+    guarded.write("Run Book.md", "\ufeff" + RUNBOOK.replace("\n", "\r\n"))
+    agent = Claude(guarded).start()
+    agent.shell(line.format("'Run Book.md'"))
+    guarded.write("Run Book.md", RUNBOOK + "\nNever on a Friday.\n")
+    assert agent.is_refused()

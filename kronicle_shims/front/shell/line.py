@@ -32,7 +32,7 @@ def follow(agent: Agent, aliases: Aliases, all_pass: Callable[[list[Request]], b
     if not points_at.are_known(commands, **agent.targets):
         return False
     checked = to_check(agent, commands, aliases)
-    agent.start_call(askers(commands, checked))
+    start_call(agent, commands, checked)
     return not checked or all_pass([agent.request(command) for command in checked])
 
 
@@ -92,10 +92,15 @@ def avoids_path(command: SimpleCommand) -> bool:
     )
 
 
-def askers(commands: list[SimpleCommand], checked: list[SimpleCommand]) -> list[str]:
-    """The programs that will ask who is calling."""
+def start_call(agent: Agent, commands: list[SimpleCommand], checked: list[SimpleCommand]) -> None:
+    """Notes the programs that will ask who is calling, and whether ours can know what the model gets of it."""
     own = [command for command in commands if tool_name(command.argv[0]) == "kronicle"]
-    return [tool_name(command.argv[0]) for command in checked + own]
+    agent.start_call([tool_name(command.argv[0]) for command in checked + own])
+    reads = [command for command in own if command.argv[1:2] == ["read"]]
+    if any(command.piped or command.redirected for command in reads):
+        agent.call.cap = 0
+    elif reads:
+        agent.call.cap = agent.event.cap // len(reads)
 
 
 def hides_folder(settings: Settings, command: SimpleCommand, aliases: Aliases) -> bool:

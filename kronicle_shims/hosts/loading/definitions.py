@@ -11,6 +11,7 @@ from kronicle_shims.front import calls
 from kronicle_shims.front.hosts import HOSTS, facts, user_folder
 from kronicle_shims.front.mentions import DOCUMENT_ENDINGS
 from kronicle_shims.front.payload import Payload
+from kronicle_shims.gate.scope import relative
 from kronicle_shims.hosts.loading.folders import down_to, project_root
 from kronicle_shims.hosts.loading.imports import read_text
 
@@ -21,7 +22,7 @@ _PATTERNS = {
 _SHARED_FOLDERS = (".agents", ".github")
 _MANIFESTS = (".claude-plugin/plugin.json", ".codex-plugin/plugin.json", "gemini-extension.json")
 _NAME = re.compile(r"""^name *[:=] *["']?([^"'\n]+?)["']?\s*$""", re.MULTILINE)
-_PLUGIN_PLACE = re.compile(r'"install(?:Path|Location)": *("(?:[^"\\]|\\.)*")')
+_PLUGIN_PLACE = re.compile(r'"install(Path|Location)": *("(?:[^"\\\n]|\\["\\/])*")')
 
 
 class Definition(NamedTuple):
@@ -49,6 +50,13 @@ def is_definition(path: str) -> bool:
     )
 
 
+def is_users_own(path: str) -> bool:
+    """A definition that the user has for every project."""
+    folders = [os.path.expanduser("~/.agents"), *map(user_folder, HOSTS)]
+    below = next(filter(None, (relative(path, os.path.normpath(folder)) for folder in folders)), "")
+    return bool(below) and not below.startswith("worktrees/") and is_definition(path)
+
+
 def of_host(host: str, cwd: str, *, with_plugins: bool = True) -> list[Definition]:
     """All that the host could load for a session in `cwd`."""
     tops = [*down_to(cwd, project_root(cwd)), os.path.expanduser("~")]
@@ -65,10 +73,12 @@ def of_host(host: str, cwd: str, *, with_plugins: bool = True) -> list[Definitio
 
 
 def called(name: str, among: list[Definition]) -> list[Definition]:
-    """Hosts differ on which of two with one name wins, so both are taken."""
+    """Hosts differ on which of two with one name wins, so both are taken. Of a plugin's copies, the first is."""
     names = {each: each.names() for each in among}
     exact = [each for each in among if name in names[each]]
-    return exact or [each for each in among if any(full.endswith(f":{name}") for full in names[each])]
+    found = exact or [each for each in among if any(full.endswith(f":{name}") for full in names[each])]
+    plugin = next((each.plugin for each in found if each.plugin), "")
+    return [each for each in found if each.plugin in ("", plugin)]
 
 
 def _name_by_place(path: str, folder: str) -> str:
@@ -82,29 +92,33 @@ def _holds_definitions(folder: str) -> bool:
     name = os.path.basename(folder)
     return (
         name in _SHARED_FOLDERS
-        or any(name == f".{host}" or _is_users_own(host, folder) for host in HOSTS)
+        or any(name == f".{host}" or _is_hosts_own(host, folder) for host in HOSTS)
         or any(os.path.isfile(os.path.join(folder, manifest)) for manifest in _MANIFESTS)
     )
 
 
-def _is_users_own(host: str, folder: str) -> bool:
+def _is_hosts_own(host: str, folder: str) -> bool:
     home = user_folder(host)
     return folder == home or folder.startswith(os.path.join(home, "plugins", ""))
 
 
 def _plugins(host: str) -> Iterator[str]:
-    """Those in the host's own folder, those that its lists place elsewhere, and those on its command line."""
+    """The likeliest first: those on the host's command line, those installed, then those in its catalogues."""
     home = user_folder(host)
     lists = (read_text(path) for path in globs.expand(home, "plugins/*.json"))
-    places = [json.loads(quoted) for text in lists for quoted in _PLUGIN_PLACE.findall(text)]
-    places += _on_command_line()
-    yield from places
-    searches = [(place, below) for place in places for below in ("*", "plugins/*")]
-    searches += [(home, below) for below in ("extensions/*", "installed-plugins/*/*", "plugins/cache/*/*/*")]
+    listed = [(kind, json.loads(quoted)) for text in lists for kind, quoted in _PLUGIN_PLACE.findall(text)]
+    yield from _on_command_line()
+    yield from (place for kind, place in listed if kind == "Path")
+    searches = [
+        (home, below) for below in ("extensions/*/", "installed-plugins/*/*/", "plugins/cache/*/*/*/")
+    ]
+    searches += [
+        (place, below) for kind, place in listed if kind == "Location" for below in ("", "*/", "plugins/*/")
+    ]
     for folder, below in searches:
         for manifest in (*_MANIFESTS, "plugin.json"):
-            found = globs.expand(folder, f"{below}/{manifest}")
-            yield from (path[: -len(manifest) - 1] for path in found)
+            newest_first = sorted(globs.expand(folder, below + manifest), key=os.path.getmtime, reverse=True)
+            yield from (path[: -len(manifest) - 1] for path in newest_first)
 
 
 def _on_command_line() -> list[str]:

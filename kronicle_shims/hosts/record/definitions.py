@@ -8,6 +8,7 @@ from kronicle_shims.hashing import fingerprint
 from kronicle_shims.hosts.activity import Activity
 from kronicle_shims.hosts.loading import definitions
 from kronicle_shims.hosts.loading.definitions import Definition
+from kronicle_shims.hosts.loading.folders import is_inside, project_root
 from kronicle_shims.hosts.loading.imports import read_text
 from kronicle_shims.hosts.record.lines import Seen
 from kronicle_shims.hosts.record.recorder import OnDisk, Recorder, of_loaded, of_seen, of_unknown_version
@@ -52,11 +53,17 @@ def gather(recorder: Recorder, agent: Agent, activity: Activity) -> None:
             recorder.unguarded[f"the skill {name}"] = "is in a plugin whose folder is not known"
     loaded += [each for each in skills if activity.expanded and _expands_to(each, activity.expanded)]
     then = json.loads(actor.expects or "{}").get(AT_LAUNCH, {})
-    for path in dict.fromkeys(each.path for each in loaded):
+    for path, plugin in {each.path: each.plugin for each in loaded}.items():
+        start = len(recorder.entries)
         if event.facts.get("loads_definitions_afresh"):
             recorder.add(path, of_loaded, _VIA, "")
         else:
             recorder.add(path, _of_kept, then.get(path))
+        # A plugin applies wherever it is used, though it may be kept in a repository of its own.
+        for entry in (
+            recorder.entries[start:] if plugin and not is_inside(path, project_root(event.cwd)) else ()
+        ):
+            entry.everywhere = True
 
 
 def _of_kept(workspace: Workspace, actor: str, path: str, then: str | None) -> list[Entry]:

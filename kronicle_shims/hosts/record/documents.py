@@ -15,7 +15,7 @@ from kronicle_shims.gate.instructions import is_instruction_file
 from kronicle_shims.gate.owed import Owed
 from kronicle_shims.gate.scope import Scope, inside, relative
 from kronicle_shims.git import projects
-from kronicle_shims.hosts.loading.definitions import is_definition
+from kronicle_shims.hosts.loading.definitions import is_definition, is_users_own
 from kronicle_shims.ledger import documents
 from kronicle_shims.ledger.readers import reads
 from kronicle_shims.ledger.readers.unrecorded import Entry
@@ -58,8 +58,8 @@ class Documents:
     def qualify(self, read: Entry) -> bool:
         """Sets where a read applies, and how strictly. False if nothing is left of it."""
         path = read.path
-        if is_definition(path) and not inside(path, self._root(self._cwd) or self._cwd):
-            read.everywhere = True  # It may be kept in a repository of dotfiles, or of plugins.
+        if is_users_own(path) and not inside(path, self._root(self._cwd) or self._cwd):
+            read.everywhere = True  # Even if it is kept in a repository of dotfiles.
         if _CHANGELOG.search(self._below(path)) and not (read.kind or self._owed.rules(path)):
             read.advisory = not self._has_read(path)  # One that it chose to `kronicle read` goes on blocking.
         if read.ordinals is not None and self._owed.must_read(path):

@@ -30,7 +30,7 @@ def squeezed(text: str) -> str:
 
 
 def plain(output: str) -> str:
-    """Without colours, and without kronicle's own refusals and notices, which are never evidence."""
+    """Without colours and encoding marks, and without kronicle's own refusals and notices, which are never evidence."""
     return _OWN_MESSAGE.sub("kronicle:", _UNSEEN.sub("", output))
 
 
@@ -149,6 +149,13 @@ def is_evidence(run: Run, lines: Sequence[str]) -> bool:
     body = " ".join(text for text in texts if not heading_level(text))
     words = [word for word in body.split() if any(map(str.isalpha, word))]
     return run.is_labelled or len(words) >= 3 or len("".join(words)) >= 16 or (len(texts) > 1 and bool(words))
+
+
+def are_cut(whole: Sequence[str], shown: Sequence[str]) -> bool:
+    differing = [(line, text) for line, text in zip(whole, shown, strict=True) if line != text]
+    return bool(differing) and all(
+        _LONG < len(text) < len(line) and _is_spoiled(line, text) for line, text in differing
+    )
 
 
 def seen_in(runs: Sequence[Run]) -> Seen:

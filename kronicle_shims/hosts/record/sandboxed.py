@@ -36,14 +36,16 @@ def follow(agent: Agent, command: SimpleCommand, output: str | None) -> str:
         return ""
     actor = command.env.get("KRONICLE_ACTOR") or agent.actor
     with Workspace(agent.data_dir, agent.request().store_url()) as workspace:
-        recorded = _record_read(workspace, actor, command, output)
+        recorded = _record_read(workspace, actor, command, output, agent.event.cap)
     # Hosts give a hook no exit code, so only the output shows that the agent saw the command fail.
     if recorded and (output is None or NOT_RECORDED in output):
         return "kronicle: that read has now been recorded, from outside the sandbox. Nothing needs mending.\n"
     return ""
 
 
-def _record_read(workspace: Workspace, actor: str, command: SimpleCommand, output: str | None) -> bool:
+def _record_read(
+    workspace: Workspace, actor: str, command: SimpleCommand, output: str | None, cap: int
+) -> bool:
     """Works out what the command would print now, and records as much of that as is in `output`."""
     flags, names = _parse(command.argv[2:])
     if "--help" in flags or (output is None and _is_recorded(workspace, actor, flags)):
@@ -68,7 +70,7 @@ def _record_read(workspace: Workspace, actor: str, command: SimpleCommand, outpu
         return False
     opened = [item for item in opened if was_shown(escape_controls(mask(item.text)))]
     size = sum(len(item.text.encode(errors="replace")) for item in opened)
-    clear.record_whole(workspace, actor, opened, _VIA, is_sure=clear.fits(workspace, actor, size))
+    clear.record_whole(workspace, actor, opened, _VIA, is_sure=size <= cap)
     return bool(opened)
 
 

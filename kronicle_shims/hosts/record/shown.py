@@ -32,11 +32,17 @@ def of_shown(workspace: Workspace, actor: str, path: str, shown: LinesShown, via
     if shown.text is None:
         return of_seen(file, file, Seen(range(shown.first, (shown.last or len(file.lines)) + 1)), via)
     text = normalise(shown.text)
-    if shown.is_the_file and legible(text) == text:
+    if shown.is_the_file and legible(text) == text and not _has_cut_lines(file, text):
         return of_version(workspace, file, text, via)
     asked = [line if n >= shown.first else "" for n, line in enumerate(file.lines[: shown.last], 1)]
     runs = lines.best({path: Output(text).runs(asked, file.misread, ())})[path]
     return of_runs(workspace, actor, path, Match(file, runs, text), via)
+
+
+def _has_cut_lines(file: OnDisk, text: str) -> bool:
+    """It is the file's text, but for the ends of some long lines."""
+    shown, whole = text.rstrip().split("\n"), file.text.rstrip().split("\n")
+    return len(shown) == len(whole) and lines.are_cut(whole, shown)
 
 
 def of_runs(workspace: Workspace, actor: str, path: str, match: Match, via: str) -> list[Entry]:
