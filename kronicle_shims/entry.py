@@ -54,7 +54,7 @@ def _check_for_script(shim_dir: str, layer: str, argv: list[str]) -> None:
     if installed is None:
         sys.exit(2)
     locations.adopt_user_folders(installed.user_folders)
-    check.run(request.Request(argv, layer, installed), check.SCRIPT_RUN, _git_alias, _check_in_full)
+    check.run(request.Request(argv, layer, installed), check.SCRIPT_RUN, _git_alias, _masked, _check_in_full)
 
 
 def _pulse(words: list[str]) -> None:
@@ -69,7 +69,7 @@ def _pulse(words: list[str]) -> None:
     if plain and request and "--json" in plain[0]:
         _check_in_full(request, 0, as_json=True)
     elif request:
-        check.run(request, 0, _git_alias, _check_in_full)
+        check.run(request, 0, _git_alias, _masked, _check_in_full)
 
 
 def _hook(host: str, shim_dir: str | None, *, is_team: bool = False) -> None:
@@ -88,7 +88,9 @@ def _all_pass(requests: "list[Request]") -> bool:
     """They are logged only if all pass, since the full check would log them again."""
     from kronicle_shims.front import check
 
-    entries = [entry for request in requests if (entry := check.passing(request, _git_alias)) is not None]
+    entries = [
+        entry for request in requests if (entry := check.passing(request, _git_alias, _masked)) is not None
+    ]
     if len(entries) < len(requests):
         return False
     for request, entry in zip(requests, entries, strict=True):
@@ -112,6 +114,12 @@ def _check_in_full(request: "Request", success: int, *, as_json: bool = False) -
     from kronicle_shims.gate import process
 
     process.run(request, success, as_json=as_json)
+
+
+def _masked(argv: list[str]) -> str:
+    from kronicle_shims.secrets import masking
+
+    return masking.shown_command(argv)
 
 
 def _git_alias(name: str, options: "Sequence[str]", cwd: str, env: "Mapping[str, str]") -> str | None:

@@ -13,7 +13,7 @@ PACKAGE = Path(__file__).parents[1] / "kronicle_shims"
 LAYERS = [
     {"", "errors", "files", "times"},
     {"front"},
-    {"inputs", "hashing", "globs"},
+    {"inputs", "hashing", "globs", "secrets"},
     *({name} for name in ("text", "git", "store", "ledger", "gate", "shims", "hosts", "memory")),
     *({name} for name in ("hindsight", "health", "mcp", "cli", "entry", "__main__")),
 ]
@@ -30,7 +30,15 @@ LATE = {
     *("memory.recall.embedding", "memory.recall.nearness", "huggingface_hub"),  # So do these.
     *("fcntl", "resource", "_winapi"),  # Not every system has them.
     "markdown_it",  # Only a changed document needs it.
-    *("rich", "rfc8785", "subprocess", "shutil", "tomllib", "urllib"),  # Slow to import, and seldom used.
+    *(
+        "hmac",
+        "rich",
+        "rfc8785",
+        "subprocess",
+        "shutil",
+        "tomllib",
+        "urllib",
+    ),  # Slow to import, and seldom used.
 }
 # A junction, which needs no privilege on Windows, has no public call. `_thread` is documented, for all its name.
 NOT_PRIVATE = {"__future__", "_thread", "_winapi"}

@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 
     from kronicle_shims.front.rules.classify import Aliases
 
+    Masked = Callable[[list[str]], str]  # A command as one line, without its secrets.
+
 # A script takes any other status for a broken check, so that an interpreter which merely exits 0 passes nothing.
 SCRIPT_RUN, REFUSED = 76, 77
 _CHOICES = {"--mode": ("deny", "warn"), "--on-timeout": ("allow", "deny"), "--on-error": ("allow", "deny")}
@@ -34,7 +36,11 @@ _LONGEST_TRY = 1.0  # Seconds. A disk that hangs must not keep the full check fr
 
 
 def run(
-    request: Request, success: int, aliases: Aliases, in_full: Callable[[Request, int], NoReturn]
+    request: Request,
+    success: int,
+    aliases: Aliases,
+    masked: Masked,
+    in_full: Callable[[Request, int], NoReturn],
 ) -> NoReturn:
     """Exits with `success`, or else hands the process over to `in_full`."""
     # Die of the signal, so that the script sees an interruption rather than a crash.
@@ -53,7 +59,7 @@ def run(
     try:
         timeout = request.timeout()
         _thread.start_new_thread(take_over, (min(timeout, _LONGEST_TRY),))
-        entry = passing(request, aliases)
+        entry = passing(request, aliases, masked)
         entry = entry if time.monotonic() < request.started + timeout else None
     except Exception:  # The full check meets it again, and knows what to say.
         entry = None
@@ -64,7 +70,7 @@ def run(
     os._exit(success)
 
 
-def passing(request: Request, aliases: Aliases) -> dict[str, Any] | None:
+def passing(request: Request, aliases: Aliases, masked: Masked) -> dict[str, Any] | None:
     """What to log for a command that may run: nothing, for a local one. None for "don't know"."""
     target, git_dir = request.folder(), ""
     if request.argv:
@@ -88,14 +94,15 @@ def passing(request: Request, aliases: Aliases) -> dict[str, Any] | None:
     for phrase, moment in granted.get("until_for", {}).items():
         if moment <= times.now() and (not request.argv or action.is_named(phrase, request.argv, kind)):
             return None
-    return {**granted["logged"], "target": target}
+    shown = masked if log.may_hold_secret(request.argv, granted["triggers"].split("|")) else log.as_line
+    return {**granted["logged"], "target": target, "command": shown(request.argv)}
 
 
 def record(request: Request, entry: dict[str, Any]) -> None:
     """Best effort, as a sandbox may not write."""
     try:
         if entry:
-            log.append(request.store_folder(), {**log.circumstances(request), **entry})
+            log.append(request.store_folder(), {**log.circumstances(request, entry["command"]), **entry})
     except OSError:
         pass
 

@@ -11,24 +11,26 @@ import time
 
 from kronicle_shims import files, times
 from kronicle_shims.front import jsonlite
-from kronicle_shims.front.secrets.masking import mask_argv
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
     from typing import Any
 
     from kronicle_shims.front.request import Request
 
 FOLDER = "decisions"
+LONGEST_COMMAND = 500
+AS_ONE_WORD = dict.fromkeys(b" \t\n\"'`\\", "_")
 
 
-def circumstances(request: Request) -> dict[str, Any]:
-    """The fields of a decision that do not depend on what was found."""
+def circumstances(request: Request, command: str) -> dict[str, Any]:
+    """The fields of a decision that do not depend on what was found. `command` is already masked."""
     return {
         "id": os.urandom(5).hex(),
         "at": times.iso(times.now()),
         "layer": request.layer,
-        "command": shown_command(request.argv),
+        "command": command,
         "cwd": request.folder(),
         "mode": request.settings.mode,
         "duration_ms": round((time.monotonic() - request.started) * 1000, 1),
@@ -70,8 +72,15 @@ def past_name(day: str) -> str:
     return f"{day}-restored_{day}.jsonl"
 
 
-def shown_command(argv: list[str], limit: int = 500) -> str:
-    line = " ".join(map(quoted, mask_argv(argv)))
+def may_hold_secret(argv: Sequence[str], triggers: Sequence[str]) -> bool:
+    """If not, the detectors need not be loaded. They search each word, and all the words as one line."""
+    text = " ".join([*argv, *(word.translate(AS_ONE_WORD) for word in argv)]).lower()
+    is_odd = not (text.isascii() and text.isprintable())
+    return is_odd or ("-u" in text and ":" in text) or any(map(text.__contains__, triggers))
+
+
+def as_line(argv: Sequence[str], limit: int = LONGEST_COMMAND) -> str:
+    line = " ".join(map(quoted, argv))
     return line if len(line) <= limit else line[:limit] + " [cut]"
 
 

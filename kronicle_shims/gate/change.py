@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from kronicle_shims.front.secrets.masking import mask
 from kronicle_shims.hashing import seal
+from kronicle_shims.secrets.masking import mask
 from kronicle_shims.text import view as views
 from kronicle_shims.text.align import Edit
 from kronicle_shims.text.blocks import Block, is_respaced, source, split

@@ -16,6 +16,7 @@ from kronicle_shims.gate.pending import find_locally
 from kronicle_shims.gate.scope import Scope, relative
 from kronicle_shims.ledger.outputs.latest import Renew
 from kronicle_shims.ledger.readers import unrecorded
+from kronicle_shims.secrets import masking
 from kronicle_shims.store import stamp
 from kronicle_shims.store.workspace import Workspace
 from kronicle_shims.text.blocks import is_markdown
@@ -120,6 +121,7 @@ def _pass(pending: Pending, record: inputs.Record, started: int) -> dict[str, ob
         "until": record.passes_until.get("", started + _LASTS),
         "until_for": {phrase: moment for phrase, moment in record.passes_until.items() if phrase},
         "fetch_seconds": pending.question.fetch_seconds,
+        "triggers": "|".join(masking.triggers()),
         "logged": {"decision": verdict.decision, "reason": verdict.reason, **log.grounds(pending)},
     }
 

@@ -11,6 +11,7 @@ from kronicle_shims.gate.decide import Verdict
 from kronicle_shims.gate.findings import Excused, Pending
 from kronicle_shims.hashing import content_hash
 from kronicle_shims.ledger import decisions
+from kronicle_shims.secrets.masking import shown_command
 from kronicle_shims.store.base import Store
 
 _MOST_NAMED = 100
@@ -21,7 +22,10 @@ def record(request: Request, pending: Pending | None, verdict: Verdict, shared: 
     with suppress(OSError, KronicleError):
         fields = grounds(pending) if pending else {"actor_id": request.caller().actor_id}
         decision = decisions.Decision(
-            **log.circumstances(request), **fields, decision=verdict.decision, reason=verdict.reason
+            **log.circumstances(request, shown_command(request.argv)),
+            **fields,
+            decision=verdict.decision,
+            reason=verdict.reason,
         )
         try:
             decisions.record(request.store_folder(), decision)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from kronicle_shims.front import identity, locations
 from kronicle_shims.front.hosts import facts
-from kronicle_shims.front.log import quoted, shown_command
+from kronicle_shims.front.log import quoted
 from kronicle_shims.front.request import HOST, PRE_PUSH, Request
 from kronicle_shims.gate.causes import changed, unread
 from kronicle_shims.gate.change import Change, Origin, What
@@ -13,6 +13,7 @@ from kronicle_shims.gate.decide import Outcome, Reason, Verdict
 from kronicle_shims.gate.findings import Pending
 from kronicle_shims.gate.scope import Scope, inside
 from kronicle_shims.git.projects import own_git_dir
+from kronicle_shims.secrets.masking import shown_command
 from kronicle_shims.text.display import escape_controls, safe
 
 MAX_BYTES = 7500  # Hosts cut longer output, and the advice at the end must survive.

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from kronicle_shims import times
-from kronicle_shims.front.secrets.masking import mask
 from kronicle_shims.hindsight import recompute, revisions
 from kronicle_shims.hindsight.revisions import FirstSeen
 from kronicle_shims.hindsight.snapshot import Snapshot
@@ -12,6 +11,7 @@ from kronicle_shims.ledger import events, history
 from kronicle_shims.ledger.documents import UPSTREAM, Document
 from kronicle_shims.ledger.events import Event
 from kronicle_shims.ledger.tracked_files import DISK
+from kronicle_shims.secrets.masking import mask
 from kronicle_shims.store.base import Store
 from kronicle_shims.text.display import safe
 

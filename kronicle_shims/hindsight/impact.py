@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from kronicle_shims import inputs
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.front.identity import Caller
-from kronicle_shims.front.secrets.masking import redact
 from kronicle_shims.gate import readers
 from kronicle_shims.gate.causes import changed, derived, gone, unread, worktree
 from kronicle_shims.gate.causes.upstream import find as upstream
@@ -24,6 +23,7 @@ from kronicle_shims.ledger.readers.reads import Reliance
 from kronicle_shims.ledger.sources import Source, Unreadable
 from kronicle_shims.memory.names import named
 from kronicle_shims.memory.session import Session
+from kronicle_shims.secrets.masking import redact
 from kronicle_shims.text.display import safe
 
 # From the gravest. ON_MERGE: it read the same path in another worktree or clone of the project.

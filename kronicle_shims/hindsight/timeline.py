@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from kronicle_shims import times
 from kronicle_shims.errors import KronicleError
-from kronicle_shims.front.log import shown_command
 from kronicle_shims.gate import freezes
 from kronicle_shims.gate.decide import Outcome, Reason
 from kronicle_shims.gate.operator import approvals
@@ -22,6 +21,7 @@ from kronicle_shims.ledger.integrity.repair_reads import REPAIR
 from kronicle_shims.ledger.readers import reads
 from kronicle_shims.ledger.readers.reads import Read
 from kronicle_shims.memory.facts import held_back
+from kronicle_shims.secrets.masking import shown_command
 from kronicle_shims.store.base import Store
 from kronicle_shims.text import moments
 from kronicle_shims.text.display import count, safe

@@ -4,9 +4,7 @@ import os
 
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.front.hook import Agent
-from kronicle_shims.front.log import shown_command
 from kronicle_shims.front.payload import Envelope
-from kronicle_shims.front.secrets.masking import mask, mask_argv
 from kronicle_shims.front.shell.commands import SimpleCommand, assignments, simple_commands
 from kronicle_shims.front.shell.line import hides_folder
 from kronicle_shims.gate import refusal
@@ -15,6 +13,7 @@ from kronicle_shims.gate.decide import Outcome, Reason, Verdict
 from kronicle_shims.git import aliases
 from kronicle_shims.hosts.record import sessions
 from kronicle_shims.ledger.readers import unrecorded
+from kronicle_shims.secrets.masking import mask, mask_argv, shown_command
 
 
 class Guard:

@@ -13,12 +13,12 @@ from kronicle_shims.errors import KronicleError
 from kronicle_shims.front.hook import Agent, HookProcess
 from kronicle_shims.front.payload import Envelope
 from kronicle_shims.front.request import HOST, Request
-from kronicle_shims.front.secrets.masking import mask
 from kronicle_shims.front.settings import Settings
 from kronicle_shims.gate.decide import Outcome, Reason
 from kronicle_shims.hosts import registry
 from kronicle_shims.hosts.respond import Answer, Responder
 from kronicle_shims.ledger import decisions
+from kronicle_shims.secrets.masking import mask
 from kronicle_shims.text.display import escape_controls
 
 _LAST_CHANCE = 0.05  # Seconds. If the time went on starting up, a check must still begin, to be cut short.

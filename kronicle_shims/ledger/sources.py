@@ -7,8 +7,8 @@ import os
 from kronicle_shims import files, inputs
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.files import MAX_BYTES
-from kronicle_shims.front.secrets.masking import redact
 from kronicle_shims.hashing import fingerprint
+from kronicle_shims.secrets.masking import redact
 from kronicle_shims.text.blocks import is_markdown
 from kronicle_shims.text.decode import NotText, decode
 

@@ -8,13 +8,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from kronicle_shims.errors import KronicleError, Refused
-from kronicle_shims.front.secrets import masking
 from kronicle_shims.git.projects import Project
 from kronicle_shims.git.run import GitFailed, git
 from kronicle_shims.ledger import documents, events, sources, versions
 from kronicle_shims.ledger.documents import Document
 from kronicle_shims.ledger.readers import reads, record_read
 from kronicle_shims.ledger.versions import Version
+from kronicle_shims.secrets import masking
 from kronicle_shims.store.base import Store
 from kronicle_shims.store.workspace import Workspace
 from kronicle_shims.text.decode import normalise

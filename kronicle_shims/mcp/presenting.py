@@ -9,9 +9,9 @@ from mcp import types
 from pydantic import ValidationError
 
 from kronicle_shims.errors import KronicleError, StoreBusy
-from kronicle_shims.front.secrets.masking import mask
 from kronicle_shims.mcp.tools import Answer, Json, Worded
 from kronicle_shims.memory.session import Served
+from kronicle_shims.secrets.masking import mask
 
 MAX_REQUEST_BYTES = 16 * 1024 * 1024
 MAX_RESULT_BYTES = 8 * 1024 * 1024

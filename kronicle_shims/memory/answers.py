@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from kronicle_shims.front.secrets.masking import mask
 from kronicle_shims.ledger.events import Head
+from kronicle_shims.secrets.masking import mask
 from kronicle_shims.text.diff import shorten
 
 # Before Python 3.12, pydantic derives schemas only from the TypedDict of typing_extensions, which comes with it.

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from kronicle_shims.front.secrets.masking import mask
 from kronicle_shims.gate import freezes, upkeep
 from kronicle_shims.gate.change import MOST_LISTED, Change, What, distinct
 from kronicle_shims.gate.findings import Pending, Question, Stale
@@ -22,6 +21,7 @@ from kronicle_shims.memory import answers
 from kronicle_shims.memory.answers import ChainHead, TypedDict
 from kronicle_shims.memory.blocks import authority
 from kronicle_shims.memory.session import Session
+from kronicle_shims.secrets.masking import mask
 from kronicle_shims.store.workspace import Workspace
 from kronicle_shims.text.blocks import source
 

@@ -4,7 +4,6 @@ import json
 from typing import TypeVar
 
 from kronicle_shims.errors import KronicleError
-from kronicle_shims.front.secrets.masking import mask
 from kronicle_shims.gate import clear
 from kronicle_shims.gate.scope import Scope
 from kronicle_shims.ledger import catalog, chain_positions, lookup
@@ -17,6 +16,7 @@ from kronicle_shims.memory.blocks.listing import ListedBlock
 from kronicle_shims.memory.facts import stored_facts
 from kronicle_shims.memory.pending import find_pending, notices
 from kronicle_shims.memory.session import Served, Session
+from kronicle_shims.secrets.masking import mask
 from kronicle_shims.store.base import Store
 
 _PAGE = 1000

@@ -1,6 +1,6 @@
 """Makes text safe to print: nothing in it can move the cursor, reorder a line or hide."""
 
-from kronicle_shims.front.secrets.masking import mask
+from kronicle_shims.secrets.masking import mask
 
 # Python counts these as printable, yet they draw nothing: fillers and the blank Braille cell.
 _BLANK_GLYPHS = frozenset("\u034f\u115f\u1160\u17b4\u17b5\u2800\u3164\uffa0")

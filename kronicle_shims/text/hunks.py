@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from kronicle_shims.front.secrets.masking import mask
+from kronicle_shims.secrets.masking import mask
 from kronicle_shims.text.diff import CUT, shorten
 from kronicle_shims.text.sequences import common, gaps, shared_ends
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from kronicle_shims.front.secrets.masking import MARKER, differ_only_in_redaction
+from kronicle_shims.secrets.masking import MARKER, differ_only_in_redaction
 from kronicle_shims.text.blocks import Block
 
 

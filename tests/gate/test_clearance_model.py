@@ -160,7 +160,7 @@ class Clearances(RuleBasedStateMachine):
     @invariant()
     def a_pass_of_the_front_is_a_silent_pass_of_the_full_check(self):
         for actor in ("a", "b", "user:someone"):
-            entry = front.passing(self.request(actor), lambda *_: None)
+            entry = front.passing(self.request(actor), lambda *_: None, " ".join)
             Clearances.answered += entry is not None
             Clearances.left += entry is None
             if entry is not None:

@@ -6,13 +6,13 @@ from kronicle_shims.cli.context import operator_option, require_operator, with_c
 from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import emit_json, say, warn
 from kronicle_shims.front import identity
-from kronicle_shims.front.log import shown_command
 from kronicle_shims.gate import freezes
 from kronicle_shims.gate.command import Command
 from kronicle_shims.gate.context import Context
 from kronicle_shims.gate.operator import approvals, freeze_and_approve
 from kronicle_shims.gate.scope import Scope
 from kronicle_shims.ledger import stored_documents
+from kronicle_shims.secrets.masking import shown_command
 
 
 @click.command(

@@ -5,7 +5,6 @@ import click
 from kronicle_shims.cli.context import with_context
 from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import Recording, emit_json, say, warn
-from kronicle_shims.front.secrets.masking import mask
 from kronicle_shims.gate import clear
 from kronicle_shims.gate.context import Context
 from kronicle_shims.gate.findings import Question
@@ -14,6 +13,7 @@ from kronicle_shims.gate.refusal import shown_path
 from kronicle_shims.ledger import lookup
 from kronicle_shims.ledger.lookup import Opened
 from kronicle_shims.ledger.outputs.latest import Renew
+from kronicle_shims.secrets.masking import mask
 from kronicle_shims.text.display import count, safe
 
 

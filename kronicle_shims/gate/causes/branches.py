@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from kronicle_shims import inputs
-from kronicle_shims.front.secrets.masking import redact
 from kronicle_shims.gate.causes import unread
 from kronicle_shims.gate.change import Change, Origin, What
 from kronicle_shims.gate.findings import Excused, Notice, Pending, Stale
@@ -16,6 +15,7 @@ from kronicle_shims.git.projects import Project
 from kronicle_shims.git.run import GitFailed
 from kronicle_shims.ledger.readers.reads import Read
 from kronicle_shims.ledger.sources import Unreadable, as_text
+from kronicle_shims.secrets.masking import redact
 from kronicle_shims.store.workspace import Workspace
 from kronicle_shims.text.blocks import Block, is_markdown, source, split
 

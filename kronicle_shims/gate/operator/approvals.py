@@ -12,12 +12,12 @@ from kronicle_shims import times
 from kronicle_shims.front.request import HOST, PRE_PUSH, PULSE, SHIM
 from kronicle_shims.front.rules import mcp
 from kronicle_shims.front.rules.table import tool_name
-from kronicle_shims.front.secrets.masking import mask_argv
 from kronicle_shims.gate import freezes, parent_git
 from kronicle_shims.gate.scope import Scope
 from kronicle_shims.hashing import seal
 from kronicle_shims.ledger import chain
 from kronicle_shims.ledger.events import Event, EventType
+from kronicle_shims.secrets.masking import mask_argv
 from kronicle_shims.store.base import Store
 
 GRANTED, USED = EventType.GATE_APPROVED, EventType.GATE_APPROVAL_USED

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from kronicle_shims import inputs
-from kronicle_shims.front.secrets.masking import redact
 from kronicle_shims.gate.causes import branches, changed, unread, worktree
 from kronicle_shims.gate.causes.changed import NewText
 from kronicle_shims.gate.change import Comparison, What, compare
@@ -19,6 +18,7 @@ from kronicle_shims.ledger import sources, tracked_files
 from kronicle_shims.ledger.readers.record_read import view_of_read
 from kronicle_shims.ledger.readers.unrecorded import EDIT
 from kronicle_shims.ledger.sources import Unreadable
+from kronicle_shims.secrets.masking import redact
 from kronicle_shims.store.workspace import Workspace
 from kronicle_shims.text import view as views
 from kronicle_shims.text.blocks import Block

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from kronicle_shims.front.secrets.masking import mask
 from kronicle_shims.gate.change import Change
+from kronicle_shims.secrets.masking import mask
 from kronicle_shims.text.diff import CUT, shorten
 from kronicle_shims.text.display import escape_controls, safe
 from kronicle_shims.text.words import differences

@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from kronicle_shims.errors import KronicleError
-from kronicle_shims.front.secrets.masking import redact
 from kronicle_shims.hosts.activity import Edited
 from kronicle_shims.hosts.record import edits, lines
 from kronicle_shims.hosts.record.lines import Seen
@@ -13,6 +12,7 @@ from kronicle_shims.ledger import documents, tracked_files
 from kronicle_shims.ledger.readers import reads, unrecorded
 from kronicle_shims.ledger.readers.unrecorded import CHAIN, DELETION, EDIT, READ, Entry
 from kronicle_shims.ledger.sources import Source, Unreadable, as_text, check_name, read_bytes
+from kronicle_shims.secrets.masking import redact
 from kronicle_shims.store.workspace import Workspace
 from kronicle_shims.text.blocks import split
 from kronicle_shims.text.decode import misread_lines, normalise

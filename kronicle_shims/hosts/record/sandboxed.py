@@ -10,7 +10,6 @@ from kronicle_shims.front import calls
 from kronicle_shims.front.hook import Agent
 from kronicle_shims.front.identity import Caller
 from kronicle_shims.front.rules.table import tool_name
-from kronicle_shims.front.secrets.masking import mask
 from kronicle_shims.front.shell.commands import SimpleCommand
 from kronicle_shims.gate import clear
 from kronicle_shims.gate.findings import Question
@@ -19,6 +18,7 @@ from kronicle_shims.gate.scope import Scope
 from kronicle_shims.hosts.record.lines import squeezed
 from kronicle_shims.ledger import history, lookup
 from kronicle_shims.ledger.outputs.latest import Renew
+from kronicle_shims.secrets.masking import mask
 from kronicle_shims.store.workspace import Workspace
 from kronicle_shims.text.decode import normalise
 from kronicle_shims.text.display import escape_controls

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from kronicle_shims.front.secrets.masking import redact
 from kronicle_shims.hosts.activity import LinesShown
 from kronicle_shims.hosts.record import lines
 from kronicle_shims.hosts.record.lines import Output, Run, Seen
 from kronicle_shims.hosts.record.recorder import OnDisk, of_seen, of_version, versions_read
 from kronicle_shims.ledger import documents
 from kronicle_shims.ledger.readers.unrecorded import Entry
+from kronicle_shims.secrets.masking import redact
 from kronicle_shims.store.workspace import Workspace
 from kronicle_shims.text.decode import legible, normalise
 

@@ -5,7 +5,6 @@ import re
 from typing import Any
 
 from kronicle_shims.errors import KronicleError
-from kronicle_shims.front.secrets import masking
 from kronicle_shims.hashing import content_hash
 from kronicle_shims.ledger.canonical import canonical
 from kronicle_shims.ledger.events import PURGED, Event, Head
@@ -15,6 +14,7 @@ from kronicle_shims.ledger.integrity.verify_purges import Purges
 from kronicle_shims.ledger.projection import VERSION_EVENTS
 from kronicle_shims.ledger.transfer import line_shapes
 from kronicle_shims.ledger.transfer.jsonlines import Invalid
+from kronicle_shims.secrets import masking
 from kronicle_shims.store.schema import GENESIS
 
 TABLES = "CREATE TABLE ids (id TEXT PRIMARY KEY) {clustered};"

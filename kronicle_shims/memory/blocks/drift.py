@@ -4,7 +4,6 @@ import os
 from dataclasses import dataclass
 from typing import Literal
 
-from kronicle_shims.front.secrets.masking import mask
 from kronicle_shims.git.run import GitFailed, git
 from kronicle_shims.ledger import documents
 from kronicle_shims.ledger.documents import Document
@@ -12,6 +11,7 @@ from kronicle_shims.ledger.sources import Unreadable
 from kronicle_shims.memory import project_documents
 from kronicle_shims.memory.answers import TypedDict
 from kronicle_shims.memory.project_documents import File
+from kronicle_shims.secrets.masking import mask
 from kronicle_shims.store.workspace import Workspace
 
 State = Literal["current", "changed", "missing", "unavailable"]

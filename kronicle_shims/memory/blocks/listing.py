@@ -3,11 +3,11 @@
 from typing import Literal, NotRequired
 from urllib.parse import quote
 
-from kronicle_shims.front.secrets.masking import mask
 from kronicle_shims.ledger import catalog, chain_positions, layouts
 from kronicle_shims.ledger.blocks import BlockRow
 from kronicle_shims.ledger.events import Event
 from kronicle_shims.memory.answers import TypedDict
+from kronicle_shims.secrets.masking import mask
 from kronicle_shims.store.base import Store
 
 

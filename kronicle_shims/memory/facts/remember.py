@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from kronicle_shims.errors import KronicleError, Refused
-from kronicle_shims.front.secrets.masking import mask
 from kronicle_shims.git import projects
 from kronicle_shims.git.projects import Project
 from kronicle_shims.ledger import blocks, catalog, documents, events, lookup, proof
@@ -19,6 +18,7 @@ from kronicle_shims.memory.facts.rivals import Rival
 from kronicle_shims.memory.facts.stored_facts import Fact, Statement
 from kronicle_shims.memory.session import Session
 from kronicle_shims.memory.write import supersede
+from kronicle_shims.secrets.masking import mask
 from kronicle_shims.store.base import Store
 
 _KEY = re.compile(r"(?!held-[0-9]+$)\w[\w.:/@+=-]*")

@@ -5,7 +5,6 @@ import unicodedata
 from dataclasses import dataclass
 from typing import NotRequired
 
-from kronicle_shims.front.secrets.masking import mask
 from kronicle_shims.git import projects
 from kronicle_shims.git.projects import Project
 from kronicle_shims.hashing import content_hash, sha256
@@ -13,6 +12,7 @@ from kronicle_shims.ledger import blocks, catalog, documents, versions
 from kronicle_shims.ledger.documents import Document
 from kronicle_shims.ledger.versions import Version
 from kronicle_shims.memory.answers import TypedDict
+from kronicle_shims.secrets.masking import mask
 from kronicle_shims.store.base import Store
 from kronicle_shims.text.align import Edit
 from kronicle_shims.text.blocks import Block, split

@@ -7,7 +7,6 @@ from typing import Any
 from kronicle_shims import times
 from kronicle_shims.errors import KronicleError, StoreDamaged
 from kronicle_shims.front.identity import Caller
-from kronicle_shims.front.secrets.masking import mask
 from kronicle_shims.gate import freezes
 from kronicle_shims.gate.findings import Pending
 from kronicle_shims.gate.scope import Scope
@@ -31,6 +30,7 @@ from kronicle_shims.memory.orient.retractions import Sorted
 from kronicle_shims.memory.pending import find_pending, notices, pending_entries
 from kronicle_shims.memory.read import RecentDocument
 from kronicle_shims.memory.session import Session
+from kronicle_shims.secrets.masking import mask
 from kronicle_shims.store import schema
 from kronicle_shims.store.base import Store
 from kronicle_shims.text.diff import word_diff

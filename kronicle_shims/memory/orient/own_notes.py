@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from itertools import islice
 
-from kronicle_shims.front.secrets.masking import mask
 from kronicle_shims.ledger import chain_positions, documents, events
 from kronicle_shims.ledger.documents import Document
 from kronicle_shims.memory.answers import excerpt
@@ -12,6 +11,7 @@ from kronicle_shims.memory.orient import retractions
 from kronicle_shims.memory.orient.changes import Happening
 from kronicle_shims.memory.orient.fields import CarriedNote, StaleTerm
 from kronicle_shims.memory.recall import words
+from kronicle_shims.secrets.masking import mask
 from kronicle_shims.store.base import Store
 
 _MOST_NOTES = 20

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Any
 
-from kronicle_shims.front.secrets.masking import mask
 from kronicle_shims.gate.change import Change, Origin, What
 from kronicle_shims.gate.instructions import is_instruction_file
 from kronicle_shims.gate.scope import Scope
@@ -19,6 +18,7 @@ from kronicle_shims.memory.blocks import authority
 from kronicle_shims.memory.blocks.retracted import Screen
 from kronicle_shims.memory.orient.changes import ENDINGS, Happening, Period
 from kronicle_shims.memory.orient.fields import FormatEdit, Retraction
+from kronicle_shims.secrets.masking import mask
 from kronicle_shims.store.workspace import Workspace
 from kronicle_shims.text.align import UNCHANGED, align
 from kronicle_shims.text.blocks import source

@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NotRequired
 
-from kronicle_shims.front.secrets.masking import mask
 from kronicle_shims.ledger import chain_positions
 from kronicle_shims.ledger.events import Head
 from kronicle_shims.ledger.keys import Signer
@@ -20,6 +19,7 @@ from kronicle_shims.memory.facts.rivals import Rival
 from kronicle_shims.memory.facts.stored_facts import Fact
 from kronicle_shims.memory.recall.ranking import Ranked
 from kronicle_shims.memory.receipts import Receipt
+from kronicle_shims.secrets.masking import mask
 from kronicle_shims.store.base import Store
 from kronicle_shims.store.workspace import Workspace
 

@@ -4,7 +4,6 @@ from typing import Literal, NotRequired
 
 from kronicle_shims import times
 from kronicle_shims.errors import KronicleError, StoreBusy
-from kronicle_shims.front.secrets.masking import mask
 from kronicle_shims.hashing import sha256
 from kronicle_shims.ledger import events, keys
 from kronicle_shims.ledger.proof import Unproven
@@ -21,6 +20,7 @@ from kronicle_shims.memory.recall.ranking import Ranking, Sifted
 from kronicle_shims.memory.recall.search import Search
 from kronicle_shims.memory.session import Served, Session
 from kronicle_shims.memory.write import note_sources
+from kronicle_shims.secrets.masking import mask
 from kronicle_shims.store.base import Store
 from kronicle_shims.store.workspace import Workspace
 

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import Any, NotRequired
 
 from kronicle_shims.errors import KronicleError
-from kronicle_shims.front.secrets import masking
 from kronicle_shims.git import projects
 from kronicle_shims.hashing import content_hash
 from kronicle_shims.ledger import catalog, documents, events, stored_documents
@@ -18,6 +17,7 @@ from kronicle_shims.memory.cursors import Advisory
 from kronicle_shims.memory.session import Session
 from kronicle_shims.memory.write import note_sources
 from kronicle_shims.memory.write.note_sources import Lineage, SourceRef
+from kronicle_shims.secrets import masking
 
 _MOST_LISTED = 100
 _MOST_CHARACTERS = 2_000_000

@@ -5,10 +5,10 @@ import click
 from kronicle_shims.cli.context import working_folder
 from kronicle_shims.cli.options import dir_option, json_option
 from kronicle_shims.cli.output import emit_json, say
-from kronicle_shims.front.log import shown_command
 from kronicle_shims.front.request import HOST, PRE_PUSH, SHIM
 from kronicle_shims.gate.context import Context
 from kronicle_shims.health.explain import Explained, explain
+from kronicle_shims.secrets.masking import shown_command
 
 
 @click.command(

@@ -5,10 +5,10 @@ from __future__ import annotations
 import time
 from typing import Any
 
-from kronicle_shims.front.secrets.masking import redact
 from kronicle_shims.git.projects import Project
 from kronicle_shims.git.run import GitFailed, git, git_bytes
 from kronicle_shims.ledger.sources import Unreadable, as_text
+from kronicle_shims.secrets.masking import redact
 
 
 def commit_of(project: Project, name: str) -> str:

@@ -1,30 +1,24 @@
 """Finds secrets in text, and takes them out."""
 
-from __future__ import annotations
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from kronicle_shims.front.secrets import detectors, places
-from kronicle_shims.front.secrets.assignments import find_assigned
-from kronicle_shims.front.secrets.tables import find_in_tables
-from kronicle_shims.front.secrets.values import is_generated, is_placeholder, is_secret_name
+from kronicle_shims.front import log
+from kronicle_shims.secrets import detectors, places
+from kronicle_shims.secrets.assignments import STEMS, find_assigned
+from kronicle_shims.secrets.tables import find_in_tables
+from kronicle_shims.secrets.values import is_generated, is_placeholder, is_secret_name
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    import re
-    from collections.abc import Callable, Iterable, Iterator, Sequence
-
-    Span = tuple[str, int, int]
+Span = tuple[str, int, int]
 
 MARKER = "[REDACTED:"
 _TAG_LENGTH = 12
 _LONGEST_SECRET = 600
-_AS_ONE_WORD = dict.fromkeys(b" \t\n\"'`\\", "_")
 _MASKED_ARGUMENT = "[REDACTED:argument]"
 
 
 class Secret:
     """Which detector fired, and on which line (from 1). Never the secret."""
-
-    __slots__ = ("detector", "line")
 
     def __init__(self, detector: str, line: int) -> None:
         self.detector = detector
@@ -66,7 +60,7 @@ def mask_argv(argv: Sequence[str]) -> list[str]:
         _mask_argument(word, before, p_is_password) for before, word in zip(["", *argv], argv, strict=False)
     ]
     # Other secrets are known by the words around them, so the words are also searched as one line.
-    line = " ".join(word.translate(_AS_ONE_WORD) for word in argv)
+    line = " ".join(word.translate(log.AS_ONE_WORD) for word in argv)
     found = [*_in_places(line, _lowered(line), _is_argument), *_candidates(line)]
     start = 0
     for number, word in enumerate(argv):
@@ -75,6 +69,17 @@ def mask_argv(argv: Sequence[str]) -> list[str]:
             masked[number] = word[:at] + _MASKED_ARGUMENT
         start += len(word) + 1
     return masked
+
+
+def shown_command(argv: Sequence[str], limit: int = log.LONGEST_COMMAND) -> str:
+    return log.as_line(mask_argv(argv), limit)
+
+
+def triggers() -> list[str]:
+    """In lower case. `log.may_hold_secret` tells by these that `mask_argv` would leave a command as it is."""
+    listed = (*detectors.TOKENS, *detectors.OTHERS, *places.PLACES)
+    words = {*STEMS, "--otp", "login", "twine", *(word for each in listed for word in each.triggers)}
+    return sorted({word.lower() for word in words} - {"://"})  # A secret in a URL stands before an `@`.
 
 
 def differ_only_in_redaction(one: str, other: str, key: bytes) -> bool:
@@ -253,9 +258,6 @@ def _search(
 
 
 def _compile(pattern: str) -> re.Pattern[str]:
-    # Late, because importing it costs about as much as all the rest of a check.
-    import re
-
     return re.compile(pattern, re.ASCII)
 
 

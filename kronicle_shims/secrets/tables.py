@@ -1,12 +1,8 @@
 """Finds the secrets in a table's column, which only its heading gives away."""
 
-from __future__ import annotations
+from collections.abc import Callable, Iterator
 
-from kronicle_shims.front.secrets.values import is_chosen, is_generated, is_password, is_secret_name
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
+from kronicle_shims.secrets.values import is_chosen, is_generated, is_password, is_secret_name
 
 _SEPARATORS = "|\t,;"
 _DECORATION = " \r`*\"'"

@@ -3,9 +3,9 @@
 Runbooks use these words all the time, so this needs no regular expression: loading one would slow the gate.
 """
 
-from __future__ import annotations
+from collections.abc import Iterator
 
-from kronicle_shims.front.secrets.values import (
+from kronicle_shims.secrets.values import (
     PASSWORD_WORDS,
     is_generated,
     is_mixed,
@@ -16,10 +16,6 @@ from kronicle_shims.front.secrets.values import (
     is_wordlike,
 )
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
 _LONGEST_VALUE = 8192
 _LONGEST_NAME = 40
 _NEARBY = 80
@@ -27,7 +23,7 @@ _QUOTES = ('\\"', '"', "'", "`")
 _BARE_ENDS = frozenset(" \t\n\"'`")
 _DIFF_MARKS = (("[-", "-]"), ("{+", "+}"))
 # Every secret-sounding name holds one of these, so a text is searched a few times only.
-_STEMS = ("pass", "pwd", "secret", "token", "key", "auth", "credential", "?sig", "&sig", "identified by")
+STEMS = ("pass", "pwd", "secret", "token", "key", "auth", "credential", "?sig", "&sig", "identified by")
 _NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyz0123456789_-"
 # In manifests these mostly say which secret or key file to use.
 _NAMES_OF_REFERENCES = (
@@ -42,7 +38,7 @@ _LINKING_WORDS = ("is", "value", "default", "-")
 
 def find_assigned(text: str, lowered: str) -> Iterator[tuple[str, int, int]]:
     """The detector, start and end of each such value. `lowered` is the text in lower case, equally long."""
-    for stem in _STEMS:
+    for stem in STEMS:
         at = lowered.find(stem)
         while at >= 0:
             name, stop = _name_around(lowered, at, stem)

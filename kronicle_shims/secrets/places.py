@@ -4,13 +4,9 @@ Release 0.1.0 knew none of these, so a ledger or an export may hold such a secre
 Every repetition is possessive or bounded, so that no input makes a search slower than linear.
 """
 
-from __future__ import annotations
+from collections.abc import Callable
 
-from kronicle_shims.front.secrets.values import is_chosen, is_password, is_random
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
+from kronicle_shims.secrets.values import is_chosen, is_password, is_random
 
 
 class Place:
@@ -19,8 +15,6 @@ class Place:
     Each pattern is searched for in the last group of the one before it. The last one's group is the secret, if it
     `looks` like one.
     """
-
-    __slots__ = ("looks", "name", "patterns", "triggers")
 
     def __init__(self, name: str, triggers: str, looks: Callable[[str], bool], *patterns: str) -> None:
         self.name, self.triggers, self.looks, self.patterns = (

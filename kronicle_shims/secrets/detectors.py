@@ -3,13 +3,9 @@
 Every repetition is possessive or bounded, so that no input makes a search slower than linear.
 """
 
-from __future__ import annotations
-
 
 class Detector:
     """`pattern` is tried only on text that holds one of the `triggers`; its group is the secret."""
-
-    __slots__ = ("name", "pattern", "triggers")
 
     def __init__(self, name: str, triggers: str, pattern: str) -> None:
         self.name = name
@@ -83,4 +79,14 @@ AUTHORIZATION = Detector(
     "authorization|bearer",
     r"(?i:authorization\\?[\"']?[ \t]{0,9}[:=][ \t]{0,9}\\?[\"']?(?:(?:bearer|basic|token|apikey) {1,9})?"
     r"|\bbearer\s{1,9})((?:\[-|\{\+)?(?:[\w.~+/=-]|\]\{\+){8,}+\}?\]?)",
+)
+OTHERS = (
+    SLACK_WEBHOOK,
+    TERRAFORM_TOKEN,
+    PRIVATE_KEY,
+    URL_PASSWORD,
+    URL_TOKEN,
+    CURL_PASSWORD,
+    OPTION_PASSWORD,
+    AUTHORIZATION,
 )

@@ -1,7 +1,5 @@
 """Tells a secret from what stands in its place: a placeholder, a reference or a word."""
 
-from __future__ import annotations
-
 PASSWORD_WORDS = ("password", "passwd", "passphrase", "_pwd", "_pass")
 SECRET_WORDS = (
     *PASSWORD_WORDS,

@@ -5,13 +5,15 @@ from pathlib import Path
 
 import pytest
 
-from kronicle_shims.front.secrets.masking import (
+from kronicle_shims.front.log import may_hold_secret
+from kronicle_shims.secrets.masking import (
     Secret,
     differ_only_in_redaction,
     mask,
     mask_argv,
     redact,
     scan,
+    triggers,
 )
 from kronicle_shims.text.blocks import split
 from kronicle_shims.text.diff import word_diff
@@ -145,7 +147,7 @@ def test_redacting_any_mixture_is_idempotent_and_hides_no_edit():
 def test_a_secret_argument_is_masked_however_plain(line):
     argv = line.replace("@@", "plain", 1).split()
     masked = mask_argv(argv)
-    assert "plain" not in " ".join(masked)
+    assert "plain" not in " ".join(masked) and may_hold_secret(argv, triggers())
     assert sum(word != shown for word, shown in zip(argv, masked, strict=True)) == 1
 
 
@@ -155,6 +157,18 @@ def test_a_secret_argument_is_masked_however_plain(line):
 )
 def test_other_arguments_are_shown_as_they_are(line):
     assert mask_argv(line.split()) == line.split()
+
+
+def test_the_front_leaves_to_the_detectors_every_command_that_they_would_mask():
+    known, rng = triggers(), random.Random(0)
+    forms = [*PLACES, *SHAPES.values(), "x --user a:@@", "x --db_pwd @@", "x https://@@@host", "x sk live_@@"]
+    lines = [form.replace("\\n", "\n").replace("@@", TOKEN, 1) for form in forms]
+    words = [word for line in lines for word in line.split()]
+    commands = [*([line] for line in lines), *map(str.split, lines)]
+    commands += (rng.choices(words, k=3) for _ in range(2000))
+    assert [argv for argv in commands if not may_hold_secret(argv, known) and mask_argv(argv) != argv] == []
+    for line in ("git push -u origin main", "kubectl apply -f k8s/web.yaml", "docker push shop/web:1.2"):
+        assert not may_hold_secret(line.split(), known)
 
 
 def test_nearly_every_random_password_is_found_in_each_place():
