@@ -9,6 +9,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from kronicle_shims.gate.decide import Outcome, Reason
+from kronicle_shims.health.hosts import HostState
 from kronicle_shims.ledger.decisions import Decision
 from kronicle_shims.text.display import safe
 
@@ -26,6 +27,15 @@ def table(title: str, *columns: str) -> Table:
 
 def cell(text: object, style: str = "") -> Text:
     return Text(safe(str(text)), style=style)
+
+
+def hosts_lines(states: Iterable[HostState]) -> Text:
+    lines = Text()
+    for state in states:
+        is_absent = not (state.found or state.hooks or state.fired)
+        style = "dim" if is_absent else "red" if not state.guarded else "yellow" if state.advice else "green"
+        lines.append(f"{state.host:10}", "bold").append(f"{safe(state.describe())}\n", style)
+    return lines
 
 
 def decisions_table(title: str, found: Iterable[Decision]) -> Table:

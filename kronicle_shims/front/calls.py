@@ -121,6 +121,27 @@ def of_actors(data_dir: str, prefix: str = "") -> list[Call]:
     return [call for name in names if (call := _load(os.path.join(folder, name)))]
 
 
+def note_fired(data_dir: str, host: str) -> None:
+    """Best effort, and usually one system call. A session's call goes at its end, but this file's time stays."""
+    path = os.path.join(data_dir, _FOLDER, f"{host}.fired")
+    try:
+        try:
+            os.utime(path)
+        except FileNotFoundError:
+            write_atomic(path, b"", sync=False)
+    except OSError:
+        pass
+
+
+def last_fired(data_dir: str, host: str) -> int:
+    """0 for never. A store's very first hook, and one of release 0.1.0, leave only their call."""
+    try:
+        return os.stat(os.path.join(data_dir, _FOLDER, f"{host}.fired")).st_mtime_ns // 1_000_000
+    except OSError:
+        own = (call for call in of_actors(data_dir) if (call.session or call.actor).startswith(f"{host}:"))
+        return max((call.heard for call in own), default=0)
+
+
 def of_nearest_host(calls: list[Call]) -> list[Call]:
     """Those of the nearest host among this process's ancestors. Without /proc, only the parent is known."""
     pid = os.getppid()

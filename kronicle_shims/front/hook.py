@@ -236,6 +236,7 @@ def _may_touch_documents(agent: Agent, held: dict[str, Any]) -> bool:
 
 def _is_done(agent: Agent, called_as: str, follow: Follow) -> bool:
     event = agent.event
+    calls.note_fired(agent.data_dir, event.host)
     if event.kind == PERMISSION:
         return not agent.runs_remedy
     root = _up_to_repository(os.path.realpath(event.cwd))[-1]

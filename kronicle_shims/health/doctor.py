@@ -35,10 +35,10 @@ _ACCEPT = "Restore a backup, or run `kronicle rebuild --accept-loss`."
 _REBUILD = "Run `kronicle rebuild`. If it names a loss, restore a backup or add `--accept-loss`."
 
 
-def examine(context: Context, *, full: bool, progress: Progress) -> list[Finding]:
+def examine(context: Context, *, full: bool, progress: Progress, is_bystander: bool = False) -> list[Finding]:
     return [
-        *_guarded("store", lambda: _data_folder(context, full, progress)),
-        *_guarded("shims", lambda: _shims(context.request.shim_folder(), context.cwd)),
+        *_guarded("store", lambda: _data_folder(context, full, progress, is_bystander)),
+        *_guarded("shims", lambda: _shims(context.request.shim_folder(), context.cwd, is_bystander)),
         *_guarded("layout", lambda: _layout(context)),
     ]
 
@@ -56,7 +56,7 @@ def _guarded(check: str, run: Callable[[], Iterable[Finding]]) -> Iterator[Findi
         )
 
 
-def _data_folder(context: Context, full: bool, progress: Progress) -> Iterator[Finding]:
+def _data_folder(context: Context, full: bool, progress: Progress, is_bystander: bool) -> Iterator[Finding]:
     yield from _guarded("file-modes", lambda: _modes(context.data_dir))
     yield from _leftovers(context.data_dir)
     workspace, rolled_back = open_to_examine(context)
@@ -72,7 +72,9 @@ def _data_folder(context: Context, full: bool, progress: Progress) -> Iterator[F
         yield from found
         yield from _guarded("search-index", lambda: _search_index(workspace))
         if all(finding.status != Severity.FAIL for finding in found):  # These would only repeat the damage.
-            yield from _guarded("hosts", lambda: shell.findings(workspace, context))
+            yield from _guarded(
+                "hosts", lambda: shell.findings(workspace, context, is_bystander=is_bystander)
+            )
 
 
 def _modes(data_dir: str) -> Iterator[Finding]:
@@ -189,9 +191,11 @@ def _layout(context: Context) -> Iterator[Finding]:
         yield Finding("layout", Severity.WARN, message, fix)
 
 
-def _shims(shim_dir: str, cwd: str) -> Iterator[Finding]:
-    found = inspect(shim_dir, cwd)
+def _shims(shim_dir: str, cwd: str, is_bystander: bool) -> Iterator[Finding]:
+    found = inspect(shim_dir, cwd, is_bystander=is_bystander)
     yield from found.problems
     if not found.problems:
         guarded = f"{count(len(found.tools), 'shim')} and {count(len(found.git_hooks), 'git hook')}"
         yield Finding("shims", Severity.OK, f"{guarded} in working order.")
+    if found.note:
+        yield found.note

@@ -7,6 +7,7 @@ from typing import Self
 
 class Severity(StrEnum):
     OK = "ok"
+    NOTE = "note"  # It concerns only a person's own shell. JSON has it as a warning.
     WARN = "warn"
     FAIL = "fail"
 
@@ -26,4 +27,5 @@ class Finding:
         return cls(check, status, message, f"Run `{command}`.", command)
 
     def as_json(self) -> dict[str, str]:
-        return {"check": self.check, "status": self.status, "message": self.message, "fix": self.fix}
+        status = Severity.WARN if self.status == Severity.NOTE else self.status
+        return {"check": self.check, "status": status, "message": self.message, "fix": self.fix}

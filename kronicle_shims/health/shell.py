@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from dataclasses import replace
 
 from kronicle_shims import times
 from kronicle_shims.front import calls, identity, locations
@@ -17,13 +18,14 @@ from kronicle_shims.shims import env, githook, hookplace, layout
 from kronicle_shims.store.workspace import Workspace
 
 
-def findings(workspace: Workspace, context: Context) -> list[Finding]:
+def findings(workspace: Workspace, context: Context, *, is_bystander: bool = False) -> list[Finding]:
     shim_dir, caller, cwd = locations.shim_dir(), context.caller(), context.cwd
     host = _host(caller)
+    own = [_actor(caller), _reads(workspace, caller), _shim_layer(shim_dir, host)]
+    if is_bystander:
+        own = [replace(each, status=Severity.NOTE) if each.status == Severity.WARN else each for each in own]
     return [
-        _actor(caller),
-        _reads(workspace, caller),
-        _shim_layer(shim_dir, host),
+        *own,
         _pre_push_layer(shim_dir, cwd, host),
         _hook_layer(workspace, caller, host, cwd),
         *(found for name in HOSTS if hook_files(name, cwd) for found in _registered_hooks(name, cwd)),
@@ -69,7 +71,10 @@ def _reads(workspace: Workspace, caller: Caller) -> Finding:
         return Finding("reads", Severity.OK, f"Documents that {caller.actor_id} has read: {number}.")
     fix = "Run `kronicle setup` and start a new session, or read a document with `kronicle read PATH`."
     return Finding(
-        "reads", Severity.WARN, f"No reads recorded for {caller.actor_id}, so nothing is guarded.", fix
+        "reads",
+        Severity.WARN,
+        f"No reads recorded for {caller.actor_id}, so none of its commands is held back.",
+        fix,
     )
 
 
@@ -103,13 +108,7 @@ def _pre_push_layer(shim_dir: str, cwd: str, host: str) -> Finding:
 
 def _hook_layer(workspace: Workspace, caller: Caller, host: str, cwd: str) -> Finding:
     if not host:
-        ready = [name for name in HOSTS if hook_files(name, cwd)]
-        heard = max((call.heard for call in calls.of_actors(workspace.data_dir)), default=0)
-        last = f" A hook last fired {times.ago(heard)}." if heard else ""
-        message = (
-            f"Does not apply: this is no agent's shell. Hosts set up: {', '.join(ready) or 'none'}.{last}"
-        )
-        return Finding("host-hook-layer", Severity.OK, message)
+        return Finding("host-hook-layer", Severity.OK, "Does not apply: this is no agent's shell.")
     # A shell without an id could be any of that host's sessions.
     own = calls.of_actors(workspace.data_dir, f"{host}:" if caller.is_anonymous else caller.actor_id)
     heard = max(

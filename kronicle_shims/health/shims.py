@@ -37,9 +37,11 @@ class Inspection:
     tools: list[ShimmedTool]
     git_hooks: list[GitHook]
     problems: list[Finding]
+    note: Finding | None = None
 
 
-def inspect(shim_dir: str, cwd: str) -> Inspection:
+def inspect(shim_dir: str, cwd: str, *, is_bystander: bool = False) -> Inspection:
+    """A bystander's PATH need not have the shims that its agents get."""
     if not os.path.isdir(layout.markers(shim_dir)):
         # Having none is a choice. Having some that do not guard is a failure.
         nothing = Finding.fixed_by(
@@ -49,14 +51,21 @@ def inspect(shim_dir: str, cwd: str) -> Inspection:
     settings, problems = _settings(shim_dir)
     tools = [_tool(shim_dir, name, cwd) for name in layout.shimmed_tools(shim_dir)]
     problems += _broken_files(shim_dir, tools)
-    problems += _unguarded_tools(shim_dir, tools, settings, cwd)
+    is_on_path = os.path.realpath(shim_dir) in map(os.path.realpath, os.get_exec_path())
+    note = None
+    if is_bystander and tools and not (is_on_path or _unless_default(shim_dir)):
+        message = "The shims are not on this shell's PATH, so what you type here is not checked. Agents are guarded."
+        note = Finding("shims", Severity.NOTE, message, f"To guard this shell too, run `{env.activation()}`.")
+    else:
+        problems += _passed_over(shim_dir, tools)
+    problems += _changed_tools(shim_dir, tools, settings, cwd)
     problems += _other_store(shim_dir, settings)
     place = hookplace.find(cwd)
     hooks = [_hook(shim_dir, folder, place) for folder in _hook_folders(shim_dir, settings, cwd)]
     problems += [problem for _, problem in hooks if problem]
     if sys.platform == "win32":
         problems += _windows_gaps(shim_dir, settings, cwd)
-    return Inspection(True, tools, [hook for hook, _ in hooks], problems)
+    return Inspection(True, tools, [hook for hook, _ in hooks], problems, note)
 
 
 def _problem(message: str, command: str) -> Finding:
@@ -117,14 +126,18 @@ def _broken_files(shim_dir: str, tools: list[ShimmedTool]) -> Iterator[Finding]:
             yield _problem(f"Commands are NOT checked: {launch} cannot start kronicle.", reinstall)
 
 
-def _unguarded_tools(
-    shim_dir: str, tools: list[ShimmedTool], settings: Settings, cwd: str
-) -> Iterator[Finding]:
-    named = listed.named(settings)
+def _passed_over(shim_dir: str, tools: list[ShimmedTool]) -> Iterator[Finding]:
     for tool in tools:
         if not tool.active and _is_runnable(tool.shim):
             cause = f"{tool.winner} wins on this PATH" if tool.winner else "the shims are not on this PATH"
             yield _problem(f"{tool.tool} is unguarded: {cause}.", env.activation(_unless_default(shim_dir)))
+
+
+def _changed_tools(
+    shim_dir: str, tools: list[ShimmedTool], settings: Settings, cwd: str
+) -> Iterator[Finding]:
+    named = listed.named(settings)
+    for tool in tools:
         if not (tool.real or layout.last_seen(shim_dir, tool.tool) or tool.tool in named):
             yield _problem(f"{tool.tool} is gone, but its shim makes it look installed.", _install(shim_dir))
     shimmed = [tool.tool for tool in tools]

@@ -16,7 +16,10 @@ from kronicle_shims.gate.findings import Pending, Question, Stale
 from kronicle_shims.gate.freezes import Freeze
 from kronicle_shims.gate.pending import collect
 from kronicle_shims.gate.scope import Scope
+from kronicle_shims.health import hosts, machines
 from kronicle_shims.health.finding import Finding
+from kronicle_shims.health.hosts import HostState
+from kronicle_shims.health.machines import Machine
 from kronicle_shims.health.shims import Inspection, inspect
 from kronicle_shims.hindsight import layers
 from kronicle_shims.ledger import events
@@ -52,9 +55,11 @@ class ShimStatus:
     shims: Inspection
     data_dir: str
     store_url: str
+    hosts: list[HostState]
     head: events.Head | None = None
     shared_head: events.Head | None = None
     actors: list[LiveActor] = field(default_factory=list)
+    machines: list[Machine] = field(default_factory=list)
     pending_count: int = 0
     freezes: list[Freeze] = field(default_factory=list)
     decisions: list[Decision] = field(default_factory=list)
@@ -66,6 +71,7 @@ class ShimStatus:
             "installed": self.shims.installed,
             "dir": self.shim_dir,
             "mode": self.settings.mode,
+            "hosts": [host.as_json() for host in self.hosts],
             "tools": [asdict(tool) for tool in self.shims.tools],
             "git_hooks": [asdict(hook) for hook in self.shims.git_hooks],
             "store": {
@@ -77,6 +83,7 @@ class ShimStatus:
             },
             "pending_count": self.pending_count,
             "actors": [_actor_json(live) for live in self.actors],
+            "machines": [asdict(machine) for machine in self.machines],
             "freezes": [freeze.as_json() for freeze in self.freezes],
             "decisions": [decision.as_json() for decision in self.decisions],
             "refusals": [decision.as_json() for decision in self.refusals],
@@ -87,9 +94,12 @@ class ShimStatus:
 def gather(context: Context, *, everything: bool) -> ShimStatus:
     """With `everything`, all projects and all live actors; otherwise those that are blocked here."""
     shim_dir = context.request.shim_folder()
-    shims = inspect(shim_dir, context.cwd)
+    states = hosts.states(context)
+    shims = inspect(shim_dir, context.cwd, is_bystander=hosts.is_bystander(states))
     url = context.store_url and locations.without_password(context.store_url)
-    status = ShimStatus(everything, context.cwd, shim_dir, context.settings, shims, context.data_dir, url)
+    status = ShimStatus(
+        everything, context.cwd, shim_dir, context.settings, shims, context.data_dir, url, states
+    )
     status.problems = list(shims.problems)
     _add_decisions(status, None)
     # Where the fleet's ledger fails, what this machine knows by itself still blocks.
@@ -114,6 +124,7 @@ def _add_store(status: ShimStatus, context: Context, workspace: Workspace) -> No
     if workspace.store_url:
         status.shared_head = events.head(workspace.library)
         _add_decisions(status, workspace)
+        status.machines = machines.of_fleet(workspace.library) if status.everything else []
     scope = context.scope().widened() if status.everything else context.scope()
     found, pending = _live_actors(workspace, scope, context.caller())
     if status.everything:

@@ -84,7 +84,7 @@ def test_watch_keeps_the_page_live(sandbox, project):
         argv, cwd=project.path, env=sandbox.env, stdout=subprocess.PIPE, text=True
     ) as watch:
         try:
-            assert "No actor is live" in watch.stdout.readline()
+            assert any("No actor is live" in line for line in watch.stdout)
             project.make_stale()
             assert any("runbook.md (changed)" in line for line in watch.stdout)
         finally:

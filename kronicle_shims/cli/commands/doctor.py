@@ -4,12 +4,14 @@ from kronicle_shims.cli.context import with_context
 from kronicle_shims.cli.options import dir_option, json_option
 from kronicle_shims.cli.output import emit_json
 from kronicle_shims.cli.progress import progress_bar
+from kronicle_shims.cli.tables import console, hosts_lines
 from kronicle_shims.gate.context import Context
+from kronicle_shims.health import hosts
 from kronicle_shims.health.doctor import examine
 from kronicle_shims.health.finding import Severity
 from kronicle_shims.text.display import safe
 
-_COLOURS = {Severity.OK: "green", Severity.WARN: "yellow", Severity.FAIL: "red"}
+_COLOURS = {Severity.OK: "green", Severity.NOTE: "blue", Severity.WARN: "yellow", Severity.FAIL: "red"}
 
 
 @click.command(epilog="Example: kronicle doctor --full")
@@ -19,11 +21,15 @@ _COLOURS = {Severity.OK: "green", Severity.WARN: "yellow", Severity.FAIL: "red"}
 @with_context(actor=False)
 def command(context: Context, full: bool, as_json: bool) -> int:
     """Check the store, the shims, the hooks and this shell, and give a fix for each finding. It never writes."""
+    states = hosts.states(context)
     with progress_bar("Checking") as progress:
-        findings = examine(context, full=full, progress=progress)
+        findings = examine(context, full=full, progress=progress, is_bystander=hosts.is_bystander(states))
     is_well = all(finding.status != Severity.FAIL for finding in findings)
     if as_json:
-        emit_json({"ok": is_well, "findings": [finding.as_json() for finding in findings]})
+        listed = [finding.as_json() for finding in findings]
+        emit_json({"ok": is_well, "hosts": [state.as_json() for state in states], "findings": listed})
+    elif states:
+        console().print(hosts_lines(states), soft_wrap=True)
     width = max(len(finding.check) for finding in findings)
     for finding in () if as_json else findings:
         status = click.style(f"{finding.status:4}", fg=_COLOURS[finding.status])

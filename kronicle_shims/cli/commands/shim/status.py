@@ -10,12 +10,15 @@ from kronicle_shims import times
 from kronicle_shims.cli.context import with_context
 from kronicle_shims.cli.options import dir_option, json_option
 from kronicle_shims.cli.output import emit_json
-from kronicle_shims.cli.tables import cell, console, decisions_table, table
+from kronicle_shims.cli.tables import cell, console, decisions_table, hosts_lines, table
 from kronicle_shims.front.log import quoted
 from kronicle_shims.gate.context import Context
+from kronicle_shims.gate.decide import Outcome
 from kronicle_shims.gate.refusal import label
+from kronicle_shims.health.machines import DAYS
 from kronicle_shims.health.status import ShimStatus, gather
 from kronicle_shims.text.display import count
+from kronicle_shims.text.moments import parse_moment
 
 _REFRESH_SECONDS = 2
 _MOST_REFUSALS = 30
@@ -68,7 +71,9 @@ def _page(status: ShimStatus) -> Group:
     for fix in dict.fromkeys(problem.command for problem in status.problems):
         parts += [cell(f"Problem: {each.message}", "red") for each in status.problems if each.command == fix]
         parts.append(cell(f"  {fix}", "bold"))
-    return Group(*parts)
+    if note := status.shims.note:
+        parts.append(cell(f"Note: {note.message} {note.fix}"))
+    return Group(hosts_lines(status.hosts), *parts)
 
 
 def _install(status: ShimStatus) -> Iterator[RenderableType]:
@@ -81,6 +86,7 @@ def _install(status: ShimStatus) -> Iterator[RenderableType]:
         for tool in status.shims.tools:
             loses = f"NOT guarded: {tool.winner} wins" if tool.winner else "NOT guarded: not on PATH"
             state = cell("the shim wins", "green") if tool.active else cell(loses, "red")
+            state = cell("no", "dim") if status.shims.note else state
             tools.add_row(cell(tool.tool), cell(tool.real or "not found"), state)
         yield tools
     if status.shims.git_hooks:
@@ -98,6 +104,8 @@ def _install(status: ShimStatus) -> Iterator[RenderableType]:
 
 
 def _activity(status: ShimStatus) -> Iterator[RenderableType]:
+    if status.machines:
+        yield _machines(status)
     if status.actors:
         yield _actors(status)
     elif status.head:
@@ -113,6 +121,19 @@ def _activity(status: ShimStatus) -> Iterator[RenderableType]:
         yield decisions_table(title, status.refusals[:_MOST_REFUSALS][::-1])
     elif status.decisions:
         yield decisions_table("Last decisions", status.decisions[::-1])
+
+
+def _machines(status: ShimStatus) -> Table:
+    shown = table(f"Machines, in the last {DAYS} days", "machine", "version", "mode", "last check", "by")
+    for each in status.machines:
+        shown.add_row(
+            cell(each.machine),
+            cell(f"{each.version} (behind)", "red") if each.behind else cell(each.version),
+            cell(each.mode, "yellow" if each.mode == Outcome.WARN else ""),
+            cell(times.ago(parse_moment(each.last_check))),
+            cell(each.actor_id),
+        )
+    return shown
 
 
 def _actors(status: ShimStatus) -> Table:

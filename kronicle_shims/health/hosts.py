@@ -1,0 +1,83 @@
+"""Whether each agent host is guarded in a folder, and when its hook last fired. Nothing here writes."""
+
+import os
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from kronicle_shims import times
+from kronicle_shims.errors import KronicleError
+from kronicle_shims.front import calls, identity, locations
+from kronicle_shims.front.hosts import HOSTS
+from kronicle_shims.gate.context import Context
+from kronicle_shims.hosts.loading.folders import project_root
+from kronicle_shims.hosts.settings.hooks import settings_of
+from kronicle_shims.hosts.settings.outdated import outdated, switched_off
+from kronicle_shims.hosts.settings.registered import Owner, registered
+from kronicle_shims.hosts.settings.setup import found_hosts
+from kronicle_shims.shims import layout
+
+_WHOSE = {Owner.USER: "the user's", Owner.PROJECT: "this project's", Owner.TEAM: "the team's"}
+
+
+@dataclass(frozen=True)
+class HostState:
+    """`hooks` says whose it has, `found` whether it is on this machine, and `advice` what is left to do."""
+
+    host: str
+    guarded: bool
+    hooks: list[Owner]
+    fired: int
+    found: bool
+    advice: str
+
+    def describe(self) -> str:
+        if not (self.found or self.hooks or self.fired):
+            return "not guarded, and not found on this machine."
+        whose = " and ".join(_WHOSE[owner] for owner in self.hooks)
+        state = f"guarded by {whose} hooks" if self.guarded else "NOT guarded"
+        fired = f"a hook last fired {times.ago(self.fired)}" if self.fired else "no hook has fired yet"
+        return f"{state}; {fired}. {self.advice}".rstrip()
+
+    def as_json(self) -> dict[str, object]:
+        fired = times.iso(self.fired) if self.fired else None
+        named = {name: getattr(self, name) for name in ("host", "guarded", "hooks", "found", "advice")}
+        return {**named, "last_fired": fired}
+
+
+def states(context: Context) -> list[HostState]:
+    cwd, found = context.cwd, found_hosts(context.cwd)
+    try:
+        return [_state(host, cwd, calls.last_fired(context.data_dir, host), host in found) for host in HOSTS]
+    except KronicleError:  # A broken config is a finding of its own.
+        return []
+
+
+def is_bystander(hosts: Sequence[HostState]) -> bool:
+    """This is a person's own shell, and the agents are guarded without it."""
+    return any(host.guarded for host in hosts) and not identity.hosts_in(os.environ)
+
+
+def _state(host: str, cwd: str, fired: int, is_found: bool) -> HostState:
+    owners = list(registered(host, cwd))
+    working = [owner for owner in owners if _can_start(owner)]
+    if not working:
+        advice = f"Run `kronicle setup {host}`."
+        if owners == [Owner.TEAM]:
+            advice = "The team's hooks need `kronicle` on PATH."
+        elif owners:
+            advice = f"Its hooks cannot start kronicle. {advice}"
+        return HostState(host, False, owners, fired, is_found, advice)
+    if causes := switched_off(host, project_root(cwd)):
+        return HostState(host, False, owners, fired, is_found, f"{causes[0]} Remove that setting.")
+    gaps = outdated(host, cwd)
+    advice = f"They are outdated. {gaps[1]}" if gaps else "" if fired else settings_of(host).no_hook_fired
+    return HostState(host, True, working, fired, is_found, advice)
+
+
+def _can_start(owner: Owner) -> bool:
+    if owner == Owner.TEAM:
+        return shutil.which("kronicle") is not None
+    shim_dir = locations.shim_dir()
+    pythons = (layout.python_of(shim_dir, tool) for tool in layout.shimmed_tools(shim_dir))
+    return all(map(os.path.exists, (layout.launcher(shim_dir), *pythons)))
