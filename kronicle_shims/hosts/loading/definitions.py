@@ -11,7 +11,7 @@ from kronicle_shims.front import calls
 from kronicle_shims.front.hosts import HOSTS, facts, user_folder
 from kronicle_shims.front.mentions import DOCUMENT_ENDINGS
 from kronicle_shims.front.payload import Payload
-from kronicle_shims.gate.scope import relative
+from kronicle_shims.gate.scope import inside, relative
 from kronicle_shims.hosts.loading.folders import down_to, project_root
 from kronicle_shims.hosts.loading.imports import read_text
 
@@ -22,7 +22,7 @@ _PATTERNS = {
 _SHARED_FOLDERS = (".agents", ".github")
 _MANIFESTS = (".claude-plugin/plugin.json", ".codex-plugin/plugin.json", "gemini-extension.json")
 _NAME = re.compile(r"""^name *[:=] *["']?([^"'\n]+?)["']?\s*$""", re.MULTILINE)
-_PLUGIN_PLACE = re.compile(r'"install(Path|Location)": *("(?:[^"\\\n]|\\["\\/])*")')
+_CATALOGUE = ".claude-plugin/marketplace.json"
 
 
 class Definition(NamedTuple):
@@ -57,12 +57,12 @@ def is_users_own(path: str) -> bool:
     return bool(below) and not below.startswith("worktrees/") and is_definition(path)
 
 
-def of_host(host: str, cwd: str, *, with_plugins: bool = True) -> list[Definition]:
-    """All that the host could load for a session in `cwd`."""
+def of_host(host: str, cwd: str, *, with_copies: bool = True) -> list[Definition]:
+    """All that the host could load for a session in `cwd`. Copies are the plugins that it has installed."""
     tops = [*down_to(cwd, project_root(cwd)), os.path.expanduser("~")]
     folders = [os.path.join(top, name) for top in tops for name in facts(host).get("definitions_in", ())]
     roots = dict.fromkeys([*folders, user_folder(host)], "")
-    roots |= {folder: folder for folder in _plugins(host)} if with_plugins else {}
+    roots |= {folder: folder for folder in _plugins(host, with_copies=with_copies)}
     return [
         Definition(path, _name_by_place(path, os.path.join(root, kind)), plugin, kind == "agents")
         for root, plugin in roots.items()
@@ -102,23 +102,26 @@ def _is_hosts_own(host: str, folder: str) -> bool:
     return folder == home or folder.startswith(os.path.join(home, "plugins", ""))
 
 
-def _plugins(host: str) -> Iterator[str]:
-    """The likeliest first: those on the host's command line, those installed, then those in its catalogues."""
+def _plugins(host: str, *, with_copies: bool) -> Iterator[str]:
+    """The likeliest first. One from the command line or a catalogue on this disk is used where it lies."""
     home = user_folder(host)
-    lists = (read_text(path) for path in globs.expand(home, "plugins/*.json"))
-    listed = [(kind, json.loads(quoted)) for text in lists for kind, quoted in _PLUGIN_PLACE.findall(text)]
+    lists = globs.expand(home, "plugins/*.json")
     yield from _on_command_line()
-    yield from (place for kind, place in listed if kind == "Path")
-    searches = [
-        (home, below) for below in ("extensions/*/", "installed-plugins/*/*/", "plugins/cache/*/*/*/")
-    ]
-    searches += [
-        (place, below) for kind, place in listed if kind == "Location" for below in ("", "*/", "plugins/*/")
-    ]
-    for folder, below in searches:
-        for manifest in (*_MANIFESTS, "plugin.json"):
-            newest_first = sorted(globs.expand(folder, below + manifest), key=os.path.getmtime, reverse=True)
-            yield from (path[: -len(manifest) - 1] for path in newest_first)
+    for folder in _values("installLocation", lists):
+        catalogues = [] if inside(folder, home) else [os.path.join(folder, _CATALOGUE)]
+        yield from (os.path.normpath(os.path.join(folder, name)) for name in _values("source", catalogues))
+    if with_copies:
+        yield from _values("installPath", lists)
+        for below in ("extensions/*", "installed-plugins/*/*", "plugins/cache/*/*/*"):
+            for manifest in (*_MANIFESTS, "plugin.json"):
+                found = sorted(globs.expand(home, f"{below}/{manifest}"), key=os.path.getmtime, reverse=True)
+                yield from (path[: -len(manifest) - 1] for path in found)
+
+
+def _values(key: str, paths: list[str]) -> list[str]:
+    """The strings under that key, at any depth of these JSON files."""
+    pattern = re.compile(rf'"{key}"\s*:\s*("(?:[^"\\\x00-\x1f]|\\["\\/])*")')
+    return [json.loads(quoted) for path in paths for quoted in pattern.findall(read_text(path))]
 
 
 def _on_command_line() -> list[str]:

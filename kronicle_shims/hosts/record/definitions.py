@@ -25,9 +25,9 @@ _FILLED_IN = re.compile(r"\{\{args\}\}|[!@]\{[^}]*\}|\\.|\n")
 
 
 def at_launch(host: str, cwd: str, key: bytes) -> dict[str, str]:
-    """Fingerprints, by path. A plugin's files are replaced by another folder, and never edited."""
+    """Fingerprints, by path. A host's copy of a plugin is replaced by another folder, and never edited."""
     found = {}
-    for each in definitions.of_host(host, cwd, with_plugins=False):
+    for each in definitions.of_host(host, cwd, with_copies=False):
         try:
             found[each.path] = fingerprint(read_bytes(each.path), key)
         except Unreadable:  # That is said if it is ever loaded.
