@@ -223,7 +223,6 @@ def test_a_read_in_codexs_sandbox_counts_when_the_store_is_read_only(project):
     host = set_up(Codex, project)
     config = project.sandbox.home / ".codex/config.toml"
     config.write_text(re.sub(r"writable_roots.*", "", config.read_text()))
-    (project.sandbox.home / ".codex/rules/kronicle.rules").unlink()  # It takes the read out of the sandbox.
     release = host.shell("sh finish.sh")
     change = "sed -i s/main/staging/ AGENTS.md"
     run = host.run([{**release, "meanwhile": change}, host.shell("kronicle read --pending"), release])

@@ -74,14 +74,16 @@ def test_the_remedy_needs_no_prompt_and_other_commands_still_do(project, kind):
     assert project.kronicle("shim", "status", "--json").json["freezes"] == []
 
 
-def test_codexs_rule_allows_the_remedy_and_no_other_command(project):
-    set_up(Codex, project)
-    check = (
-        "unshare -rn codex execpolicy check --resolve-host-executables --rules ~/.codex/rules/kronicle.rules"
+def test_codex_runs_the_remedy_unasked_and_inside_its_sandbox(project):
+    host = set_up(Codex, project)
+    project.write(".kronicle.toml", "")  # Under a policy, a first read makes a store.
+    outside = project.sandbox.home / "outside"
+    remedy = {**host.shell("kronicle read --pending"), "meanwhile": CHANGE}
+    run = host.run(
+        [host.read("docs/deploy.md"), remedy, host.shell(f"kronicle read --pending --data-dir {outside}")]
     )
-    assert project.run(f"{check} kronicle read --pending").ok().json["decision"] == "allow"
-    for line in ("kronicle read runbook.md", "./kronicle read --pending"):
-        assert project.run(f"{check} {line}").ok().json["matchedRules"] == []
+    assert "Deploys go to prod-b first." in run.answer_to(1)
+    assert not outside.exists(), run.answer_to(2)
 
 
 @pytest.mark.parametrize("kind", [OpenCode, Qwen])

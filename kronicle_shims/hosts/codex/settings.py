@@ -1,12 +1,10 @@
 """What setup puts in the settings of Codex."""
 
-import json
 import os
 
-from kronicle_shims.front.hook import REMEDY
 from kronicle_shims.hosts.settings import hooks
 from kronicle_shims.hosts.settings.hooks import TIMEOUT, HostHook, HostSettings
-from kronicle_shims.hosts.settings.parts import Setting, SettingsFile, WholeFile
+from kronicle_shims.hosts.settings.parts import Setting, SettingsFile
 from kronicle_shims.hosts.settings.path import is_path_script
 from kronicle_shims.hosts.settings.plan import (
     SetupPlan,
@@ -31,12 +29,6 @@ _HOOKS = [
     HostHook("PreToolUse", hooks.COMMANDS, {"Bash": hooks.COMMANDS, "mcp__.*": hooks.MCP}, tells=True),
     HostHook("SessionEnd", hooks.END),
 ]
-_RULE = f"""\
-# `kronicle setup` writes this file.
-prefix_rule(pattern = {json.dumps(REMEDY.split())}, decision = "allow")
-# What is allowed runs outside the sandbox. Without this line, so would any file that is named kronicle.
-host_executable(name = "kronicle", paths = [])
-"""
 _FORWARDED = [
     *("KRONICLE_ACTOR", "KRONICLE_DATA_DIR", "KRONICLE_PROJECT", "KRONICLE_STORE"),
     *("XDG_CONFIG_HOME", "XDG_DATA_HOME"),
@@ -51,10 +43,8 @@ def plan_for(target: SetupTarget) -> SetupPlan:
         f"Start Codex, {'trust this project, ' if target.project else ''}open /hooks and trust the new hooks."
     )
     plan = SetupPlan(
-        [
-            hook_settings("codex", target, lambda hook: _item(hook, target)),
-            WholeFile(target.file("codex", "rules", "kronicle.rules"), _RULE),
-        ],
+        # No rule allows the remedy. Codex runs it unasked in its sandbox, and a rule would take it outside.
+        [hook_settings("codex", target, lambda hook: _item(hook, target))],
         [SettingsFile(config, [Setting(("mcp_servers", "kronicle"), server)])],
         [who if target.team else step],
     )
