@@ -4,6 +4,12 @@
 NOT_RECORDED = "cannot record this read"
 
 
+def how_to_install(extra: str = "") -> str:
+    """Never by name: no package index has kronicle, so a name could fetch a stranger's package."""
+    source = f'".[{extra}]"' if extra else "."
+    return f"go to an up-to-date clone of the kronicle source, and run `pipx install --force {source}` there"
+
+
 class KronicleError(Exception):
     """Bad usage or failed I/O. `code` is the stable name that JSON and MCP clients see."""
 

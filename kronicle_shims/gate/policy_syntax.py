@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from kronicle_shims import __version__
-from kronicle_shims.errors import PolicyError
+from kronicle_shims.errors import PolicyError, how_to_install
 from kronicle_shims.front import declared
 from kronicle_shims.ledger.outputs import defined
 from kronicle_shims.text.decode import NotText, decode
@@ -66,7 +66,7 @@ def _require_version(path: str, wanted: object) -> None:
     if own < needed:
         raise PolicyError(
             f"{path} needs kronicle {wanted} or later (`min_version`), and this is {__version__}. "
-            "Please upgrade kronicle: `pipx upgrade kronicle-shims`."
+            f"To upgrade, {how_to_install()}."
         )
 
 

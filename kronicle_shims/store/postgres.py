@@ -14,7 +14,14 @@ import selectors
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
-from kronicle_shims.errors import KronicleError, StoreBusy, StoreDamaged, StoreReadOnly, StoreTooNew
+from kronicle_shims.errors import (
+    KronicleError,
+    StoreBusy,
+    StoreDamaged,
+    StoreReadOnly,
+    StoreTooNew,
+    how_to_install,
+)
 from kronicle_shims.front import locations
 from kronicle_shims.store import schema
 from kronicle_shims.store.base import Store
@@ -26,7 +33,7 @@ try:
     from psycopg.conninfo import conninfo_to_dict
 except ImportError:
     raise KronicleError(
-        "a shared store needs psycopg, which is not installed. Install kronicle-shims with its [postgres] extra."
+        f"a shared store needs psycopg, which is not installed. To get it, {how_to_install('postgres')}."
     ) from None
 
 if TYPE_CHECKING:

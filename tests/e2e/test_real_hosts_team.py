@@ -47,7 +47,7 @@ def test_a_teammate_with_only_the_package_is_refused_and_one_without_it_pushes(p
     host = teammate(project, kind, "third")
     (host.sandbox.bin / "kronicle").unlink()
     run = host.run([host.read("docs/deploy.md"), host.shell("seq 30000"), {**push, "meanwhile": CHANGE}])
-    assert run.shown_before(3).count("pipx install kronicle-shims") == 1
+    assert run.shown_before(3).count("pipx install --force .") == 1
     assert has_landed(host), run.answer_to(2)
     assert not re.search(r"(?i)hook.*(failed|error)", run.result.stderr)
     assert not host.sandbox.data.exists()

@@ -160,7 +160,7 @@ def test_without_a_working_kronicle_only_the_start_says_so(project, host, way):
     project.kronicle("setup", "--team", host).ok()
     program = project.sandbox.bin / "kronicle"
     program.unlink()
-    assert "pipx install" in start(project, host, way)
+    assert "`pipx install --force .`" in start(project, host, way)
     later = hooks_of(project, host, way)
     assert call(project, way, later[-1], {}) == {}
     program.write_text("#!/gone/python\n")

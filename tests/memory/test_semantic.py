@@ -125,7 +125,7 @@ def test_setup_fetches_the_model_and_a_recall_never_does(sandbox, project, hub):
     asked.clear()
     assert BACKUPS in project.kronicle("recall", QUESTION).ok().stdout
     without = project.run([sys.executable, "-c", WITHOUT_EXTRA, "recall", "backups"]).ok()
-    assert BACKUPS in without.stdout and "kronicle-shims[semantic]" in without.stderr
+    assert BACKUPS in without.stdout and ".[semantic]" in without.stderr
     shutil.rmtree(sandbox.home / ".cache/huggingface")
     lost = project.kronicle("recall", "backups", "--json").ok().json
     assert (len(lost["hits"]), lost["channels"], asked) == (1, ["words"], [])

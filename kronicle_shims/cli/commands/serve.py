@@ -5,7 +5,7 @@ import click
 
 from kronicle_shims.cli.context import with_context
 from kronicle_shims.cli.output import warn
-from kronicle_shims.errors import KronicleError
+from kronicle_shims.errors import KronicleError, how_to_install
 from kronicle_shims.gate.context import Context
 from kronicle_shims.mcp import tokens
 from kronicle_shims.mcp.clearances import Renewals
@@ -58,7 +58,7 @@ def command(
     if not over_http and (host or port is not None or allow_host or allow_origin or bearer_file):
         raise click.UsageError("--host, --port, --allow-host, --allow-origin and --bearer-file need --http.")
     if importlib.util.find_spec("mcp") is None:
-        raise KronicleError("the MCP SDK is not installed. Install kronicle-shims with its [mcp] extra.")
+        raise KronicleError(f"the MCP SDK is not installed. To get it, {how_to_install('mcp')}.")
     context.reader(), context.store_url  # A bad flag fails now, rather than at each call.
     from kronicle_shims.mcp import http, server, stdio  # The SDK is an extra, and `--help` loads this module.
 

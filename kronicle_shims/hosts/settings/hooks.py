@@ -8,6 +8,7 @@ import sys
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
+from kronicle_shims.errors import how_to_install
 from kronicle_shims.front.calls import HOST_PID
 from kronicle_shims.front.hosts import facts
 from kronicle_shims.front.payload import Payload
@@ -59,12 +60,12 @@ CANNOT_START = (
 )
 NOT_INSTALLED = (
     "kronicle: this repository uses kronicle to stop a push or deploy that rests on an outdated document. It is "
-    "not on PATH here, so nothing is checked or blocked. Go on with your task, and tell the user once that they "
-    "can install it with: pipx install kronicle-shims"
+    "not on PATH here, so nothing is checked or blocked. Go on with your task, and tell the user once how to "
+    f"install it: {how_to_install()}. It is on no package index."
 )
 TOO_OLD = (
     "kronicle: the kronicle on PATH is too old for the hooks of this repository, or cannot start, so they check "
-    "nothing. Go on with your task, and tell the user once to upgrade it with: pipx upgrade kronicle-shims"
+    f"nothing. Go on with your task, and tell the user once how to upgrade it: {how_to_install()}."
 )
 
 

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
-from kronicle_shims.errors import KronicleError
+from kronicle_shims.errors import KronicleError, how_to_install
 from kronicle_shims.front import locations
 from kronicle_shims.memory.recall.fusion import Nearness
 from kronicle_shims.memory.recall.search import Match, Search
@@ -85,5 +85,5 @@ def _extra() -> Iterator[None]:
         yield
     except ImportError as error:
         raise KronicleError(
-            f"the model needs the semantic extra ({error}). Install `kronicle-shims[semantic]`."
+            f"the model needs the semantic extra ({error}). To get it, {how_to_install('semantic')}."
         ) from None
