@@ -151,6 +151,18 @@ def test_a_file_with_characters_that_do_not_show_is_guarded_whole(guarded, start
     assert "Added" in agent.run("git push").stderr
 
 
+@pytest.mark.parametrize("end", ["", "\nRead the current text, then run it again:\n"], ids=["cut", "whole"])
+def test_a_runbook_that_quotes_a_refusal_is_guarded_whole(guarded, end):
+    refusal = f"kronicle: did NOT run `git push`: 1 thing you relied on has changed.\n\na.md (changed)\n{end}"
+    guarded.write(DEPLOY, f"If you see this, stop and read:\n\n```\n{refusal}```\n\nDeploy to prod-a.\n")
+    agent = Claude(guarded)
+    agent.shell(f"cat {DEPLOY}").ok()
+    assert not agent.is_refused()
+    guarded.edit(DEPLOY, "prod-a.\n", "prod-b.\n\nAdded.\n")
+    refused = agent.run("git push").stderr
+    assert "prod-b" in refused and "Added" in refused
+
+
 @pytest.mark.parametrize(
     ("name", "data", "why"),
     [

@@ -5,7 +5,7 @@ Hosts trim blanks, so blank lines and the ends of lines are left out of the comp
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from kronicle_shims.front.mentions import header_name
@@ -29,9 +29,15 @@ def squeezed(text: str) -> str:
     return "\n".join(filter(None, (line.rstrip() for line in text.split("\n")))).lstrip()
 
 
-def plain(output: str) -> str:
-    """Without colours and encoding marks, and without kronicle's own refusals and notices, which are never evidence."""
-    return _OWN_MESSAGE.sub("kronicle:", _UNSEEN.sub("", output))
+def plain(output: str, is_quoted: Callable[[str], bool]) -> str:
+    """Without colours, and without kronicle's own refusals and notices, which are never evidence.
+
+    One stays if its first line `is_quoted` in a document, since it is then that document's text.
+    """
+    return _OWN_MESSAGE.sub(
+        lambda found: found[0] if is_quoted(found[0].partition("\n")[0]) else "kronicle:",
+        _UNSEEN.sub("", output),
+    )
 
 
 def _visible(line: str) -> str:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from itertools import islice
 
+from kronicle_shims.files import read
 from kronicle_shims.front.hook import Agent
 from kronicle_shims.front.identity import Caller
 from kronicle_shims.front.mentions import Mentions, fits
@@ -17,7 +18,7 @@ from kronicle_shims.hosts.record.recorder import OnDisk, Recorder
 from kronicle_shims.hosts.record.shown import Match, of_runs
 from kronicle_shims.ledger.readers.unrecorded import Entry
 from kronicle_shims.store.workspace import Workspace
-from kronicle_shims.text.decode import normalise
+from kronicle_shims.text.decode import NotText, decode, normalise
 
 # What one call may cost. The agent is told of what lies past these.
 LONGEST_OUTPUT = 100_000  # Characters. That is more than a host gives its model, unless it is told to.
@@ -31,8 +32,13 @@ def gather(
 ) -> None:
     """If the output `is_ours`, only a file that the call names is looked for."""
     event = agent.event
-    output = lines.plain(normalise("\n".join([output, *unpacked(output)])))
     mentions = agent.mentions(documents.sieve())
+    output = lines.plain(
+        normalise("\n".join([output, *unpacked(output)])),
+        lambda line: any(
+            _quotes(path, line) for path in islice(filter(documents.has, mentions.named), MOST_NAMED)
+        ),
+    )
     names: dict[str, list[str]] = {}  # What the output calls each file.
     left_out: dict[str, str] = {}
     for name in () if is_ours else mentions.names_in(output[:LONGEST_OUTPUT]):
@@ -57,6 +63,13 @@ def gather(
     if len(text) < len(output) and (names or mentions.labelled(output[len(text) :])):
         left_out["any document in that output"] = f"after its first {LONGEST_OUTPUT:,} characters"
     recorder.unguarded |= left_out
+
+
+def _quotes(path: str, line: str) -> bool:
+    try:
+        return line in decode(read(path))
+    except (OSError, NotText):
+        return False
 
 
 def _matches(
