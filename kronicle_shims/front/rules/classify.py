@@ -151,7 +151,7 @@ def _judge_program(argv: Sequence[str], call: _Call) -> Classification:
 
 
 def _judge_by_words(argv: Sequence[str], result: Classification, call: _Call) -> Classification:
-    result.relabel(*programs.judge(argv))
+    result.relabel(*programs.judge(argv, call.env))
     if result.label != LOCAL and (carried := programs.carried_command(argv)):
         inner = _classify(carried, call.deeper(call.cwd, {}))
         # That it launches anything is a guess, to which no second one is added.
@@ -190,7 +190,7 @@ def _judge_operands(reading: Reading, call: _Call) -> Classification:
     if reading.operand is None:
         default = verb.text("bare") or default
     elif runs in ("script", "targets"):
-        return _verdict(reading, call, WORLD if _is_named_for_the_world(reading) else LOCAL, "name")
+        return _verdict(reading, call, WORLD if _is_named_for_the_world(reading, call) else LOCAL, "name")
     if default == WORLD and (harmless := _harmless_write(reading, call)):
         return _verdict(reading, call, *harmless)
     return _verdict(reading, call, default or LOCAL)
@@ -233,12 +233,13 @@ def _only_reads_there(reading: Reading, call: _Call) -> bool:
     return True
 
 
-def _is_named_for_the_world(reading: Reading) -> bool:
+def _is_named_for_the_world(reading: Reading, call: _Call) -> bool:
+    place = " prod" if programs.names_far(reading.scanner.words, call.env) else ""
     if reading.verb.text("runs") == "targets":
-        return any(is_world_target(word) for word in reading.operands if "=" not in word)
+        return any(is_world_target(word + place) for word in reading.operands if "=" not in word)
     script = reading.operands[0]
     # pnpm runs every script that matches /a pattern/, and yarn takes a glob.
-    return script.startswith("/") or "*" in script or is_world_target(script)
+    return script.startswith("/") or "*" in script or is_world_target(script + place)
 
 
 def _inner_lines(reading: Reading) -> list[str]:

@@ -119,7 +119,10 @@ def _of_clause(words: list[str], known: dict[str, set[str]]) -> tuple[str, str]:
     writing = [word for word in words if word in known["writing_nouns"]]
     if writing and not reading:
         return WORLD, writing[0]
-    # A query with no subject may be any SQL.
-    if reading and words[0] not in known["leading"] and (words[-1] != "query" or len(reading) > 1):
+    if words and words[0].startswith(tuple(known["glued_reads"])) and not writing:  # As in `listmodels`.
+        return LOCAL, words[0]
+    # `deploy_status` asks, but `deploy_docs` may not. A query with no subject may be any SQL.
+    may_act = words[:1] == writing[:1] and not known["state_nouns"] & {*words[-1:]}
+    if reading and not may_act and words[0] not in known["leading"] and (words[-1] != "query" or reading[1:]):
         return (UNSURE if words[-1] in writing else LOCAL), reading[0]
     return UNSURE, "no-verb"

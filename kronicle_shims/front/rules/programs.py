@@ -7,7 +7,7 @@ from kronicle_shims.front.rules.table import has_rules, is_verb, names, program_
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Mapping, Sequence
 
 LOCAL, UNSURE, WORLD = "local", "unsure", "world"
 # What a verb means. Each has its lists in names.json.
@@ -31,7 +31,7 @@ def is_plain(program: str) -> bool:
     return any_in([tool_name(program)], *lists) and not _is_script(program)
 
 
-def judge(argv: Sequence[str]) -> tuple[str, str]:
+def judge(argv: Sequence[str], env: Mapping[str, str]) -> tuple[str, str]:
     """The class, and what decided it."""
     program, words = argv[0], _own_words(argv)
     is_builder = any_in([_stem(program)], "build_programs")
@@ -43,12 +43,11 @@ def judge(argv: Sequence[str]) -> tuple[str, str]:
         return otherwise
     if verbs and _meaning(verbs[0]) == _READS:
         return otherwise
-    if not is_builder and _is_named_for_the_world(program, words):
+    is_far = names_far(words, env)
+    if not is_builder and _is_named_for_the_world(program, is_far):
         return WORLD, "name"
     if is_builder or is_script:
-        found = _deciding(verbs, (_SHIPS,), may_work=False)
-        is_far = is_script and _deciding(verbs, (_WRITES,), may_work=False) == WORLD and _names_far(words)
-        found = WORLD if is_far else found
+        found = _deciding(verbs, (_SHIPS, _WRITES) if is_far else (_SHIPS,), may_work=False)
     else:
         found = _deciding(verbs, (_SHIPS, _WRITES, _ACTS), may_work=True)
     flags = [word.partition("=")[0] for word in words]
@@ -56,6 +55,12 @@ def judge(argv: Sequence[str]) -> tuple[str, str]:
     if found == WORLD or (not found and is_client and _asks_something(words, verbs)):
         return WORLD, "verb"
     return (WORLD, "flag") if not found and any_in(words, "world_flags") else otherwise
+
+
+def names_far(words: Sequence[str], env: Mapping[str, str]) -> bool:
+    """`prod`, `--env=staging` or `s3://shop`, or a variable such as `RAILS_ENV=production`."""
+    places = [word.lstrip("-").rpartition("=")[2].partition(":")[0] for word in words]
+    return any_in([*places, *(env.get(name, "") for name in names("place_variables"))], "far_parts")
 
 
 def only_reads(argv: Sequence[str]) -> bool:
@@ -109,20 +114,15 @@ def _is_client(program: str) -> bool:
     )
 
 
-def _is_named_for_the_world(program: str, words: Sequence[str]) -> bool:
+def _is_named_for_the_world(program: str, is_far: bool) -> bool:
     *folders, name = program.replace("\\", "/").split("/")
     stem = name.rpartition(".")[0] if name.lower().endswith(tuple(names("script_endings"))) else name
     own = parts(stem)
     # The name of `deploy/run.sh` says nothing. `target/release/main` is no script.
     if stem != name and folders and all(any_in([part], "empty_parts", "far_parts") for part in own):
         stem = f"{folders[-1]}/{stem}"
-    is_far = any_in(own, "writing_verbs") and _is_script(program) and _names_far(words)
-    return sounds_world_changing(f"{stem} prod" if is_far else stem)
-
-
-def _names_far(words: Sequence[str]) -> bool:
-    """`prod`, `--env=staging` or `s3://shop`."""
-    return any_in([word.lstrip("-").rpartition("=")[2].partition(":")[0] for word in words], "far_parts")
+    writes_far = is_far and any_in(own, "writing_verbs") and _is_script(program)
+    return sounds_world_changing(f"{stem} prod" if writes_far else stem)
 
 
 def _first_verbs(words: Sequence[str]) -> list[str]:
