@@ -168,7 +168,9 @@ def test_setup_says_so_where_the_user_has_switched_hooks_off(project):
     put(project.sandbox, ".codex/config.toml", "[features]\nhooks = false\n")
     put(project.sandbox, ".gemini/settings.json", '{"hooksConfig": {"enabled": false}}')
     assert project.kronicle("setup").ok().stdout.count("switches all hooks off") == 3
-    assert project.kronicle("doctor", "--json").stdout.count("switches all hooks off") == 3
+    report = project.kronicle("doctor", "--json").json
+    hosts = report.pop("hosts")
+    assert [json.dumps(part).count("switches all hooks off") for part in (hosts, report)] == [3, 3]
     project.write(".gemini/settings.json", '{"hooksConfig": {"enabled": true, "disabled": ["kronicle"]}}')
     told = project.kronicle("doctor", "--json").stdout
     assert "hooksConfig.disabled" in told and "hooksConfig.enabled" not in told
