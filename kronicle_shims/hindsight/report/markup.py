@@ -1,7 +1,7 @@
 """HTML that is safe by construction: every `str` is masked and escaped, and only `tag` makes markup."""
 
 import html
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -36,6 +36,13 @@ def render(content: Content) -> str:
     if isinstance(content, str):
         return html.escape(safe(content))
     return "".join(map(render, content or ()))
+
+
+def table(head: Sequence[str], rows: Sequence[Sequence[Content] | Html]) -> list[Html]:
+    """Nothing, if there are no rows. A row is its cells, or is made already."""
+    top = tag("thead", "", tag("tr", "", (tag("th", "", name) for name in head))) if head else None
+    body = (row if isinstance(row, Html) else tag("tr", "", (tag("td", "", c) for c in row)) for row in rows)
+    return [tag("table", "", top, tag("tbody", "", body))] if rows else []
 
 
 def diff(change: Change) -> Html:
