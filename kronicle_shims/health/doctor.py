@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from kronicle_shims import times
-from kronicle_shims.errors import KronicleError
-from kronicle_shims.front import log
+from kronicle_shims.errors import KronicleError, StoreMissing
+from kronicle_shims.front import log, settings
 from kronicle_shims.front.locations import DATABASE, REDACTION_KEY
 from kronicle_shims.gate.context import Context
 from kronicle_shims.health import shell
@@ -59,7 +59,13 @@ def _guarded(check: str, run: Callable[[], Iterable[Finding]]) -> Iterator[Findi
 def _data_folder(context: Context, full: bool, progress: Progress, is_bystander: bool) -> Iterator[Finding]:
     yield from _guarded("file-modes", lambda: _modes(context.data_dir))
     yield from _leftovers(context.data_dir)
-    workspace, rolled_back = open_to_examine(context)
+    try:
+        workspace, rolled_back = open_to_examine(context)
+    except StoreMissing:
+        if not is_bystander or context.request.data_dir or settings.load(context.request.shim_folder()):
+            raise
+        yield Finding("store", Severity.NOTE, "There is none yet. The first session makes it, and the shims.")
+        return
     with workspace:
         yield from (
             Finding("store", Severity.FAIL, f"In {workspace.data_dir}, {lost}.", _ACCEPT)
@@ -197,5 +203,3 @@ def _shims(shim_dir: str, cwd: str, is_bystander: bool) -> Iterator[Finding]:
     if not found.problems:
         guarded = f"{count(len(found.tools), 'shim')} and {count(len(found.git_hooks), 'git hook')}"
         yield Finding("shims", Severity.OK, f"{guarded} in working order.")
-    if found.note:
-        yield found.note

@@ -7,7 +7,7 @@ from typing import Self
 
 class Severity(StrEnum):
     OK = "ok"
-    NOTE = "note"  # It concerns only a person's own shell. JSON has it as a warning.
+    NOTE = "note"  # It leaves no agent unguarded. JSON has it as a warning.
     WARN = "warn"
     FAIL = "fail"
 

@@ -3,6 +3,7 @@
 import os
 import shutil
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from kronicle_shims import times
@@ -10,6 +11,7 @@ from kronicle_shims.errors import KronicleError
 from kronicle_shims.front import calls, identity, locations
 from kronicle_shims.front.hosts import HOSTS
 from kronicle_shims.gate.context import Context
+from kronicle_shims.gate.decide import Outcome
 from kronicle_shims.hosts.loading.folders import project_root
 from kronicle_shims.hosts.settings.hooks import settings_of
 from kronicle_shims.hosts.settings.outdated import outdated, switched_off
@@ -46,9 +48,13 @@ class HostState:
 
 
 def states(context: Context) -> list[HostState]:
-    cwd, found = context.cwd, found_hosts(context.cwd)
+    cwd, found, mode = context.cwd, found_hosts(context.cwd), ""
+    with suppress(KronicleError):
+        mode = context.settings.mode
     try:
-        return [_state(host, cwd, calls.last_fired(context.data_dir, host), host in found) for host in HOSTS]
+        return [
+            _state(host, cwd, calls.last_fired(context.data_dir, host), host in found, mode) for host in HOSTS
+        ]
     except KronicleError:  # A broken config is a finding of its own.
         return []
 
@@ -58,7 +64,7 @@ def is_bystander(hosts: Sequence[HostState]) -> bool:
     return any(host.guarded for host in hosts) and not identity.hosts_in(os.environ)
 
 
-def _state(host: str, cwd: str, fired: int, is_found: bool) -> HostState:
+def _state(host: str, cwd: str, fired: int, is_found: bool, mode: str) -> HostState:
     owners = list(registered(host, cwd))
     working = [owner for owner in owners if _can_start(owner)]
     if not working:
@@ -72,6 +78,8 @@ def _state(host: str, cwd: str, fired: int, is_found: bool) -> HostState:
         return HostState(host, False, owners, fired, is_found, f"{causes[0]} Remove that setting.")
     gaps = outdated(host, cwd)
     advice = f"They are outdated. {gaps[1]}" if gaps else "" if fired else settings_of(host).no_hook_fired
+    if mode == Outcome.WARN:
+        advice = f"The install is in warn mode, so only a freeze stops a command. {advice}".rstrip()
     return HostState(host, True, working, fired, is_found, advice)
 
 

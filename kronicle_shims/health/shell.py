@@ -2,7 +2,6 @@
 
 import os
 import shutil
-from dataclasses import replace
 
 from kronicle_shims import times
 from kronicle_shims.front import calls, identity, locations
@@ -23,13 +22,17 @@ def findings(workspace: Workspace, context: Context, *, is_bystander: bool = Fal
     host = _host(caller)
     own = [_actor(caller), _reads(workspace, caller), _shim_layer(shim_dir, host)]
     if is_bystander:
-        own = [replace(each, status=Severity.NOTE) if each.status == Severity.WARN else each for each in own]
+        own = [_note(each) if each.status == Severity.WARN else each for each in own]
     return [
         *own,
         _pre_push_layer(shim_dir, cwd, host),
         _hook_layer(workspace, caller, host, cwd),
         *(found for name in HOSTS if hook_files(name, cwd) for found in _registered_hooks(name, cwd)),
     ]
+
+
+def _note(warning: Finding) -> Finding:
+    return Finding(warning.check, Severity.NOTE, f"{warning.message} That concerns only what you type here.")
 
 
 def _registered_hooks(host: str, cwd: str) -> list[Finding]:
@@ -73,7 +76,7 @@ def _reads(workspace: Workspace, caller: Caller) -> Finding:
     return Finding(
         "reads",
         Severity.WARN,
-        f"No reads recorded for {caller.actor_id}, so none of its commands is held back.",
+        f"No reads recorded for {caller.actor_id}, so nothing is guarded.",
         fix,
     )
 

@@ -54,7 +54,7 @@ def inspect(shim_dir: str, cwd: str, *, is_bystander: bool = False) -> Inspectio
     is_on_path = os.path.realpath(shim_dir) in map(os.path.realpath, os.get_exec_path())
     note = None
     if is_bystander and tools and not (is_on_path or _unless_default(shim_dir)):
-        message = "The shims are not on this shell's PATH, so what you type here is not checked. Agents are guarded."
+        message = "The shims are not on this shell's PATH, so what you type here is not checked."
         note = Finding("shims", Severity.NOTE, message, f"To guard this shell too, run `{env.activation()}`.")
     else:
         problems += _passed_over(shim_dir, tools)

@@ -8,7 +8,7 @@ import pytest
 
 from kronicle_shims import __version__, times
 from kronicle_shims.front.hosts import HOSTS
-from tests.support import fleet, postgres
+from tests.support import fleet, postgres, team
 from tests.support.host_payloads import Claude
 
 
@@ -38,11 +38,16 @@ def test_nothing_fails_straight_after_setup(person, flags, whose):
     assert person.kronicle("shim", "status", "--json").json["problems"] == []
 
 
+def test_nothing_fails_in_a_teammates_clone_before_the_first_session(project):
+    team.commit_team_files(project, "claude")
+    assert "\nnote  store" in team.clone(project).kronicle("doctor").ok().stdout
+
+
 def test_a_path_without_the_shims_is_a_failure_only_where_nothing_else_guards(person):
     person.kronicle("shim", "install").ok()
     assert person.kronicle("doctor").exit_code == 1
     person.kronicle("setup", "claude").ok()
-    assert "\nnote  shims" in person.kronicle("doctor").ok().stdout
+    assert "\nnote  shim-layer" in person.kronicle("doctor").ok().stdout
     assert "Note: The shims are not on" in person.kronicle("shim", "status").ok().stdout
     assert Claude(person).run("kronicle doctor").exit_code == 1
 
@@ -61,6 +66,8 @@ def test_the_last_hook_is_known_after_its_session_has_ended(sandbox, person):
 
 def test_hooks_that_cannot_run_do_not_guard(sandbox, person):
     person.kronicle("setup", "claude", "codex").ok()
+    person.kronicle("shim", "install", "--mode", "warn").ok()
+    assert "warn mode" in host_lines(person)["claude"]
     person.write(".claude/settings.json", '{"disableAllHooks": true}')
     assert all(part in host_lines(person)["claude"] for part in ("NOT guarded", "disableAllHooks"))
     (sandbox.shims / ".kronicle/launch.py").unlink()

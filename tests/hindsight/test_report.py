@@ -22,17 +22,14 @@ INSPECTOR = """<iframe src="report.html" width="1200" height="800"></iframe><scr
 onload = () => {
   const page = frames[0].document, all = (selector) => [...page.querySelectorAll(selector)];
   const texts = (selector) => all(selector).map((element) => element.textContent);
-  const laneOf = (card) => all("th.lane").find((lane) => {
-    const outer = lane.getBoundingClientRect(), inner = card.getBoundingClientRect();
-    return outer.left <= inner.left && inner.right <= outer.right;
-  })?.textContent;
+  const rows = (id) => all(`#${id} tbody tr:not(.day)`).map((row) => [...row.cells].map((cell) => cell.textContent));
   document.body.textContent = JSON.stringify({
     title: page.title,
     active: all("script, img, iframe, link, svg, form, [onerror], [onclick], [src]").length,
-    cards: all(".card").map((card) => [laneOf(card), card.querySelector("b").textContent]),
+    ...Object.fromEntries(["timeline", "days", "causes", "waits", "unguarded"].map((id) => [id, rows(id)])),
     removed: texts("#refusals del"), added: texts("#refusals ins"), diffs: texts("#refusals .diff"),
     colours: ["del", "ins"].map((name) => getComputedStyle(all("#refusals " + name)[0]).backgroundColor),
-    overrides: texts("#overrides tbody tr"), unchecked: texts("#unchecked tbody tr"),
+    overrides: texts("#overrides tbody tr:not(.day)"), unchecked: texts("#unchecked tbody tr"),
     broken_links: all("a").filter((link) => !page.getElementById(link.hash.slice(1))).length,
     overflows: page.documentElement.scrollWidth > frames[0].innerWidth,
   });
@@ -69,7 +66,7 @@ def in_chromium(project, site):
     return json.loads(html.unescape(re.search("<body>(.*)</body>", done.stdout, re.DOTALL)[1]))
 
 
-def test_an_incident_has_its_lanes_coloured_diffs_overrides_and_unchecked_runs(sandbox, project, site):
+def test_an_incident_has_its_list_coloured_diffs_overrides_and_unchecked_runs(sandbox, project, site):
     project.make_stale()
     project.pulse("--", "terraform", "apply")
     operator = (
@@ -86,8 +83,12 @@ def test_an_incident_has_its_lanes_coloured_diffs_overrides_and_unchecked_runs(s
     assert [counts[name] for name in ("decisions", "refusals", "overrides", "unchecked")] == [3, 1, 4, 2]
 
     page = in_chromium(project, site)
-    for card in (["disk (author unknown)", "changed"], ["agent-a", "refused"], ["ops", "ack"]):
-        assert card in page["cards"]
+    for row in (
+        ["disk (author unknown)", "repo", "changed"],
+        ["agent-a", "repo", "refused"],
+        ["ops", "", "ack"],
+    ):
+        assert row in [cells[1:4] for cells in page["timeline"]]
     assert (page["removed"], page["added"], page["broken_links"]) == (["prod-a"], ["prod-b"], 0)
     removed, added = ([int(part) for part in re.findall(r"\d+", colour)] for colour in page["colours"])
     assert removed[0] > removed[1] and added[1] > added[0]
@@ -96,6 +97,29 @@ def test_an_incident_has_its_lanes_coloured_diffs_overrides_and_unchecked_runs(s
         for word, row in zip(("drill", "fix", "over", "untracked"), page["overrides"], strict=True)
     )
     assert all(tool in " ".join(page["unchecked"]) for tool in ("helm upgrade", "kubectl"))
+
+
+def test_the_opening_answers_a_weekly_review(sandbox, project, site):
+    slow, quick, blind = (
+        f"codex:019b0000-{part}-7000-8000-0123456789ab" for part in ("aaaa", "bbbb", "cccc")
+    )
+    project.read("runbook.md", KRONICLE_ACTOR=slow)
+    project.make_stale(KRONICLE_ACTOR=quick)
+    for actor in (slow, slow, quick, blind):
+        project.pulse("--", "git", "push", KRONICLE_ACTOR=actor)
+    project.read("--pending", KRONICLE_ACTOR=quick)
+    other = sandbox.project("other")
+    other.kronicle("freeze", "--operator", "--reason", "outage").ok()
+    other.pulse("--", "git", "push")
+    project.kronicle("report", "--out", "report.html").ok()
+
+    page = in_chromium(project, site)
+    assert sum(int(row[1]) for row in page["days"]) == 4
+    runbook, freeze = page["causes"]
+    assert runbook[:4] == ["runbook.md", "repo", "3", "2"] and re.fullmatch(r"\d+s", runbook[4])
+    assert (runbook[6], freeze[0], freeze[2]) == ("2", "a freeze", "1")
+    assert [row[:2] for row in page["waits"]] == [["under a minute", "1"], ["not cleared", "3"]]
+    assert page["unguarded"] == [["codex:019b0000-cccc", "repo", "1", "unguarded: no reads", "git push"]]
 
 
 def test_text_stays_text_and_nothing_is_loaded(project, site):
@@ -114,7 +138,8 @@ def test_text_stays_text_and_nothing_is_loaded(project, site):
     page = in_chromium(project, site)
     assert (page["title"], page["active"], page["overflows"]) == ("kronicle report", 0, False)
     assert (page["removed"], page["added"]) == (["prod-a"], ["<svg/onload=x>\\u202e" + "w" * 400])
-    assert page["diffs"][0].startswith(text.removesuffix("prod-a.")) and [actor, "refused"] in page["cards"]
+    assert page["diffs"][0].startswith(text.removesuffix("prod-a."))
+    assert [actor, "repo", "refused"] in [cells[1:4] for cells in page["timeline"]]
 
 
 def test_the_page_is_private_and_replaces_a_page_but_no_other_file(project):

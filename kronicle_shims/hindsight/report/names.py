@@ -32,6 +32,11 @@ class Names:
     def actor(self, actor: str) -> Html:
         return tag("span", "", self._short.get(actor, actor), title=actor)
 
+    def within(self, text: str, actors: Iterable[str]) -> str:
+        for actor in sorted(filter(None, actors), key=len, reverse=True):
+            text = text.replace(actor, self._short.get(actor, actor))
+        return text
+
     def project(self, folder: str) -> Html:
         root = folder and self._root(folder)
         return tag("span", "", os.path.basename(root), title=root)

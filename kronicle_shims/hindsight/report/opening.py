@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
-from statistics import median_high
+from statistics import median
 
 from kronicle_shims import times
 from kronicle_shims.hindsight.report.contents import Cause, ReportContents
@@ -26,7 +26,7 @@ def panels(report: ReportContents, names: Names) -> Html:
     newest = f", of the newest {len(report.refusals)}" if is_cut else ""
     parts = {
         "days": (f"{stopped} by day", _days(report)),
-        "causes": ("What caused them", _causes(report, names)),
+        "causes": (f"What caused them, and the time to clear{newest}", _causes(report, names)),
         "waits": (f"Time to clear{newest}", _waits(report.refusals)),
         "unguarded": ("Who ran unguarded or unchecked", _unguarded(report, names)),
     }
@@ -52,7 +52,7 @@ def _wait(found: Explanation, obstacles: Sequence[Obstacle]) -> int | str:
     return max(0, parse_moment(max(ends)) - parse_moment(found.decision.at))
 
 
-def _span(length: int) -> str:
+def _span(length: float) -> str:
     unit = next((unit for unit in "dhm" if length >= 2 * times.UNITS[unit]), "s")
     return f"{round(length / times.UNITS[unit])}{unit}"
 
@@ -94,11 +94,11 @@ def _causes(report: ReportContents, names: Names) -> list[Html]:
         yield tag("code", "", names.path(cause.path)) if cause.path else cause.label
         yield names.project(os.path.dirname(cause.path))
         yield from (f"{actors.total():,}", f"{len(actors):,}")
-        yield from (_span(pick) for pick in (median_high(lengths), max(lengths))) if lengths else ("", "")
+        yield from (_span(pick) for pick in (median(lengths), max(lengths))) if lengths else ("", "")
         yield str(waits[cause].count(_OPEN) or "")
 
     ranked = sorted(report.causes.items(), key=lambda item: -item[1].total())
-    head = ("Document or cause", "Project", "Times", "Sessions", "Median wait", "Longest", "Not cleared")
+    head = ("Document or cause", "Project", "Times", "Sessions", "Median", "Longest", "Not cleared")
     return _top(head, [list(row(*item)) for item in ranked])
 
 

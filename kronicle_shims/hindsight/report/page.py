@@ -102,12 +102,13 @@ def _rows(entries: list[TimelineEntry], names: Names, explained: set[str]) -> It
         if changes:
             diffs = [*map(markup.diff, changes[:3]), _cut("p", len(changes) - 3)]
             detail = tag("details", "", tag("summary", "", detail), diffs)
+        subject = names.path(path) if path else names.within(entry.subject, entry.made_for)
         yield [
             entry.at[11:19],
             names.actor(entry.actor),
             names.project((decision.target or decision.cwd) if decision else os.path.dirname(path)),
             what,
-            tag("code", "", shorten(safe(names.path(path) if path else entry.subject), 500)),
+            tag("code", "", shorten(safe(subject), 500)),
             detail,
         ]
 
