@@ -5,6 +5,8 @@ import stat
 import sys
 
 BINARY = getattr(os, "O_BINARY", 0)
+# Without O_NONBLOCK, opening a named pipe would wait for ever.
+_READING = os.O_RDONLY | BINARY | getattr(os, "O_NONBLOCK", 0)
 MAX_BYTES = 16 * 1024 * 1024
 
 
@@ -19,8 +21,7 @@ class TooLarge(OSError):
 def read(path: str) -> bytes:
     """Raises OSError."""
     try:
-        # Without O_NONBLOCK, opening a named pipe would wait for ever.
-        descriptor = os.open(path, os.O_RDONLY | BINARY | getattr(os, "O_NONBLOCK", 0))
+        descriptor = os.open(path, _READING)
     except ValueError as error:  # No file can have this name.
         raise OSError(0, str(error)) from None
     try:
@@ -30,6 +31,8 @@ def read(path: str) -> bytes:
         if status.st_size > MAX_BYTES:
             raise TooLarge(-2, "File too large", path)
         parts = [os.read(descriptor, status.st_size + 1)]
+        if len(parts[0]) == status.st_size:
+            return parts[0]
         while part := os.read(descriptor, 1 << 16):  # It grew, or the system gave it in parts.
             parts.append(part)
         return b"".join(parts)
@@ -96,6 +99,19 @@ def hand_to_folder_owner(path: str) -> None:
                 os.lchown(path, owner.st_uid, owner.st_gid)
             except OSError:  # A sandbox can show uid 0 without giving its rights.
                 pass
+
+
+def real(path: str) -> str:
+    """As `os.path.realpath`, and several times quicker for the usual path: a plain one, with no link in it."""
+    if os.name == "nt" or not path.startswith("/") or "//" in path or os.path.normpath(path) != path:
+        return os.path.realpath(path)
+    head = path
+    try:
+        while head and not stat.S_ISLNK(os.lstat(head).st_mode):
+            head = head.rpartition("/")[0]
+    except OSError:
+        pass
+    return os.path.realpath(path) if head else path
 
 
 def native(path: str) -> str:

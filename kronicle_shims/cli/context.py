@@ -10,7 +10,7 @@ import click
 
 from kronicle_shims.cli.options import actor_option, cwd_option, data_dir_option, store_option
 from kronicle_shims.errors import KronicleError
-from kronicle_shims.front import identity
+from kronicle_shims.front import calls, identity
 from kronicle_shims.gate.context import Context
 
 
@@ -27,7 +27,7 @@ def with_context(
                 working_folder(options.pop("cwd", None)),
                 data_dir=data_dir or "",
                 store=store,
-                actor="" if named is None else identity.valid_actor(named),
+                actor="" if named is None else calls.valid_actor(named),
                 shim_dir=options.pop("shim_dir", None) or "",
             )
             return function(context, **options)

@@ -1,6 +1,6 @@
-"""Each agent's latest tool call, as its before-tool hook saw it. This names a caller whose environment cannot.
+"""Each agent's name, and its latest tool call as its hook saw it. That names a caller whose environment cannot.
 
-These are files beside the store, not rows in it: one is written at every tool call, and none needs to last.
+Calls are files beside the store, not rows in it: one is written at every tool call, and none needs to last.
 """
 
 from __future__ import annotations
@@ -8,8 +8,13 @@ from __future__ import annotations
 import os
 
 from kronicle_shims import times
-from kronicle_shims.files import hand_to_folder_owner, remove, write_atomic
+from kronicle_shims.errors import KronicleError
+from kronicle_shims.files import hand_to_folder_owner, read, remove, write_atomic
 from kronicle_shims.front import jsonlite
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
 
 HOST_PID = "KRONICLE_HOST_PID"  # Set for a hook by the shell line that starts it.
 MCP = "mcp"  # As a tool: one of our MCP server's.
@@ -17,6 +22,10 @@ _FOLDER = "calls"
 _LONGEST_CALL = times.HOUR  # A call that the user turned down never reports its end.
 _LATER_FIELDS = ("session", "cap", "line", "in_powershell", "behind")  # Release 0.1.0 did not write these.
 
+# Any other file is a document only if it is tracked, named by a policy, or defines a command or a sub-agent.
+DOCUMENT_ENDINGS = (".md", ".markdown", ".mdx", ".mdc", ".mdown", ".mkd", ".cursorrules")
+# They only look. A repository cannot have them checked, since an agent needs them to read what has changed.
+LOOKERS = ("cat", "cd", "echo", "grep", "head", "ls", "nl", "pwd", "rg", "sed", "tail", "wc")
 # Programs that change the files that they are given.
 REMOVERS = ("rm", "unlink", "trash", "remove-item", "ri", "del", "-delete")
 MOVERS = ("mv", "move-item", "mi", "move", "rename-item")
@@ -59,6 +68,24 @@ class Call:
         return self.started > times.now() - _LONGEST_CALL
 
 
+def actor_in(env: Mapping[str, str]) -> str:
+    return env.get("KRONICLE_ACTOR", "").strip() or env.get("KRONICLE_LITE_ACTOR", "").strip()
+
+
+def valid_actor(name: str) -> str:
+    name = name.strip().encode(errors="backslashreplace").decode()
+    if not 0 < len(name) <= 200 or not name.isprintable():
+        raise KronicleError(
+            "an actor's name is 1 to 200 printable characters. Correct --actor or KRONICLE_ACTOR."
+        )
+    return name
+
+
+def heir(name: str, session: str) -> str:
+    """The actor of a session that has inherited a KRONICLE_ACTOR which another session bears."""
+    return f"{name[:40]}+{session}"
+
+
 def program_named(word: str) -> str:
     return word.rpartition("/")[2].lower().rstrip("0123456789.")
 
@@ -66,6 +93,14 @@ def program_named(word: str) -> str:
 def is_in_place(word: str) -> bool:
     letters = word[1:].partition(".")[0]
     return word.startswith("--in-place") or (word[:1] == "-" and letters.isalnum() and "i" in letters)
+
+
+def rough_commands(line: str) -> list[list[str]] | None:
+    """Cut wherever a command could start, also between quotes. None if one could start inside a word."""
+    if any(mark in line for mark in "`(){"):
+        return None
+    line = line.replace("2>&1", "2>1").replace(";", "\n").replace("&", "\n").replace("|", "\n")
+    return [words for part in line.splitlines() if (words := part.split())]
 
 
 def goes_on(line: str) -> bool:
@@ -79,10 +114,10 @@ def changes_files(line: str) -> bool:
     return redirects or any(program_named(word) in WRITERS for word in line.translate(_BREAKS).split())
 
 
-def may_write(line: str, endings: tuple[str, ...], names: list[str]) -> bool:
-    """Whether it may change a file with such an ending or name, or a folder whose name is listed with a `/`."""
+def may_write(line: str, names: list[str]) -> bool:
+    """Whether it may change a file that has a document's ending or one of the names. A folder's ends in `/`."""
     words = line.translate(_BREAKS).split()
-    if any(word.lower().endswith(endings) or word.rpartition("/")[2] in names for word in words):
+    if any(word.lower().endswith(DOCUMENT_ENDINGS) or word.rpartition("/")[2] in names for word in words):
         return changes_files(line)
     edits = any(word in FILTERS for word in words) and any(map(is_in_place, words))
     if edits and ("xargs" in words or "-exec" in words or "$(" in line):
@@ -142,33 +177,9 @@ def last_fired(data_dir: str, host: str) -> int:
         return max((call.heard for call in own), default=0)
 
 
-def of_nearest_host(calls: list[Call]) -> list[Call]:
-    """Those of the nearest host among this process's ancestors. Without /proc, only the parent is known."""
-    pid = os.getppid()
-    while calls and pid > 1:
-        if found := [call for call in calls if call.host_pid == pid]:
-            return found
-        pid = _parent_of(pid)
-    return []
-
-
-def running(calls: list[Call], tool: str) -> list[Call]:
-    """Those that can have started `tool`. A line that names it is likelier than a script that might."""
-    found = [call for call in calls if call.is_running]
-    return [call for call in found if tool in call.tools] or [call for call in found if MCP not in call.tools]
-
-
 def untold_file(data_dir: str, actor: str) -> str:
     """What waits here is for the actor's next hook that can carry a message."""
     return _path(data_dir, actor, "untold")
-
-
-def _parent_of(pid: int) -> int:
-    try:
-        with open(f"/proc/{pid}/stat", "rb") as file:
-            return int(file.read().rpartition(b")")[2].split()[1])
-    except (OSError, IndexError, ValueError):
-        return 0
 
 
 def _path(data_dir: str, actor: str, folder: str = _FOLDER) -> str:
@@ -178,8 +189,7 @@ def _path(data_dir: str, actor: str, folder: str = _FOLDER) -> str:
 def _load(path: str) -> Call | None:
     call = Call()
     try:
-        with open(path, "rb") as file:
-            stored = jsonlite.loads(file.read().decode())
+        stored = jsonlite.loads(read(path).decode())
     except (OSError, ValueError):
         return None
     if not isinstance(stored, dict):

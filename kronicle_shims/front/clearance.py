@@ -54,7 +54,7 @@ def holding(data_dir: str, actor: str, folder: str, git_dir: str = "") -> dict[s
 
 def path_for(data_dir: str, actor: str, folder: str, git_dir: str = "") -> str:
     """All folders below the nearest one that could be the top of a repository are in the same project."""
-    top = os.path.realpath(folder)
+    top = files.real(folder)
     while not (git_dir or os.access(f"{top}/.git", os.F_OK) or os.access(f"{top}/HEAD", os.F_OK)):
         top, child = os.path.split(top)
         if not child:
@@ -121,6 +121,8 @@ def _bytes(path: str, key: bytes) -> str:
 
 def _kind(path: str) -> str:
     try:
+        if not os.access(path, os.F_OK):  # Most are absent, and this raises nothing.
+            return ""
         status = os.stat(path)
     except (OSError, ValueError):
         return ""
@@ -160,7 +162,7 @@ def _written_at(path: str) -> str:
 LOOKS: dict[str, Callable[[str], str]] = {
     "kind": _kind,
     "entry": _entry,
-    "real": os.path.realpath,
+    "real": files.real,
     "names": _names,
     "subfolders": _subfolders,
     "written": _written_at,

@@ -8,10 +8,9 @@ from __future__ import annotations
 import os
 
 from kronicle_shims import files
+from kronicle_shims.front.calls import LOOKERS
 
 FILE_NAME = ".kronicle.toml"
-# They only look. A repository cannot have them checked, since an agent needs them to read what has changed.
-LOOKERS = ("cat", "cd", "echo", "grep", "head", "ls", "nl", "pwd", "rg", "sed", "tail", "wc")
 
 
 def world_in(folder: str) -> list[str]:
@@ -54,7 +53,7 @@ def _strings(lines: list[str]) -> list[str]:
 def _repositories(folder: str) -> list[str]:
     found, child = [], "."
     try:
-        folder = os.path.realpath(folder)
+        folder = files.real(folder)
     except ValueError:  # No folder can have this name.
         return []
     while child:

@@ -1,4 +1,7 @@
-"""A hook's first try. It can only find that there is nothing to do or say, or leave the event to `hosts/hook.py`."""
+"""A hook's first try. It can only find that there is nothing to do or say, or leave the event to `hosts/hook.py`.
+
+Each module costs a fiftieth of the process, so those that only some events need are imported where they are used.
+"""
 
 from __future__ import annotations
 
@@ -8,8 +11,7 @@ import time
 
 from kronicle_shims import files, times
 from kronicle_shims.errors import KronicleError
-from kronicle_shims.front import calls, clearance, declared, identity, locations, overlap
-from kronicle_shims.front.mentions import DOCUMENT_ENDINGS, Mentions, Sieve, may_hold_any
+from kronicle_shims.front import calls, clearance, hosts, locations, settings
 from kronicle_shims.front.payload import (
     AFTER_TOOL,
     BEFORE_TOOL,
@@ -19,13 +21,14 @@ from kronicle_shims.front.payload import (
     envelope_of,
     read_payload,
 )
-from kronicle_shims.front.request import DEFAULT_TIMEOUT, HOST, Request
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
     from typing import Any, NoReturn
 
+    from kronicle_shims.front.mentions import Mentions, Sieve
+    from kronicle_shims.front.request import Request
     from kronicle_shims.front.shell.commands import SimpleCommand
 
     # Follows a shell line that is about to run, and says whether that was all that it needed.
@@ -49,9 +52,9 @@ class HookProcess:
     def __init__(self, host: str, shim_dir: str | None) -> None:
         self.host, self.shim_dir = host, shim_dir
         try:
-            self.timeout = Request([], HOST, None).timeout()
+            self.timeout = settings.timeout_in(os.environ)
         except KronicleError:
-            self.timeout = DEFAULT_TIMEOUT
+            self.timeout = settings.DEFAULT_TIMEOUT
         self.deadline = time.monotonic() + min(self.timeout, _LONGEST)
         self.envelope: Envelope | None = None
         self.fault: Exception | None = None
@@ -62,17 +65,16 @@ class Agent:
 
     def __init__(self, event: Envelope, shim_dir: str | None) -> None:
         self.event = event
-        install = Request([], HOST, None)
-        install.shim_dir = self.shim_dir = shim_dir or _usual_shim_dir()
-        self.settings = install.settings
+        self.shim_dir = shim_dir or _usual_shim_dir()
+        self.settings = settings.load(locations.shim_dir(self.shim_dir)) or settings.Settings()
         locations.adopt_user_folders(self.settings.user_folders)
-        self.data_dir = install.store_folder()
+        self.data_dir = locations.data_dir(None, self.settings.data_dir)
         # The agent's shell inherits KRONICLE_ACTOR, so that comes first here too.
-        self.named = identity.actor_in(os.environ)
-        session = event.session or identity.session_in(os.environ, event.host)
+        self.named = calls.actor_in(os.environ)
+        session = event.session or hosts.session_in(os.environ, event.host)
         if not (self.named or session):
             raise KronicleError("the payload has no session id. Upgrade the host, or set KRONICLE_ACTOR.")
-        self.actor = identity.valid_actor(self._actor_of(session, may_bear=not event.parent))
+        self.actor = calls.valid_actor(self._actor_of(session, may_bear=not event.parent))
         self.parent = event.parent and self._actor_of(event.parent, may_bear=True)
         self.call = calls.latest(self.data_dir, self.actor) or calls.Call(self.actor)
         self._saved_call = dict(vars(self.call))
@@ -91,6 +93,8 @@ class Agent:
         return self.event.command.strip() in (REMEDY, f"{REMEDY} --actor {self.actor}")
 
     def request(self, command: SimpleCommand | None = None) -> Request:
+        from kronicle_shims.front.request import HOST, Request
+
         request = Request(command.argv if command else [], HOST, self.settings)
         request.cwd = command.cwd if command else self.event.cwd
         request.env = {**os.environ, **(command.env if command else {}), "KRONICLE_ACTOR": self.actor}
@@ -113,6 +117,8 @@ class Agent:
 
     def mentions(self, sieve: Sieve) -> Mentions:
         """After a line, some hosts report the folder in which it ended, so the one where it began comes first."""
+        from kronicle_shims.front.mentions import Mentions
+
         cwd = self.event.cwd
         folders = _up_to_repository(cwd)
         top = folders[-1] if os.access(os.path.join(folders[-1], ".git"), os.F_OK) else ""
@@ -138,23 +144,19 @@ class Agent:
             calls.save(self.data_dir, call)
 
     def _only_looks(self) -> bool:
-        line, settings = self.event.command, self.settings
-        if any(mark in line for mark in "`({"):
+        commands, install = calls.rough_commands(self.event.command), self.settings
+        if commands is None:
             return False
-        for mark in ";&|":
-            line = line.replace(mark, "\n")
-        programs = {words[0] for part in line.splitlines() if (words := part.split(None, 1))}
-        listed = {
-            phrase.partition(" ")[0] for phrase in (*settings.commands, *settings.added, *settings.world)
-        }
-        return programs.issubset(declared.LOOKERS) and programs.isdisjoint(listed)
+        programs = {words[0] for words in commands}
+        listed = {phrase.partition(" ")[0] for phrase in (*install.commands, *install.added, *install.world)}
+        return programs.issubset(calls.LOOKERS) and programs.isdisjoint(listed)
 
     def _actor_of(self, session: str, *, may_bear: bool) -> str:
         """The first session to be heard bears KRONICLE_ACTOR until it ends. Each other is an actor of its own."""
         own = f"{self.event.host}:{session}"
         if not (self.named and session):
             return self.named or own
-        held, heir = calls.latest(self.data_dir, self.named), identity.heir(self.named, own)
+        held, heir = calls.latest(self.data_dir, self.named), calls.heir(self.named, own)
         if held and held.session:
             return self.named if held.session == own else heir
         return self.named if may_bear and not calls.latest(self.data_dir, heir) else heir
@@ -213,6 +215,8 @@ def run(
 
 def _may_touch_documents(agent: Agent, held: dict[str, Any]) -> bool:
     """After a tool. `held` is the clearance. Raises OSError."""
+    from kronicle_shims.front.mentions import Sieve, may_hold_any
+
     event = agent.event
     epoch, *tracked = files.read(os.path.join(agent.data_dir, clearance.FOLDER, TRACKED)).decode().split("\0")
     sieve = Sieve(filter(None, tracked), held["patterns"])
@@ -239,8 +243,7 @@ def _is_done(agent: Agent, called_as: str, follow: Follow) -> bool:
     calls.note_fired(agent.data_dir, event.host)
     if event.kind == PERMISSION:
         return not agent.runs_remedy
-    root = _up_to_repository(os.path.realpath(event.cwd))[-1]
-    return overlap.is_left_to_another(event, called_as, root, agent.data_dir) or _is_quiet(agent, follow)
+    return _is_left_to_another(agent, called_as) or _is_quiet(agent, follow)
 
 
 def _is_quiet(agent: Agent, follow: Follow) -> bool:
@@ -255,13 +258,13 @@ def _is_quiet(agent: Agent, follow: Follow) -> bool:
         return False
     # A check in the midst of a line must know what it wrote. And the clearance knows nothing of another checkout.
     needs_line = calls.goes_on(event.command) if event.kind == BEFORE_TOOL else event.command
-    if needs_line and calls.may_write(event.command, DOCUMENT_ENDINGS, held["names"]):
+    if needs_line and calls.may_write(event.command, held["names"]):
         return False
     if event.kind == BEFORE_TOOL:
         agent.targets = held["targets"]
         agent.start_call([])
         agent.call.behind = held["behind"]
-        if agent.line_may_matter() and not follow(agent):
+        if agent.line_may_matter() and not (_is_plainly_local(agent) or follow(agent)):
             return False
     elif _may_touch_documents(agent, held):
         return False
@@ -271,13 +274,33 @@ def _is_quiet(agent: Agent, follow: Follow) -> bool:
     return True
 
 
+def _is_plainly_local(agent: Agent) -> bool:
+    event, install = agent.event, agent.settings
+    if event.mcp_tool or event.in_powershell or agent.will_print_markdown():
+        return False
+    from kronicle_shims.front import everyday
+
+    phrases = [*install.world, *agent.targets["switches"]]
+    return everyday.is_local(event.command, event.cwd, phrases, [*install.commands, *install.added])
+
+
+def _is_left_to_another(agent: Agent, called_as: str) -> bool:
+    event = agent.event
+    root = os.environ.get(f"{called_as.upper()}_PROJECT_DIR") or _up_to_repository(files.real(event.cwd))[-1]
+    if not (event.is_team or event.host != called_as or hosts.has_teams_hooks(called_as, root)):
+        return False
+    from kronicle_shims.front import overlap
+
+    return overlap.is_left_to_another(event, called_as, root, agent.data_dir)
+
+
 def _may_load_on_the_way(event: Envelope) -> bool:
     """Whether instruction files lie between the project's top and the file. The top's plain ones came at launch."""
     patterns = event.facts.get("loads_on_the_way")
     if not (patterns and event.file):
         return False
-    folders = _up_to_repository(os.path.dirname(os.path.realpath(event.file)))
-    top = _up_to_repository(os.path.realpath(event.cwd))[-1]
+    folders = _up_to_repository(os.path.dirname(files.real(event.file)))
+    top = _up_to_repository(files.real(event.cwd))[-1]
     return any(
         os.access(os.path.join(folder, pattern.partition("*")[0]), os.F_OK)
         for folder in folders

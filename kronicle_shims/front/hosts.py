@@ -12,6 +12,7 @@ from kronicle_shims.front import jsonlite
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Mapping
     from typing import Any
 
 HOSTS = (
@@ -37,6 +38,10 @@ def facts(host: str) -> dict[str, Any]:
     return _facts[host]
 
 
+def session_in(env: Mapping[str, str], host: str) -> str:
+    return next(filter(None, map(env.get, facts(host)["session_variables"])), "")
+
+
 def cap(host: str) -> int:
     """The longest output that it is known to give its model whole."""
     return int(facts(host).get("output_cap", 20_000))
@@ -59,3 +64,14 @@ def settings_folder(host: str, project: str) -> str:
 
 def hooks_file(host: str, project: str) -> str:
     return os.path.join(settings_folder(host, project), *str(facts(host)["hooks_file"]).split("/"))
+
+
+def has_teams_hooks(host: str, root: str) -> bool:
+    return holds(hooks_file(host, root), f"kronicle hook {host} --team")
+
+
+def holds(path: str, text: str) -> bool:
+    try:
+        return text.encode() in files.read(path)
+    except OSError:
+        return False

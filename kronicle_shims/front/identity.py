@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from kronicle_shims.errors import KronicleError
+import os
+
 from kronicle_shims.front import calls
-from kronicle_shims.front.hosts import HOSTS, facts
+from kronicle_shims.front.hosts import HOSTS, facts, session_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,7 +28,7 @@ class Caller:
     def __init__(
         self, actor_ids: Sequence[str], could_be: Sequence[str] = (), *, explicit: bool = False
     ) -> None:
-        self.actor_ids = list(dict.fromkeys(map(valid_actor, actor_ids)))
+        self.actor_ids = list(dict.fromkeys(map(calls.valid_actor, actor_ids)))
         self.could_be = tuple(could_be)
         self.explicit = explicit
         self.all_readers = False
@@ -61,8 +62,8 @@ def identify(
     """
     if named:
         return Caller(named, explicit=True)
-    actor = actor_in(env)
-    heirs = calls.of_actors(data_dir, heir(actor, "")) if actor and data_dir else []
+    actor = calls.actor_in(env)
+    heirs = calls.of_actors(data_dir, calls.heir(actor, "")) if actor and data_dir else []
     if actor and not heirs:
         return Caller([actor])
     sessions = {host: f"{host}:{session}" for host in HOSTS if (session := session_in(env, host))}
@@ -81,11 +82,6 @@ def identify(
     return Caller([USER + _login(env)], hosts or ([] if terminal else [""]))
 
 
-def heir(name: str, session: str) -> str:
-    """The actor of a session that has inherited a KRONICLE_ACTOR which another session bears."""
-    return f"{name[:40]}+{session}"
-
-
 def host_of(actor: str, env: Mapping[str, str], data_dir: str) -> str:
     """The host in whose session the actor is at work, or ""."""
     call = calls.latest(data_dir, actor)
@@ -93,17 +89,9 @@ def host_of(actor: str, env: Mapping[str, str], data_dir: str) -> str:
     return named if named in HOSTS else next(iter(hosts_in(env)), "")
 
 
-def actor_in(env: Mapping[str, str]) -> str:
-    return env.get("KRONICLE_ACTOR", "").strip() or env.get("KRONICLE_LITE_ACTOR", "").strip()
-
-
 def hosts_in(env: Mapping[str, str]) -> list[str]:
     """Those whose shell this could be."""
     return [host for host in HOSTS if session_in(env, host) or any(map(env.get, facts(host)["markers"]))]
-
-
-def session_in(env: Mapping[str, str], host: str) -> str:
-    return next(filter(None, map(env.get, facts(host)["session_variables"])), "")
 
 
 def _among(
@@ -134,7 +122,7 @@ def _seen_by_hooks(
 
     if tool == calls.MCP:
         found = [call for call in heard("") if call.is_running and tool in call.tools]
-        found = calls.of_nearest_host(found)
+        found = _of_nearest_host(found)
         return [max(found, key=lambda call: call.started).actor] if found else []
     for host in sessions:
         if (variable := facts(host).get("sub_agent_variable")) and is_heard(f"{host}:{env.get(variable)}"):
@@ -146,24 +134,41 @@ def _seen_by_hooks(
         family = heard(session)
         found += [call for call in family if session in (call.actor, call.actor.partition("/")[0])]
     # One host can be started from another's shell, and then has the variables of both.
-    near = calls.of_nearest_host(found) if unnamed or len(sessions) > 1 else []
-    running = [call.actor for call in calls.running(near or found, tool)]
+    near = _of_nearest_host(found) if unnamed or len(sessions) > 1 else []
+    running = [call.actor for call in _running(near or found, tool)]
     # A command left in the background is part of no call.
     return running or [call.actor for call in near or found if call.actor in sessions.values()][:1]
+
+
+def _of_nearest_host(heard: list[calls.Call]) -> list[calls.Call]:
+    """Those of the nearest host among this process's ancestors. Without /proc, only the parent is known."""
+    pid = os.getppid()
+    while heard and pid > 1:
+        if found := [call for call in heard if call.host_pid == pid]:
+            return found
+        pid = _parent_of(pid)
+    return []
+
+
+def _running(heard: list[calls.Call], tool: str) -> list[calls.Call]:
+    """Those that can have started `tool`. A line that names it is likelier than a script that might."""
+    found = [call for call in heard if call.is_running]
+    return [call for call in found if tool in call.tools] or [
+        call for call in found if calls.MCP not in call.tools
+    ]
+
+
+def _parent_of(pid: int) -> int:
+    try:
+        with open(f"/proc/{pid}/stat", "rb") as file:
+            return int(file.read().rpartition(b")")[2].split()[1])
+    except (OSError, IndexError, ValueError):
+        return 0
 
 
 def _may_differ(host: str, env: Mapping[str, str]) -> bool:
     """Whether the host might give its shell another id than its hooks, as an older Codex does a sub-agent's."""
     return bool(facts(host).get("shell_id_may_differ")) or not env.get(facts(host)["session_variables"][0])
-
-
-def valid_actor(name: str) -> str:
-    name = name.strip().encode(errors="backslashreplace").decode()
-    if not 0 < len(name) <= 200 or not name.isprintable():
-        raise KronicleError(
-            "an actor's name is 1 to 200 printable characters. Correct --actor or KRONICLE_ACTOR."
-        )
-    return name
 
 
 def _login(env: Mapping[str, str]) -> str:

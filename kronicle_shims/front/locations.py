@@ -65,6 +65,8 @@ def shim_dir(given: str | None = None) -> str:
         return _find_shims()
     chosen = _absolute(chosen)
     apart = shims_apart(os.path.dirname(chosen))
+    if _has_install(chosen) and not _has_install(apart):
+        return chosen
     if os.path.realpath(chosen) == os.path.realpath(apart):
         return apart
     return chosen if _has_install(chosen) else _moved_shims(chosen)

@@ -6,13 +6,12 @@ import os
 
 from kronicle_shims import files
 from kronicle_shims.files import native
+from kronicle_shims.front.calls import DOCUMENT_ENDINGS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator, Sequence
 
-# Any other file is a document only if it is tracked, named by a policy, or defines a command or a sub-agent.
-DOCUMENT_ENDINGS = (".md", ".markdown", ".mdx", ".mdc", ".mdown", ".mkd", ".cursorrules")
 _DEFINITION_FOLDERS = ("commands", "agents")
 _BREAKS = str.maketrans(dict.fromkeys(";|&<>()`=", " "))
 _WILDCARDS = str.maketrans({"?": "*", "[": "\0*", "{": "\0*", "]": "\0", "}": "\0"})
@@ -31,7 +30,7 @@ class Sieve:
         self.endings = (*DOCUMENT_ENDINGS, ".toml", *{os.path.basename(name).lower() for name in others})
 
     def passes(self, path: str) -> bool:
-        return self._fits(path) or self._fits(os.path.realpath(path))
+        return self._fits(path) or self._fits(files.real(path))
 
     def _fits(self, path: str) -> bool:
         plain = path.replace(os.sep, "/")

@@ -22,38 +22,28 @@ _LONGEST = 60  # Seconds. By then the other hook is not coming.
 
 def is_left_to_another(event: Envelope, called_as: str, root: str, data_dir: str) -> bool:
     is_team = event.is_team
-    root = os.environ.get(f"{called_as.upper()}_PROJECT_DIR") or root
     is_guest = (
         event.host != called_as
     )  # It runs another host's hooks as well as its own, which are told more.
-    if is_guest and (_has_teams(event.host, root) or (is_team and _has_users(event.host))):
+    if is_guest and (hosts.has_teams_hooks(event.host, root) or (is_team and _has_users(event.host))):
         return True
     if is_guest and event.mcp_tool and event.kind == BEFORE_TOOL and _has_mcp_event(event.host, root):
         return True
-    has_both = _has_users(called_as) if is_team else _has_teams(called_as, root)
+    has_both = _has_users(called_as) if is_team else hosts.has_teams_hooks(called_as, root)
     return has_both and not _claim(os.path.join(data_dir, _FOLDER), event.payload.digest(), is_team)
 
 
-def _has_teams(host: str, root: str) -> bool:
-    return _holds(hosts.hooks_file(host, root), f"kronicle hook {host} --team")
-
-
 def _has_users(host: str) -> bool:
-    return _holds(hosts.hooks_file(host, ""), "launch.py")
+    return hosts.holds(hosts.hooks_file(host, ""), "launch.py")
 
 
 def _has_mcp_event(host: str, root: str) -> bool:
     """Whether we are registered for an event of the host's own that names the MCP server."""
     events = [f'"{name}"' for name, spec in hosts.facts(host)["events"].items() if "of_mcp" in spec]
     paths = (hosts.hooks_file(host, project) for project in ("", root))
-    return any(_holds(path, "launch.py") and _holds(path, name) for path in paths for name in events)
-
-
-def _holds(path: str, text: str) -> bool:
-    try:
-        return text.encode() in files.read(path)
-    except OSError:
-        return False
+    return any(
+        hosts.holds(path, "launch.py") and hosts.holds(path, name) for path in paths for name in events
+    )
 
 
 def _claim(folder: str, name: str, is_team: bool) -> bool:

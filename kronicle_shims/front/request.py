@@ -5,10 +5,9 @@ from __future__ import annotations
 import os
 import time
 
-from kronicle_shims.errors import KronicleError
 from kronicle_shims.front import identity, locations
 from kronicle_shims.front.identity import Caller
-from kronicle_shims.front.settings import Settings, load
+from kronicle_shims.front.settings import Settings, load, timeout_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,7 +15,6 @@ if TYPE_CHECKING:
 
 # The layers that one command can cross, in that order. Whatever is typed as `kronicle ...` is PULSE.
 HOST, PULSE, SHIM, PRE_PUSH = "host", "pulse", "shim", "pre-push"
-DEFAULT_TIMEOUT = 10.0
 
 
 class Request:
@@ -82,16 +80,7 @@ class Request:
         return locations.store_url(self.store, remembered.store if remembered.data_dir else None)
 
     def timeout(self) -> float:
-        text = self.env.get("KRONICLE_SHIM_TIMEOUT", "").strip().removesuffix("s")
-        try:
-            seconds = float(text or DEFAULT_TIMEOUT)
-        except ValueError:
-            seconds = 0
-        if not 0 < seconds < 86400:
-            raise KronicleError(
-                f"KRONICLE_SHIM_TIMEOUT is not a number of seconds; using {DEFAULT_TIMEOUT:g}."
-            )
-        return seconds
+        return timeout_in(self.env)
 
     def _identify(self, otherwise: Sequence[str], terminal: bool, tool: str) -> Caller:
         named = [self.actor] if self.actor else otherwise

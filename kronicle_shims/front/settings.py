@@ -9,6 +9,12 @@ from kronicle_shims.files import make_folders, read, write_atomic
 from kronicle_shims.front import jsonlite
 from kronicle_shims.front.locations import settings_file
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+DEFAULT_TIMEOUT = 10.0
+
 
 class Settings:
     """Each attribute is a key of the file. Keys that a later release added are kept as they are."""
@@ -32,6 +38,17 @@ class Settings:
         self.store = ""  # The URL of a shared ledger, without its password.
         self.kronicle = ""  # The command's path, for advice to a caller that lacks it on PATH.
         self.user_folders: dict[str, str] = {}
+
+
+def timeout_in(env: Mapping[str, str]) -> float:
+    text = env.get("KRONICLE_SHIM_TIMEOUT", "").strip().removesuffix("s")
+    try:
+        seconds = float(text or DEFAULT_TIMEOUT)
+    except ValueError:
+        seconds = 0
+    if not 0 < seconds < 86400:
+        raise KronicleError(f"KRONICLE_SHIM_TIMEOUT is not a number of seconds; using {DEFAULT_TIMEOUT:g}.")
+    return seconds
 
 
 def load(shim_dir: str) -> Settings | None:

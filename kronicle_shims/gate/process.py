@@ -9,7 +9,8 @@ from typing import NoReturn
 
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.front.check import REFUSED
-from kronicle_shims.front.request import DEFAULT_TIMEOUT, Request
+from kronicle_shims.front.request import Request
+from kronicle_shims.front.settings import DEFAULT_TIMEOUT
 from kronicle_shims.gate import refusal
 from kronicle_shims.gate.change import MOST_LISTED
 from kronicle_shims.gate.check import Check

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from kronicle_shims import times
 from kronicle_shims.errors import KronicleError
-from kronicle_shims.front import calls, identity
+from kronicle_shims.front import calls
 from kronicle_shims.front.hosts import HOSTS
 from kronicle_shims.front.request import HOST, Request
 from kronicle_shims.gate import context
@@ -30,7 +30,7 @@ class CommandNotRunnable(KronicleError):
 def run_guarded(argv: Sequence[str], actor: str | None) -> int:
     """The command's exit code or, if a signal ended it, minus that signal."""
     name = os.path.basename(argv[0]).removesuffix("-agent")
-    actor = identity.valid_actor(f"run:{os.urandom(6).hex()}" if actor is None else actor)
+    actor = calls.valid_actor(f"run:{os.urandom(6).hex()}" if actor is None else actor)
     if not shutil.which(argv[0]):
         if os.path.dirname(argv[0]) and os.path.exists(argv[0]):
             raise CommandNotRunnable(f"{argv[0]}: cannot be run. Name an executable file.")

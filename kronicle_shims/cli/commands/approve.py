@@ -5,7 +5,7 @@ import click
 from kronicle_shims.cli.context import operator_option, require_operator, with_context
 from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import emit_json, say, warn
-from kronicle_shims.front import identity
+from kronicle_shims.front import calls
 from kronicle_shims.gate import freezes
 from kronicle_shims.gate.command import Command
 from kronicle_shims.gate.context import Context
@@ -29,7 +29,7 @@ def command(
     context: Context, argv: tuple[str, ...], actor: str, reason: str, operator: bool, as_json: bool
 ) -> None:
     """Let one actor run exactly this command once, in spite of a freeze."""
-    who, actor = require_operator(operator, "an approval"), identity.valid_actor(actor)
+    who, actor = require_operator(operator, "an approval"), calls.valid_actor(actor)
     kind = Command.of(argv, context.cwd, os.environ).kind
     scope = Scope(kind.target, kind.git_dir)
     with context.open(create=True) as workspace:

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from kronicle_shims import globs
 from kronicle_shims.front import calls
+from kronicle_shims.front.calls import DOCUMENT_ENDINGS
 from kronicle_shims.front.hosts import HOSTS, facts, user_folder
-from kronicle_shims.front.mentions import DOCUMENT_ENDINGS
 from kronicle_shims.front.payload import Payload
 from kronicle_shims.gate.scope import inside, relative
 from kronicle_shims.hosts.loading.folders import down_to, project_root

@@ -8,8 +8,9 @@ from functools import cached_property
 from kronicle_shims import files
 from kronicle_shims.errors import KronicleError, PolicyError
 from kronicle_shims.front import clearance, locations
+from kronicle_shims.front.calls import DOCUMENT_ENDINGS
 from kronicle_shims.front.hook import TRACKED
-from kronicle_shims.front.mentions import DOCUMENT_ENDINGS, Sieve
+from kronicle_shims.front.mentions import Sieve
 from kronicle_shims.gate import policy
 from kronicle_shims.gate.instructions import is_instruction_file
 from kronicle_shims.gate.owed import Owed

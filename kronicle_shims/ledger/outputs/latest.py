@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from kronicle_shims import inputs, times
 from kronicle_shims.errors import KronicleError
-from kronicle_shims.front.request import DEFAULT_TIMEOUT, PULSE, Request
+from kronicle_shims.front.request import PULSE, Request
+from kronicle_shims.front.settings import DEFAULT_TIMEOUT
 from kronicle_shims.ledger.outputs.source import NoOutput, Output, OutputSource
 from kronicle_shims.secrets.masking import redact
 from kronicle_shims.store import cache

@@ -3,7 +3,7 @@ import click
 from kronicle_shims.cli.context import operator_option, require_operator, with_context
 from kronicle_shims.cli.options import dir_option, json_option
 from kronicle_shims.cli.output import emit_json, say
-from kronicle_shims.front import identity
+from kronicle_shims.front import calls
 from kronicle_shims.gate.context import Context
 from kronicle_shims.gate.operator import ack
 from kronicle_shims.ledger import stored_documents
@@ -25,7 +25,7 @@ def command(
 ) -> None:
     """Waive what is pending in this project now. It covers no later change."""
     who = require_operator(operator, "an ack")
-    actor = None if actor is None else identity.valid_actor(actor)
+    actor = None if actor is None else calls.valid_actor(actor)
     with context.open() as workspace:
         reason = stored_documents.cleared(workspace, "reason", reason, redact=True)
         done = ack.acknowledge(
