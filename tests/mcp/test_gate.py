@@ -55,3 +55,19 @@ def test_a_burst_of_reads_is_followed_by_one_renewal_for_each_actor():
             renewals.ask(actor, partial(ran.append, (actor, number)))
         assert ran == []
     assert ran == [("b", 2), ("a", 3)]
+
+
+def test_a_text_above_the_hosts_cap_comes_whole_and_only_its_pages_clear(project, serve):
+    text = "".join(f"Step {number} of the long procedure.\n\n" for number in range(2000))
+    project.write("long.md", text)
+    client = serve(KRONICLE_ACTOR=None, CLAUDE_CODE_SESSION_ID="s1")
+    client.call("read_document", path="long.md")
+    project.edit("long.md", "Step 900 ", "Stage 900 ")
+    reading = client.call("read_document", path="long.md")
+    assert (
+        reading["text"] == text.replace("Step 900 ", "Stage 900 ")
+        and "pending=true" in reading["warnings"][0]
+    )
+    assert client.call("pending")["pending_count"] == 1
+    assert "Stage 900" in client.call("read_document", pending=True)["text"]
+    assert client.call("pending")["pending_count"] == 0

@@ -63,9 +63,10 @@ class Documents:
             read.everywhere = True  # Even if it is kept in a repository of dotfiles.
         if _CHANGELOG.search(self._below(path)) and not (read.kind or self._owed.rules(path)):
             read.advisory = not self._has_read(path)  # One that it chose to `kronicle read` goes on blocking.
-        if read.ordinals is not None and self._owed.must_read(path):
-            read.unsure = read.unsure and []
-            read.owes_all = bool(read.ordinals) and self._owed.is_expected(path) and not self._has_read(path)
+        if read.ordinals and self._owed.is_expected(path):  # A part does not settle a new instruction file.
+            read.owes_all = not self._has_read(path)
+        if read.unsure and self._owed.must_read(path):
+            read.unsure = []
             return bool(read.ordinals)
         return True
 

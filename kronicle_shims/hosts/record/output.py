@@ -33,26 +33,28 @@ def gather(
     """If the output `is_ours`, only a file that the call names is looked for."""
     event = agent.event
     mentions = agent.mentions(documents.sieve())
-    output = lines.plain(
-        normalise("\n".join([output, *unpacked(output)])),
+    output = "\n".join([*unpacked(output), output])
+    end = len(output) if len(output) <= LONGEST_OUTPUT else output.rfind("\n", 0, LONGEST_OUTPUT) + 1
+    rest = output[end:]
+    text = lines.plain(
+        normalise(output[:end]),
         lambda line: any(
             _quotes(path, line) for path in islice(filter(documents.has, mentions.named), MOST_NAMED)
         ),
     )
     names: dict[str, list[str]] = {}  # What the output calls each file.
     left_out: dict[str, str] = {}
-    for name in () if is_ours else mentions.names_in(output[:LONGEST_OUTPUT]):
+    for name in () if is_ours else mentions.names_in(text):
         paths = [] if is_other_peoples(name) else list(filter(documents.has, mentions.files_called(name)))
         if len({*names, *paths}) > MOST_LABELLED:
             left_out[name] = _PAST.format(MOST_LABELLED)
-            output = output[: output.rfind(name)]
+            text, rest = text[: text.rfind(name)], ""
             break
         for path in paths:
             names.setdefault(path, []).append(name)
     # An output that names so many files is a search's, and shows nothing of the others.
     others = [] if left_out else dict.fromkeys([*mentions.named, *_searched(mentions, event.cwd)])
     named = list(islice(filter(documents.has, others), MOST_NAMED + 1))
-    text = output if len(output) <= LONGEST_OUTPUT else output[:LONGEST_OUTPUT].rpartition("\n")[0]
     names = {**{path: [] for path in named[:MOST_NAMED]}, **names}
     behind = [] if is_ours else _behind_on(recorder.workspace, agent)[:MOST_NAMED]
     matches = _matches(recorder, agent, text, names, behind)
@@ -60,7 +62,7 @@ def gather(
         recorder.add(match.file.path, of_runs, match, via)
     if len(named) > MOST_NAMED and any(match.runs for match in matches):
         left_out[named[-1]] = _PAST.format(MOST_NAMED)
-    if len(text) < len(output) and (names or mentions.labelled(output[len(text) :])):
+    if rest and (names or mentions.labelled(rest)):
         left_out["any document in that output"] = f"after its first {LONGEST_OUTPUT:,} characters"
     recorder.unguarded |= left_out
 
