@@ -74,6 +74,17 @@ def test_the_remedy_needs_no_prompt_and_other_commands_still_do(project, kind):
     assert project.kronicle("shim", "status", "--json").json["freezes"] == []
 
 
+def test_a_claude_sub_agents_remedy_needs_no_prompt(project):
+    host = set_up(Claude, project)
+    host.asks = True
+    task = {"description": "x", "prompt": "x", "subagent_type": "general-purpose", "run_in_background": False}
+    delegate = {"tool": "Agent", "input": task, "meanwhile": "sed -i s/main/staging/ CLAUDE.md"}
+    other, remedy = host.shell("kronicle read --pending --actor x"), {**host.shell(""), "advised": True}
+    run = host.run([delegate, host.shell("git push"), other, remedy, {"say": "x"}])
+    assert "requires approval" in run.answer_to(2)
+    assert "Release from staging." in run.answer_to(3)
+
+
 def test_codex_runs_the_remedy_unasked_and_inside_its_sandbox(project):
     host = set_up(Codex, project)
     project.write(".kronicle.toml", "")  # Under a policy, a first read makes a store.

@@ -5,10 +5,12 @@
 It serves while the host runs. Each request that offers tools gets the next step: `{"tool": NAME, "input": {}}`
 or `{"say": TEXT}`. A step's `meanwhile` is a shell line that somebody else runs just before the answer.
 Its `apart` are the steps of a sub-agent that it starts. They answer the requests that do not hold that call.
+With `advised`, its command is the remedy that the latest refusal gave.
 """
 
 import json
 import os
+import re
 import subprocess
 import sys
 import threading
@@ -104,6 +106,9 @@ class Model(ThreadingHTTPServer):
                 return next(self.apart, DONE)
             print(json.dumps(request), file=self.log, flush=True)
             step = next(self.steps, DONE)
+            if "advised" in step:
+                advice = re.findall(r"\\n  (kronicle read --pending[^\\]*)", json.dumps(request))
+                step["input"]["command"] = advice[-1]
             if "apart" in step:
                 self.starter, self.apart = f'"name": "{step["tool"]}"', iter(step["apart"])
             if "meanwhile" in step:

@@ -36,6 +36,8 @@ _HOOKS = [
         },
         tells=True,
     ),
+    # A sub-agent's remedy names its actor, which no exact entry in `permissions` can foresee.
+    HostHook("PermissionRequest", "", {"Bash": "", "PowerShell": ""}),
 ]
 
 
