@@ -20,11 +20,10 @@ def welcome(agent: Agent) -> str:
         made = install.install(InstallRequest())
     except (KronicleError, OSError) as error:
         return f"kronicle: this repository's hooks could not set this machine up. Tell the user: {error}\n"
-    what = "its shims" if workspace else f"its store in {made.data_dir} and its shims"
     return (
-        f"kronicle: this repository's hooks now guard this session. For that, kronicle made {what} in "
-        f"{locations.shim_dir()}. None of the user's settings was edited.{_about_path(agent.event.host)} "
-        "Tell the user.\n"
+        f"kronicle: this repository's hooks now guard this session. For that, kronicle has set up its store in "
+        f"{made.data_dir} and its shims in {locations.shim_dir()}. None of the user's settings was edited."
+        f"{_about_path(agent.event.host)} Tell the user.\n"
     )
 
 

@@ -131,6 +131,21 @@ def test_a_teammates_first_session_makes_the_store_and_the_shims_and_says_so(tea
     assert start(team) == "" and not (team.sandbox.shims / "git").exists()
 
 
+def test_a_clone_of_one_branch_is_given_the_command_that_fetches_upstream(team):
+    team.run("git checkout -qb topic && git push -q origin topic").ok()
+    team.run("git remote set-branches origin topic && git branch -qrd origin/main").ok()
+    team.read("runbook.md")
+    refusal = team.pulse("--", "git", "push").stderr
+    team.run(refusal.partition("Fetch it with `")[2].partition("`")[0]).ok()
+    team.pulse("--", "git", "push").ok()
+
+
+def test_files_that_git_checked_out_with_crlf_are_already_set_up(project):
+    project.kronicle("setup", "--team", "opencode").ok()
+    project.edit(".opencode/plugins/kronicle.js", "\n", "\r\n")
+    assert "already set up" in project.kronicle("setup", "--team", "opencode").ok().stdout
+
+
 @pytest.mark.parametrize("shims_too", [False, True])
 def test_a_store_that_their_config_remembers_is_never_made_afresh(team, shims_too):
     store = team.sandbox.root / "volume/store"

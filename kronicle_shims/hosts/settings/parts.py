@@ -194,7 +194,7 @@ class WholeFile:
     text: str
 
     def add(self, text: str) -> str:
-        return self.text
+        return text if text.replace("\r\n", "\n") == self.text else self.text  # As git may check it out.
 
     def remove(self, text: str, kept: list[str]) -> str:
         return ""

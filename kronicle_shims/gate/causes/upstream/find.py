@@ -1,5 +1,6 @@
 """Finds upstream changes. git's answers are cached for as long as the refs allow."""
 
+import shlex
 from collections.abc import Iterator
 from functools import partial
 from typing import Any, NamedTuple
@@ -75,7 +76,7 @@ def _on_ref(workspace: Workspace, pending: Pending, policy: Policy, held: list[C
         yield Notice(f"the fetch of {name} failed, so a newer change there is NOT checked: {tip.failure}")
     if not tip.commit:
         if queries.has_fetched_anything(policy.project):
-            lack = f"`upstream` is {name}, which this clone lacks. Fetch it, or correct it."
+            lack = f"`upstream` is {name}, which this clone lacks. Fetch it{_fetch_command(name)}, or correct it."
             yield PolicyMistake(f"{policy.file}: {lack}")
         else:
             yield Notice(f"`upstream` {name} was NOT checked: nothing has been fetched here yet.")
@@ -171,3 +172,11 @@ def _asked_of_git(project: Project, name: str) -> str:
     """For a ref that is not in the files that `refs` knows, so that nobody can tell when it moves."""
     inputs.passes_until(0)
     return queries.commit_of(project, name)
+
+
+def _fetch_command(name: str) -> str:
+    """In a clone of one branch, as CI jobs and cloud agents have, a plain `git fetch` does not get it."""
+    remote, _, branch = name.removeprefix("refs/remotes/").partition("/")
+    if not branch or remote == "refs":
+        return ""
+    return f" with `{shlex.join(['git', 'fetch', remote, f'{branch}:refs/remotes/{remote}/{branch}'])}`"
