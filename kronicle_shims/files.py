@@ -103,14 +103,17 @@ def hand_to_folder_owner(path: str) -> None:
 
 def real(path: str) -> str:
     """As `os.path.realpath`, and several times quicker for the usual path: a plain one, with no link in it."""
-    if os.name == "nt" or not path.startswith("/") or "//" in path or os.path.normpath(path) != path:
+    if (
+        os.name == "nt"
+        or not path.startswith("/")
+        or "//" in path
+        or "\0" in path
+        or os.path.normpath(path) != path
+    ):
         return os.path.realpath(path)
     head = path
-    try:
-        while head and not stat.S_ISLNK(os.lstat(head).st_mode):
-            head = head.rpartition("/")[0]
-    except OSError:
-        pass
+    while head and not os.path.islink(head):
+        head = head.rpartition("/")[0]
     return os.path.realpath(path) if head else path
 
 

@@ -1,7 +1,6 @@
 """The hashes that the ledger uses."""
 
 import hashlib
-import uuid
 
 from blake3 import blake3
 
@@ -25,4 +24,6 @@ def seal(values: tuple[object, ...]) -> str:
 
 
 def new_uuid() -> str:
+    import uuid  # It brings `platform`, and most checks and hooks add nothing to the ledger.
+
     return str(uuid.uuid4())

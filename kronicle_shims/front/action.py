@@ -28,7 +28,8 @@ def judge(
     if argv[0].startswith(MCP):
         from kronicle_shims.front.rules import mcp  # No shim needs it.
 
-        return mcp.classify(argv[0], cwd, [*settings.world, *declared.world_in(cwd)], settings.local)
+        verdict = mcp.judge(argv[0], cwd, settings.world, settings.local)
+        return Classification(False, "mcp", cwd, "", (argv[0],)).relabel(*verdict)
     listed = (tool for tool in (*settings.commands, *settings.added) if tool not in settings.dropped)
     named = named or tool_name(argv[0]) in map(tool_name, listed)
 

@@ -12,7 +12,7 @@ import time
 from kronicle_shims import times
 from kronicle_shims.front import action, clearance, log
 from kronicle_shims.front.request import HOST, PRE_PUSH, PULSE, Request
-from kronicle_shims.front.rules.programs import LOCAL
+from kronicle_shims.front.rules.table import LOCAL
 
 try:
     import _signal as signal  # type: ignore[import-not-found]  # `signal` would import `enum`.

@@ -276,7 +276,11 @@ def _is_quiet(agent: Agent, follow: Follow) -> bool:
 
 def _is_plainly_local(agent: Agent) -> bool:
     event, install = agent.event, agent.settings
-    if event.mcp_tool or event.in_powershell or agent.will_print_markdown():
+    if event.mcp_tool:
+        from kronicle_shims.front.rules import mcp, table
+
+        return mcp.judge(event.mcp_tool, event.cwd, install.world, install.local)[0] == table.LOCAL
+    if event.in_powershell or agent.will_print_markdown():
         return False
     from kronicle_shims.front import everyday
 

@@ -6,7 +6,7 @@ import time
 from kronicle_shims.errors import KronicleError, StoreBusy, StoreDamaged, StoreGone, StoreMissing, StoreTooNew
 from kronicle_shims.front.identity import Caller
 from kronicle_shims.front.request import HOST, PRE_PUSH, Request
-from kronicle_shims.front.rules.programs import LOCAL
+from kronicle_shims.front.rules.table import LOCAL
 from kronicle_shims.front.settings import DEFAULT_TIMEOUT
 from kronicle_shims.gate import clearance, context, decide, freezes, log, upkeep
 from kronicle_shims.gate.command import Command

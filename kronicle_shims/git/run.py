@@ -5,7 +5,6 @@ So this module imports them only when it runs something.
 """
 
 import os
-import signal
 import sys
 from collections.abc import Mapping
 
@@ -34,6 +33,7 @@ def git_bytes(
 ) -> bytes:
     """With `env`, git sees the repository that those variables name, as their owner's command would."""
     import shutil
+    import signal
     import subprocess
 
     if env is None:

@@ -6,8 +6,7 @@ import pytest
 
 from kronicle_shims.front import action, everyday
 from kronicle_shims.front.rules import points_at
-from kronicle_shims.front.rules.programs import LOCAL
-from kronicle_shims.front.rules.table import known_tools, load_tool, names
+from kronicle_shims.front.rules.table import LOCAL, known_tools, load_tool, names
 from kronicle_shims.front.settings import Settings
 from kronicle_shims.front.shell.commands import simple_commands
 

@@ -1,17 +1,24 @@
 """The one classifier. Where a tool's rules leave a doubt, the command is world-changing.
 
 A program that nothing knows is a class of its own, unsure, since checking all of those would stop local work.
+What only some commands need is imported where it is used.
 """
 
 from __future__ import annotations
 
 import os
 
-from kronicle_shims.front.rules import programs
 from kronicle_shims.front.rules.phrases import phrases_for
-from kronicle_shims.front.rules.programs import LOCAL, UNSURE, WORLD
-from kronicle_shims.front.rules.scripts import is_world_target
-from kronicle_shims.front.rules.table import has_rules, load_program, load_tool, names, tool_name
+from kronicle_shims.front.rules.table import (
+    LOCAL,
+    UNSURE,
+    WORLD,
+    has_rules,
+    load_program,
+    load_tool,
+    names,
+    tool_name,
+)
 from kronicle_shims.front.rules.target import locate
 from kronicle_shims.front.rules.verbs import Reading, read
 
@@ -136,6 +143,8 @@ def _judge_tool(reading: Reading, call: _Call) -> Classification:
 
 def _judge_program(argv: Sequence[str], call: _Call) -> Classification:
     """One without a rule file."""
+    from kronicle_shims.front.rules import programs
+
     name = tool_name(argv[0])
     result = Classification(False, name, call.cwd, "", (name,))
     if programs.is_plain(argv[0]):
@@ -151,6 +160,8 @@ def _judge_program(argv: Sequence[str], call: _Call) -> Classification:
 
 
 def _judge_by_words(argv: Sequence[str], result: Classification, call: _Call) -> Classification:
+    from kronicle_shims.front.rules import programs
+
     result.relabel(*programs.judge(argv, call.env))
     if result.label != LOCAL and (carried := programs.carried_command(argv)):
         inner = _classify(carried, call.deeper(call.cwd, {}))
@@ -207,7 +218,7 @@ def _harmless_write(reading: Reading, call: _Call) -> tuple[str, str] | None:
     """A transport's call is harmless if it only asks, or if it stays on this machine."""
     if not any(key in reading.verb.spec for key in ("operands", "sql", "graphql")):
         return None
-    from kronicle_shims.front.rules import transports  # Few commands need it.
+    from kronicle_shims.front.rules import transports
 
     if transports.sends_only_queries(reading):
         return LOCAL, "read"
@@ -220,6 +231,8 @@ def _harmless_write(reading: Reading, call: _Call) -> tuple[str, str] | None:
 
 def _only_reads_there(reading: Reading, call: _Call) -> bool:
     """On another machine, even `mkdir` changes the world."""
+    from kronicle_shims.front.rules import programs
+
     rest = read(reading.tool, reading.after)  # More of ssh's flags may follow the host.
     if rest.operand is None:  # It runs what comes on stdin, but a git server only says hello.
         return bool(rest.harmless) or reading.operands[0].startswith("git@")
@@ -234,12 +247,14 @@ def _only_reads_there(reading: Reading, call: _Call) -> bool:
 
 
 def _is_named_for_the_world(reading: Reading, call: _Call) -> bool:
+    from kronicle_shims.front.rules import programs, scripts
+
     place = " prod" if programs.names_far(reading.scanner.words, call.env) else ""
     if reading.verb.text("runs") == "targets":
-        return any(is_world_target(word + place) for word in reading.operands if "=" not in word)
+        return any(scripts.is_world_target(word + place) for word in reading.operands if "=" not in word)
     script = reading.operands[0]
     # pnpm runs every script that matches /a pattern/, and yarn takes a glob.
-    return script.startswith("/") or "*" in script or is_world_target(script + place)
+    return script.startswith("/") or "*" in script or scripts.is_world_target(script + place)
 
 
 def _inner_lines(reading: Reading) -> list[str]:
@@ -269,7 +284,7 @@ def _shell_line(start: str, arguments: Sequence[str]) -> str:
 
 
 def _commands(line: str, cwd: str) -> list[SimpleCommand]:
-    from kronicle_shims.front.shell.commands import simple_commands  # Few commands need it.
+    from kronicle_shims.front.shell.commands import simple_commands
 
     return simple_commands(line, cwd)
 
@@ -327,6 +342,6 @@ def _with_environment(reading: Reading, call: _Call) -> Reading | None:
 def _split(text: str) -> list[str]:
     if not text:
         return []
-    from kronicle_shims.front.shell.commands import split_words  # Few commands need it.
+    from kronicle_shims.front.shell.commands import split_words
 
     return split_words(text)

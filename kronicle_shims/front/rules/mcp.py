@@ -5,12 +5,10 @@ from __future__ import annotations
 import os
 
 from kronicle_shims import files
-from kronicle_shims.front import jsonlite
+from kronicle_shims.front import declared, jsonlite
 from kronicle_shims.front.hosts import MCP, UNNAMED_SERVER
-from kronicle_shims.front.rules.classify import Classification
-from kronicle_shims.front.rules.programs import LOCAL, UNSURE, WORLD
 from kronicle_shims.front.rules.scripts import parts
-from kronicle_shims.front.rules.table import Verb
+from kronicle_shims.front.rules.table import LOCAL, UNSURE, WORLD, Verb
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,16 +19,16 @@ def is_call(word: str) -> bool:
     return word.startswith(MCP)
 
 
-def classify(call: str, cwd: str, world: Sequence[str], local: Sequence[str]) -> Classification:
+def judge(call: str, cwd: str, world: Sequence[str], local: Sequence[str]) -> tuple[str, str]:
+    """The class, and what decided it. The repository around `cwd` adds its patterns to `world`."""
+    world = [*world, *declared.world_in(cwd)]
     server, tool = _names(call)
     # A wide pattern must not stop the reads that would clear it.
     patterns = [pattern for pattern in world if server != "kronicle" or _names(pattern)[0] == server]
     checked, exempt = _closest(patterns, call), _closest(local, call)
     if checked or exempt:
-        label, reason = (WORLD, "phrase") if checked >= exempt else (LOCAL, "phrase")
-    else:
-        label, reason = _by_words(parts(server), parts(tool))
-    return Classification(False, "mcp", cwd, "", (call,)).relabel(label, reason)
+        return WORLD if checked >= exempt else LOCAL, "phrase"
+    return _by_words(parts(server), parts(tool))
 
 
 def matches(pattern: str, call: str) -> bool:

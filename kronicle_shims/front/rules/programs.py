@@ -3,13 +3,21 @@
 from __future__ import annotations
 
 from kronicle_shims.front.rules.scripts import any_in, parts, sounds_world_changing
-from kronicle_shims.front.rules.table import has_rules, is_verb, names, program_of_package, tool_name
+from kronicle_shims.front.rules.table import (
+    LOCAL,
+    UNSURE,
+    WORLD,
+    has_rules,
+    is_verb,
+    names,
+    program_of_package,
+    tool_name,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
 
-LOCAL, UNSURE, WORLD = "local", "unsure", "world"
 # What a verb means. Each has its lists in names.json.
 _READS, _WORKS, _SHIPS, _WRITES, _ACTS = "reads", "works", "ships", "writes", "acts"
 _MAY_READ = "may read"  # `proxy-status` does, but the `run_list` of `run_list add` is a noun.

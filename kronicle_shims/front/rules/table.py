@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 
+LOCAL, UNSURE, WORLD = "local", "unsure", "world"
 _FOLDER = os.path.dirname(__file__)
 _LEAVES = {"local": {"class": "local"}, "world": {"class": "world"}}
 _SHORT_RULES = ("launchers.json", "programs.json")  # For programs that have no rule file, and get no shim.

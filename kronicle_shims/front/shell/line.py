@@ -8,8 +8,7 @@ from kronicle_shims.front import action
 from kronicle_shims.front.hook import Agent
 from kronicle_shims.front.payload import BEFORE_TOOL
 from kronicle_shims.front.rules import points_at
-from kronicle_shims.front.rules.programs import LOCAL
-from kronicle_shims.front.rules.table import tool_name
+from kronicle_shims.front.rules.table import LOCAL, tool_name
 from kronicle_shims.front.shell.commands import EXPANDING, SimpleCommand, simple_commands
 
 TYPE_CHECKING = False

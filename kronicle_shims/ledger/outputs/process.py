@@ -1,7 +1,6 @@
 """Running a source's command: past any shim, with no input, and within limits of time and size."""
 
 import os
-import signal
 import sys
 import threading
 import time
@@ -29,6 +28,7 @@ def output_of(command: str | Sequence[str], folder: str, env: Mapping[str, str],
 
 
 def _run(command: str | Sequence[str], folder: str, env: Mapping[str, str], timeout: float) -> bytes:
+    import signal
     import subprocess
 
     deadline = time.monotonic() + timeout

@@ -9,7 +9,7 @@ from kronicle_shims.front.rules import mcp
 
 
 def label(call, world=(), local=()):
-    return mcp.classify(f"mcp:{call}", "/", world, local).label
+    return mcp.judge(f"mcp:{call}", "/", world, local)[0]
 
 
 def cases(name):
