@@ -1,7 +1,5 @@
 """Which git repository a folder belongs to, read from git's files without starting git."""
 
-from __future__ import annotations
-
 import os
 from typing import NamedTuple
 
@@ -21,7 +19,7 @@ class Project(NamedTuple):
     def is_same(self, git_dir: str, origin: str) -> bool:
         return (git_dir != "" and git_dir == self.git_dir) or origins.are_same(origin, self.origin)
 
-    def as_known(self, *, to_fleet: bool) -> Project:
+    def as_known(self, *, to_fleet: bool) -> "Project":
         """A fleet goes by the origin alone, since its machines may keep other projects at the same path."""
         return Project(self.root, "", self.origin) if to_fleet and self.origin else self
 

@@ -1,7 +1,5 @@
 """The blocks table: every version of every block."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

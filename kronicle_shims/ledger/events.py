@@ -1,7 +1,5 @@
 """Reading the chain. Every event and head that these functions return has been checked against its hash."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from typing import Any, NamedTuple

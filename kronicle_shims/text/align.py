@@ -1,7 +1,5 @@
 """Says what became of every block between two versions of a document."""
 
-from __future__ import annotations
-
 from bisect import bisect_left
 from collections.abc import Sequence
 from typing import NamedTuple

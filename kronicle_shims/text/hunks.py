@@ -1,7 +1,5 @@
 """Shows the changed lines of a block that is too large for a page, as many as fit."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Catches a reader up, a page at a time: the changed sections as they are now, and nothing else."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

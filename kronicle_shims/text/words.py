@@ -1,7 +1,5 @@
 """Finds the words, and the white space, in which two texts differ."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """The reads table: what each actor knows of each document, and the log of how it came to know it."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Sequence
 from typing import Any, NamedTuple

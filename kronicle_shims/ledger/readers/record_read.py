@@ -1,7 +1,5 @@
 """Recording that an actor was shown something, and getting back what it knows."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
