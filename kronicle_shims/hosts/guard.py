@@ -13,7 +13,7 @@ from kronicle_shims.gate.decide import Outcome, Reason, Verdict
 from kronicle_shims.git import aliases
 from kronicle_shims.hosts.record import sessions
 from kronicle_shims.ledger.readers import unrecorded
-from kronicle_shims.secrets.masking import mask, mask_argv, shown_command
+from kronicle_shims.secrets.masking import mask, mask_argv, redact, shown_command
 
 
 class Guard:
@@ -66,9 +66,12 @@ class Guard:
             pass
 
 
-def shown_line(event: Envelope) -> str:
-    """With its secrets masked. Some are known only by the flag before them, so each command is masked too."""
-    line = event.command.strip()
+def shown_line(event: Envelope, key: bytes = b"") -> str:
+    """With its secrets masked. Some are known only by the flag before them, so each command is masked too.
+
+    With the `key`, a secret in a here-document gets the very marker that it has in a stored document.
+    """
+    line = whole = redact(event.command.strip(), key) if key else event.command.strip()
     commands = simple_commands(line, event.cwd, in_powershell=event.in_powershell)
     lists = [assignments(line, in_powershell=event.in_powershell)]
     for command in commands:
@@ -81,7 +84,7 @@ def shown_line(event: Envelope) -> str:
     }
     for word in sorted(hidden, key=len, reverse=True):
         kept = len(os.path.commonprefix([word, hidden[word]]))  # noqa: RUF071 (These are not paths.)
-        if word[kept:] not in event.command:  # Quotes or escapes break it up.
+        if word[kept:] not in whole:  # Quotes or escapes break it up.
             return " ... ".join(shown_command(command.argv) for command in commands)
         line = line.replace(word[kept:], hidden[word][kept:])
     return mask(line)

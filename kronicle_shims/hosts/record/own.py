@@ -24,7 +24,7 @@ from kronicle_shims.hosts.guard import shown_line
 from kronicle_shims.ledger import documents
 from kronicle_shims.ledger.readers import actors, reads, sessions, unguarded_notice
 from kronicle_shims.ledger.readers.unrecorded import DELETION, EDIT, Entry
-from kronicle_shims.store.workspace import Workspace
+from kronicle_shims.store.workspace import Workspace, redaction_key
 from kronicle_shims.text.display import safe
 
 
@@ -32,7 +32,8 @@ def note_line(agent: Agent) -> None:
     """For a check in the midst of the line, which must know what it has written by then."""
     event = agent.event
     if calls.goes_on(event.command) and calls.changes_files(event.command):
-        agent.call.line, agent.call.in_powershell = shown_line(event), event.in_powershell
+        agent.call.line = shown_line(event, redaction_key(agent.data_dir))
+        agent.call.in_powershell = event.in_powershell
 
 
 def may_have_changed(agent: Agent, activity: Activity) -> bool:
