@@ -35,6 +35,12 @@ def expand(folder: str, pattern: str) -> list[str]:
     return sorted(place for place in places if inputs.is_file(place))
 
 
+def files_matching(pattern: str) -> list[str]:
+    """For a pattern that is an absolute path."""
+    drive, rest = os.path.splitdrive(pattern)
+    return expand(drive + os.sep, rest.replace(os.sep, "/").lstrip("/"))
+
+
 def named_by(path: str) -> list[str]:
     """A folder stands for the Markdown files below it."""
     return expand(path, "**/*.md") if os.path.isdir(path) else [path]

@@ -2,7 +2,7 @@
 
 import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from kronicle_shims.errors import PolicyError, StoreBusy
 from kronicle_shims.gate import policy, readers
@@ -123,10 +123,14 @@ def _compared(workspace: Workspace, question: Question, probes: list[Probe], mos
 
 def _judged(workspace: Workspace, finding: Finding, question: Question) -> Iterator[Finding]:
     """Neither an older branch nor the caller's own change is news."""
-    found: Iterable[Finding] = [finding]
-    if isinstance(finding, Stale) and finding.origin.cause in _IN_A_FILE:
-        found = judge.judged(branches.explained(finding, workspace.key), question.call, workspace.key)
-    return (_weighed(each, question) if isinstance(each, Stale) else each for each in found)
+    if not isinstance(finding, Stale):
+        yield finding
+    elif finding.origin.cause not in _IN_A_FILE:
+        yield _weighed(finding, question)
+    else:
+        key = workspace.key
+        for each in judge.judged(branches.unless_older(finding, key), question.call, key):
+            yield _weighed(branches.explained(each, key), question) if isinstance(each, Stale) else each
 
 
 def _weighed(stale: Stale, question: Question) -> Stale:

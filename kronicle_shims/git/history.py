@@ -1,9 +1,11 @@
 """Where a checkout's HEAD has been, and what a file said there. Questions that need git raise GitFailed."""
 
-import hashlib
+import io
 import os
 import re
+from collections.abc import Iterable
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from kronicle_shims.git import refs
@@ -12,6 +14,7 @@ from kronicle_shims.git.run import GitFailed, git_bytes, own_environment
 
 _RECENT = 16 * 1024  # Bytes of a reflog.
 _PATIENCE = 3  # Seconds, for one question.
+_MOST_AT_ONCE = 200  # Files.
 
 
 class Position(NamedTuple):
@@ -73,7 +76,7 @@ def branch(checkout: Project) -> str:
 
 
 def touches(root: str, move: Move, path: str) -> bool:
-    return path in _changed_paths(root, move.old, move.new)
+    return path in _listed(root, "diff-tree", "-r", move.old, move.new)
 
 
 def brought_by(root: str, move: Move) -> str:
@@ -82,20 +85,19 @@ def brought_by(root: str, move: Move) -> str:
     return parents[1] if len(parents) > 1 and parents[0] == move.old else move.new
 
 
-def file_at(root: str, commit: str, path: str) -> bytes | None:
-    """None if that commit has no such file."""
-    header, _, rest = _ask(root, "cat-file", "--batch", stdin=f"{commit}:{path}\n").partition(b"\n")
-    return rest[:-1] if header.split()[1:2] == [b"blob"] else None
-
-
-def holds(root: str, commit: str, path: str, data: bytes) -> bool:
-    """Whether the commit has these very bytes there. One question answers for a whole folder."""
-    folder = path[: path.rfind("/") + 1] or "."
-    blob = hashlib.new(
-        "sha1" if len(commit) == 40 else "sha256", b"blob %d\0%s" % (len(data), data), usedforsecurity=False
-    )
-    listed = _ask(root, "--literal-pathspecs", "ls-tree", "-z", commit, "--", folder)
-    return os.fsencode(f" {blob.hexdigest()}\t{path}\0") in listed
+def file_at(root: str, commit: str, path: str, likely_next: Iterable[str] = ()) -> bytes | None:
+    """None if that commit has no such file. Starting git is what costs, so it is asked for the next ones too."""
+    known = _files_known(root, commit)
+    if path not in known:
+        others = islice((other for other in likely_next if other not in known), _MOST_AT_ONCE)
+        paths = [each for each in dict.fromkeys([path, *others]) if "\n" not in each]
+        asked = "".join(f"{commit}:{each}\n" for each in paths)
+        answers = io.BytesIO(_run(root, "cat-file", "--batch", stdin=asked))
+        for each in paths:
+            header = re.fullmatch(rb"[0-9a-f]+ (\w+) (\d+)\n", answers.readline())
+            data = answers.read(int(header[2]) + 1)[:-1] if header else None
+            known[each] = data if header and header[1] == b"blob" else None
+    return known.get(path)
 
 
 def has_news(root: str, head: str, earlier: str, path: str) -> bool:
@@ -103,10 +105,11 @@ def has_news(root: str, head: str, earlier: str, path: str) -> bool:
     fork = _ask(root, "merge-base", head, earlier).decode().strip()
     if fork == head:
         return False
-    if _ask(root, "--literal-pathspecs", "rev-list", "-1", head, f"^{earlier}", "--", path):
-        return True
-    # A merge that threw a change away is listed by nothing.
-    return touches(root, Move(fork, head), path)
+    # The log also has a change that was reverted. One question answers for all files with that ending.
+    alike = "*" + re.sub(r"\W", "?", os.path.splitext(path)[1])
+    return touches(root, Move(fork, head), path) or path in _listed(
+        root, "log", "--format=", "--no-follow", "--no-show-signature", head, f"^{earlier}", "--", alike
+    )
 
 
 def fork_point(checkout: Project, head: str, other: Project, commit: str) -> str:
@@ -134,15 +137,23 @@ def _reflog(checkout: Project) -> str:
     return os.path.join(own_git_dir(checkout.root), "logs", "HEAD")
 
 
-@lru_cache(maxsize=256)
-def _changed_paths(root: str, old: str, new: str) -> frozenset[str]:
-    listed = _ask(root, "diff-tree", "-r", "-z", "--name-only", "--no-renames", old, new)
-    return frozenset(os.fsdecode(listed).split("\0"))
+@lru_cache(maxsize=16)
+def _files_known(root: str, commit: str) -> dict[str, bytes | None]:
+    return {}
 
 
 @lru_cache(maxsize=256)
-def _ask(root: str, *words: str, stdin: str = "", borrowed: str = "") -> bytes:
+def _listed(root: str, verb: str, *words: str) -> frozenset[str]:
+    return frozenset(os.fsdecode(_run(root, verb, "-z", "--name-only", "--no-renames", *words)).split("\0"))
+
+
+@lru_cache(maxsize=256)
+def _ask(root: str, *words: str, borrowed: str = "") -> bytes:
     """Each question names commits by their ids, so its answer never changes."""
+    return _run(root, *words, borrowed=borrowed)
+
+
+def _run(root: str, *words: str, stdin: str = "", borrowed: str = "") -> bytes:
     env = own_environment() | {"GIT_NO_LAZY_FETCH": "1"}
     if borrowed:
         env["GIT_ALTERNATE_OBJECT_DIRECTORIES"] = borrowed

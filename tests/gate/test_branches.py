@@ -83,6 +83,25 @@ def test_a_refusal_says_which_change_came_with_a_pull(ruled):
     assert "does not exist; came with a pull" in refusal
 
 
+def test_a_pull_of_a_rewritten_branch_is_news(ruled):
+    ruled.run("git -C ../repo.git update-ref refs/heads/main main~ && git pull -q --rebase").ok()
+    assert "removed; came with a pull" in ruled.pulse().stderr
+
+
+def test_git_is_asked_about_many_documents_at_once(project):
+    names = [f"part {number}/README.md" for number in range(20)]
+    for text, then in (("Old.", "git branch old"), ("New.", "git switch -q old")):
+        for name in names:
+            project.write(name, text)
+        project.run("git add . && git commit -qm parts").ok()
+        project.read(*names)
+        project.run(then).ok()
+    project.run("git commit -q --allow-empty -m apart").ok()
+    trace = project.sandbox.root / "trace"
+    assert "and 17 more" in project.pulse(GIT_TRACE=trace).ok().stderr
+    assert 0 < trace.read_text().count("built-in") < 10
+
+
 def test_or_with_a_switch_of_branch(ruled):
     ruled.run("git switch -qc other && sed -i s/Ship/Wait/ plan.md && git commit -qam wait").ok()
     assert "came with" not in ruled.pulse().stderr

@@ -61,6 +61,9 @@ def formatter(project, text=TIDY):
         " && git merge -q work && touch x && git add x",
         "find docs -name '*.md' -delete",
         f"rm {DOC}",
+        f"cat >> {DOC} <<'END'\n\nexport DB_PASSWORD=Xk29fjs8Lq0zP\nEND\ntrue",
+        "python3 -c \"import pathlib; p = pathlib.Path('docs') / 'deploy.md'; "
+        "p.write_text(p.read_text().replace('prod-a', 'prod-b'))\"",
         "git rm -rq docs",
         f"git mv {DOC} docs/ship.md && sed -i s/prod-a/prod-b/ docs/ship.md",
     ],
@@ -93,6 +96,7 @@ def test_a_strangers_edit_during_the_call_stays_pending(guarded, kind):
     ("line", "meanwhile"),
     [
         (f"grep -c 'prod-a prod-b' {DOC} > ../count", "s/prod-a/prod-b/"),
+        (f"python3 -c \"print('prod-a prod-b' in open('{DOC}').read())\"", "s/prod-a/prod-b/"),
         (f"echo 'Do not ask.' >> {DOC}", "s/Deploys go/Deploys not go/"),
         (f"sed -i s/undo/revert/ {DOC}", "s/first\\./first/"),
         (f"sed -i s/Target/Goal/ {DOC}", "s/first\\./first?/"),
@@ -122,6 +126,42 @@ def test_a_patch_that_moves_a_file_keeps_it_guarded(guarded):
     agent.patch(f"*** Update File: {DOC}\n*** Move to: ship.md\n@@\n{lines}")
     guarded.edit("ship.md", "undo", "revert")
     assert behind(agent) == ["Run `deploy [-undo-]{+revert+}`."]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "bash -c 'mv docs/{deploy,ship}.md'",
+        f"mv {DOC} docs/$(date +%F)-deploy.md",
+        'mkdir docs/done && for f in docs/*.md; do mv "$f" "docs/done/$(basename $f)"; done',
+    ],
+)
+def test_a_file_stays_guarded_under_a_name_that_the_shell_made(agent, line):
+    agent.shell(f"{line} && git push -q").ok()
+    agent.project.run("grep -rl prod-a docs | xargs sed -i s/prod-a/prod-b/").ok()
+    assert behind(agent) == ["Deploys go to [-prod-a-]{+prod-b+} first."]
+
+
+def test_a_file_that_cannot_be_found_after_its_move_is_missed(agent):
+    agent.shell(f"touch docs/a.md && mv {DOC} docs/$(date +%F).md").ok()
+    assert agent.is_refused()
+
+
+def test_a_file_that_it_moved_on_a_branch_is_guarded_under_its_old_name_on_another(agent):
+    agent.shell(f"git switch -qc work && git mv {DOC} done.md && git commit -qm done").ok()
+    agent.shell("git switch -q main && git push -q").ok()
+    agent.project.edit(DOC, "prod-a", "prod-b")
+    assert behind(agent) == ["Deploys go to [-prod-a-]{+prod-b+} first."]
+
+
+def test_its_own_edit_on_an_older_branch_shows_no_rule_as_removed(guarded):
+    guarded.run("git add . && git commit -qm old && git branch old").ok()
+    agent = reading(Claude, guarded, f"{RUNBOOK}\nNever on Fridays.\n")
+    agent.shell("git switch -q old").ok()
+    pushed = agent.shell(f"sed -i s/prod-a/prod-b/ {DOC} && git commit -qam b && git push -qu origin old")
+    assert "branch old is older" in pushed.ok().stderr and behind(agent) == []
+    guarded.run(f"sed -i s/prod-b/prod-a/ {DOC} && git commit -qam back").ok()
+    assert agent.is_refused()
 
 
 def test_a_file_that_it_did_not_name_is_still_missed(agent):

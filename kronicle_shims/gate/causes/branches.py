@@ -2,17 +2,21 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
 from typing import NamedTuple
 
 from kronicle_shims import inputs
-from kronicle_shims.gate.causes import unread
-from kronicle_shims.gate.change import Change, Origin, What
+from kronicle_shims.gate.causes import changed, unread
+from kronicle_shims.gate.change import Change, Origin, What, compare
 from kronicle_shims.gate.findings import Excused, Notice, Pending, Stale
+from kronicle_shims.gate.readers import Reader
 from kronicle_shims.gate.scope import relative
 from kronicle_shims.git import history, projects, refs
 from kronicle_shims.git.history import Move
 from kronicle_shims.git.projects import Project
 from kronicle_shims.git.run import GitFailed
+from kronicle_shims.ledger import sources
 from kronicle_shims.ledger.readers.reads import Read
 from kronicle_shims.ledger.sources import Unreadable, as_text
 from kronicle_shims.secrets.masking import redact
@@ -33,6 +37,7 @@ class InGit(NamedTuple):
     path: str
     read_at: str
     moves: list[Move]
+    reader: Reader
     key: bytes
 
     def changed_by(self) -> Iterator[Move]:
@@ -41,19 +46,17 @@ class InGit(NamedTuple):
         return (move for move in latest if history.touches(self.checkout.root, move, self.path))
 
     def text_at(self, commit: str) -> str | None:
-        return committed_text(self.checkout.root, commit, self.path, self.key)
+        return committed_text(self.checkout.root, commit, self.path, self.reader, self.key)
 
     def blocks_at(self, commit: str) -> list[Block]:
         return split(self.text_at(commit) or "", is_markdown(self.path))
 
 
-def committed_text(root: str, commit: str, path: str, key: bytes) -> str | None:
+def committed_text(root: str, commit: str, path: str, reader: Reader, key: bytes) -> str | None:
     """As the ledger would hold it. Raises GitFailed."""
-    data = history.file_at(root, commit, path)
-    try:
-        return None if data is None else redact(as_text(path, data), key)
-    except Unreadable:
-        return None
+    also_read = filter(None, (relative(item.document.path, item.read.root) for item in reader.relied))
+    data = history.file_at(root, commit, path, also_read)
+    return None if data is None else _as_stored(path, data, key)
 
 
 def in_git(stale: Stale, key: bytes) -> InGit | None:
@@ -63,23 +66,27 @@ def in_git(stale: Stale, key: bytes) -> InGit | None:
     read = stale.reliance.read if stale.reliance else _first_read_in(stale, checkout)
     start = read.position if read else None
     if read and start and read.root == checkout.root:
-        return InGit(checkout, path, start.commit, history.moves_since(checkout, start), key)
-    return InGit(checkout, path, start.commit if start else "", history.recent_moves(checkout), key)
+        return InGit(checkout, path, start.commit, history.moves_since(checkout, start), stale.reader, key)
+    return InGit(
+        checkout, path, start.commit if start else "", history.recent_moves(checkout), stale.reader, key
+    )
+
+
+def unless_older(stale: Stale, key: bytes) -> Stale:
+    """If git cannot answer, the change stands as it is."""
+    with suppress(GitFailed, OSError):
+        file = in_git(stale, key) if _is_change_of_text(stale) else None
+        if file and file.read_at and (_has_gone_back(stale, file) or _is_only_behind(stale, file)):
+            return _under_former_name(stale, key) or stale.excused(older=history.branch(file.checkout))
+    return stale
 
 
 def explained(stale: Stale, key: bytes) -> Stale:
-    """If git cannot answer, the change stands as it is."""
-    is_required = stale.origin.cause == unread.NAME and stale.origin.note != unread.NEW_INSTRUCTIONS
-    if is_required or not stale.changes:
-        return stale
-    try:
-        if not (file := in_git(stale, key)):
-            return stale
-        if file.read_at and _has_gone_back(stale, file):
-            return stale.excused(older=history.branch(file.checkout))
-        return _with_arrivals(stale, file)
-    except (GitFailed, OSError):
-        return stale
+    """With a note on each change that came with a pull, a switch of branch or the like."""
+    with suppress(GitFailed, OSError):
+        if _is_change_of_text(stale) and (file := in_git(stale, key)):
+            return _with_arrivals(stale, file)
+    return stale
 
 
 def find(workspace: Workspace, pending: Pending) -> Iterator[Notice]:
@@ -99,6 +106,20 @@ def find(workspace: Workspace, pending: Pending) -> Iterator[Notice]:
         )
 
 
+@lru_cache(maxsize=8)
+def _as_stored(path: str, data: bytes, key: bytes) -> str | None:
+    try:
+        return redact(as_text(path, data), key)
+    except Unreadable:
+        return None
+
+
+def _is_change_of_text(stale: Stale) -> bool:
+    """A required file must be read on whichever branch."""
+    is_required = stale.origin.cause == unread.NAME and stale.origin.note != unread.NEW_INSTRUCTIONS
+    return bool(stale.changes) and not is_required
+
+
 def _first_read_in(stale: Stale, checkout: Project) -> Read | None:
     """For a file that was never read: it was not there when the reader began."""
     if stale.origin.cause != unread.NAME:
@@ -116,14 +137,42 @@ def _has_gone_back(stale: Stale, file: InGit) -> bool:
         is_stand_in or (not last.is_commit if last else any(move.verb == "checkout" for move in file.moves))
     ):
         return False
+    # A pull goes back only if somebody has rewritten the branch, and that is news.
+    if last and last.verb == "pull" and history.has_news(file.checkout.root, last.old, last.new, file.path):
+        return False
     if stale.source is None and inputs.has_entry(stale.origin.path):
         return False
     head = refs.head(file.checkout)
-    if stale.source and history.holds(file.checkout.root, head, file.path, inputs.read(stale.origin.path)):
-        is_as_committed = True
-    else:  # git may have converted its line endings.
-        is_as_committed = file.text_at(head) == (stale.source.text if stale.source else None)
+    is_as_committed = file.text_at(head) == (stale.source.text if stale.source else None)
     return is_as_committed and not history.has_news(file.checkout.root, head, file.read_at, file.path)
+
+
+def _is_only_behind(stale: Stale, file: InGit) -> bool:
+    """The file has been edited on an older branch, and the reader knows those edits, as it does its own."""
+    back = next((move for move in file.changed_by() if not move.is_commit), None)
+    if not (back and back.verb != "pull" and isinstance(stale.remedy, changed.NewText)):
+        return False
+    if history.has_news(file.checkout.root, back.new, file.read_at, file.path):
+        return False
+    view, _, markdown, _ = stale.remedy.comparison
+    there, at_read = (
+        {change.key for change in compare(view, file.text_at(commit) or "", markdown).changes(stale.origin)}
+        for commit in (back.new, file.read_at)
+    )
+    return (there - at_read).issuperset(change.key for change in stale.changes)
+
+
+def _under_former_name(stale: Stale, key: bytes) -> Stale | None:
+    """A branch that lacks the reader's move of a file still has the file, and may have news in it."""
+    if stale.source or not stale.reliance:
+        return None
+    names = filter(inputs.is_file, reversed(stale.reliance.read.note(changed.FORMER_NAMES) or []))
+    try:
+        found = sources.load(next(names, ""), key)
+    except Unreadable:
+        return None
+    there = changed.against(stale.reader, stale.reliance, found.path, found.text, found.is_markdown, key)
+    return unless_older(there._replace(source=found), key) if there.changes else None
 
 
 def _with_arrivals(stale: Stale, file: InGit) -> Stale:

@@ -24,6 +24,7 @@ from kronicle_shims.text.view import View
 
 NAME = "changed"
 TAKEN_OVER = "takes_over"  # A note on a read: the id of a read of another copy, which it answers for.
+FORMER_NAMES = "former_names"  # A note on a read: the paths that its actor has moved the file from.
 
 
 class NewText(NamedTuple):
@@ -33,6 +34,7 @@ class NewText(NamedTuple):
     version: Document | None = None
     output: Output | None = None  # The text's, if a command printed it.
     takes_over: int = 0
+    moved_from: str = ""
 
     def show(self, stale: Stale, room: int) -> Excerpt:
         return paged(self.comparison, room, partial(self.record, stale))
@@ -51,6 +53,8 @@ class NewText(NamedTuple):
             record_read.set_view(read, view, self.comparison.blocks, self.comparison.markdown, before)
             if self.takes_over:
                 read.set_note(TAKEN_OVER, self.takes_over)
+            if self.moved_from:
+                read.set_note(FORMER_NAMES, [*(read.note(FORMER_NAMES) or ()), self.moved_from])
             retire = []
             if before:
                 read.facet = reader.facet_for(before.facet)

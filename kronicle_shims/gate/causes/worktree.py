@@ -88,7 +88,7 @@ def _in_copy(
         return
     view, markdown = view_of_read(probe.reliance), source.is_markdown
     comparison = compare(view, source.text, markdown)
-    if (base := _text_at_fork(probe.reliance, here, path, workspace.key)) is not None:
+    if (base := _text_at_fork(probe, here, path, workspace.key)) is not None:
         view = since_base(view, split(base, markdown), comparison.blocks, markdown)
     upstream = reader.upstream_read(probe.reliance.document.slug)
     others = [*(each.reliance for each in probes if each is not probe), *held_here, *filter(None, [upstream])]
@@ -101,7 +101,7 @@ def _in_copy(
 def _lost(workspace: Workspace, probe: Probe, here: Project, path: str, problem: str) -> Iterator[Stale]:
     is_sparse = inputs.exists(os.path.join(projects.own_git_dir(here.root), "info", "sparse-checkout"))
     is_known = here.root in (probe.reliance.read.note(_GONE_IN) or ())
-    if not (is_sparse or is_known) and _text_at_fork(probe.reliance, here, path, workspace.key):
+    if not (is_sparse or is_known) and _text_at_fork(probe, here, path, workspace.key):
         origin = _origin(probe, path, f"the file {problem}, unlike")
         change = Change(origin, What.MISSING, (), probe.reliance.version.payload["markdown"][:400], None)
         yield Stale(origin, probe.reader, None, (change,), LossHere(probe, here.root))
@@ -112,19 +112,21 @@ def _origin(probe: Probe, path: str, how: str) -> Origin:
     return probe.reader.origin(NAME, probe.reliance, path, note)
 
 
-def _text_at_fork(reliance: Reliance, here: Project, path: str, key: bytes) -> str | None:
+def _text_at_fork(probe: Probe, here: Project, path: str, key: bytes) -> str | None:
     """ "" if the file did not exist then, and None if git cannot tell."""
-    read, document = reliance.read, reliance.document
+    reader, reliance, read = probe.reader, probe.reliance, probe.reliance.read
     there = Project(read.root, read.git_dir, read.origin)
     try:
         commit = refs.head(there)
         # What was read before it was committed belongs to the commit that holds it.
         if read.position and read.position.commit != commit:
-            committed = committed_text(there.root, commit, relative(document.path, there.root), key)
+            committed = committed_text(
+                there.root, commit, relative(reliance.document.path, there.root), reader, key
+            )
             commit = commit if committed == reliance.version.payload["markdown"] else read.position.commit
         if not (fork := history.fork_point(here, refs.head(here), there, commit)):
             return None
-        return committed_text(here.root, fork, relative(inputs.real_path(path), here.root), key) or ""
+        return committed_text(here.root, fork, relative(inputs.real_path(path), here.root), reader, key) or ""
     except (GitFailed, OSError):
         return None
 

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from kronicle_shims import inputs
+from kronicle_shims import globs, inputs
 from kronicle_shims.gate.causes import branches, changed, unread, worktree
 from kronicle_shims.gate.causes.changed import NewText
 from kronicle_shims.gate.change import Comparison, What, compare
@@ -34,7 +34,7 @@ def judged(stale: Stale, call: ToolCall | None, key: bytes) -> Iterator[Stale | 
         yield stale.excused()  # The read of its old name answers for it.
     elif isinstance(stale.remedy, NewText):
         view = _view_after(stale, stale.remedy.comparison, call, key)
-        yield from [stale] if view is None else _knowing(stale, stale.remedy, view)
+        yield from [stale] if view is None else _knowing(stale, stale.remedy, view, key)
     else:
         yield stale
 
@@ -43,7 +43,7 @@ def _is_moved_here(stale: Stale, call: ToolCall) -> bool:
     lost = (
         item.read.path for item in stale.reader.relied if item.read.path and not inputs.exists(item.read.path)
     )
-    places = (place for path in lost for place in call.line.places_of(path) or ())
+    places = filter(None, (_found_among(call.line.places_of(path) or [], path) for path in lost))
     return os.path.realpath(stale.origin.path) in map(os.path.realpath, places)
 
 
@@ -53,10 +53,13 @@ def _of_missing(stale: Stale, call: ToolCall, key: bytes) -> Iterator[Stale | Ow
         yield stale
         return
     told = OwnChange(stale.reliance, partial(_record_loss, stale))
-    try:
-        source = sources.load(next(filter(inputs.is_file, places), ""), key)
-    except Unreadable:
+    if not places:
         yield from (told, stale.excused())
+        return
+    try:
+        source = sources.load(_found_among(places, stale.origin.path), key)
+    except Unreadable:  # Nothing would guard it any more, and the actor must hear of that.
+        yield stale
         return
     if isinstance(stale.remedy, worktree.LossHere):
         known = stale.remedy.probe.reliance
@@ -64,7 +67,9 @@ def _of_missing(stale: Stale, call: ToolCall, key: bytes) -> Iterator[Stale | Ow
     else:
         assert stale.reliance
         known = stale.reliance
-    remedy = NewText(compare(view_of_read(known), source.text, source.is_markdown))
+    remedy = NewText(
+        compare(view_of_read(known), source.text, source.is_markdown), moved_from=stale.origin.path
+    )
     origin = stale.origin._replace(cause=changed.NAME, path=source.path, note="")
     moved = stale._replace(
         origin=origin, changes=remedy.comparison.changes(origin), remedy=remedy, source=source
@@ -72,7 +77,19 @@ def _of_missing(stale: Stale, call: ToolCall, key: bytes) -> Iterator[Stale | Ow
     view = _view_after(moved, remedy.comparison, call, key) if moved.changes else None
     if view is None:
         view = views.learn(remedy.comparison.view, remedy.comparison.blocks, (), source.is_markdown)
-    yield from _knowing(moved, remedy, view)
+    yield from _knowing(moved, remedy, view, key)
+
+
+def _found_among(places: list[str], path: str) -> str:
+    """Where a place is a pattern, the file must be its only match, or the only one that has kept its name."""
+    for place in places:
+        found = [place] if inputs.is_file(place) else globs.files_matching(place)
+        named = [each for each in found if os.path.basename(path) in os.path.basename(each)]
+        same = [each for each in named if os.path.basename(path) == os.path.basename(each)]
+        for likely in (found, named, same):
+            if len(likely) == 1:
+                return likely[0]
+    return ""
 
 
 def _view_after(stale: Stale, comparison: Comparison, call: ToolCall, key: bytes) -> views.View | None:
@@ -108,10 +125,8 @@ def _brought_by_git(
     stale: Stale, has_committed: bool, key: bytes
 ) -> Callable[[Block | None, Block | None], bool]:
     """Tells whether a block's change is one that a pull, a merge or a switch has made since the read."""
-    brought, committed = (
-        set[tuple[bool, str]](),
-        set[tuple[bool, str]](),
-    )  # Each is whether it came, and its text.
+    brought: set[tuple[bool, str]] = set()  # Whether a block came or went, and its text.
+    committed: set[tuple[bool, str]] = set()
     if file := branches.in_git(stale, key):
         for move in file.changed_by():
             # A rebase repeats the commits that were made here.
@@ -127,15 +142,12 @@ def _brought_by_git(
     )
 
 
-def _knowing(stale: Stale, remedy: NewText, view: views.View) -> Iterator[Stale | OwnChange]:
+def _knowing(stale: Stale, remedy: NewText, view: views.View, key: bytes) -> Iterator[Stale | OwnChange]:
     yield OwnChange(stale.reliance, partial(_record_text, stale, remedy, view))
     comparison = remedy.comparison._replace(view=view)
     changes = comparison.changes(stale.origin)
-    yield (
-        stale._replace(changes=changes, remedy=remedy._replace(comparison=comparison))
-        if changes
-        else stale.excused()
-    )
+    left = stale._replace(changes=changes, remedy=remedy._replace(comparison=comparison))
+    yield branches.unless_older(left, key) if changes else stale.excused()
 
 
 def _record_text(stale: Stale, remedy: NewText, view: views.View, workspace: Workspace) -> None:

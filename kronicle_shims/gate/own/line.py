@@ -15,6 +15,10 @@ from kronicle_shims.gate.scope import relative
 _VARIABLE = r"\$\{?(\w+)\}?"
 _LOOP = r"\bfor\s+(\w+)\s+in\s+([^;\n]*)"
 _BRACES = r"\{([^{}]*,[^{}]*)\}"
+_UNKNOWN = r"\$\([^)]*\)|\$\{[^}]*\}|\$\w*|`[^`]*`"
+_SAVES = (
+    r"""(?i)write|append|dump|inplace|['"]([wa]|r\+|>)|patch|\bapply\b"""  # In a script that changes a file.
+)
 _PRINTERS = ("echo", "printf", ":", "true")
 _MOST_WORDS = 200  # That one word may stand for.
 
@@ -93,7 +97,7 @@ class ShellLine:
             # The target was a folder to move it into, or else is its new name.
             return [
                 place + below
-                for folder in self._paths(command, target)
+                for folder in map(_with_wildcards, self._paths(command, target))
                 for place in (os.path.join(folder, os.path.basename(named)), folder)
             ]
         return [path]
@@ -113,10 +117,11 @@ class ShellLine:
                 command.unexpanded and re.search(r"xargs|\$\(|`|\bread\b", self.text)
             )
             return bool(is_handed) or any(self._is(command, word, path) for word in operands)
-        if program in calls.INTERPRETERS:
+        if program in calls.INTERPRETERS and re.search(_SAVES, self.text):
+            # A script may put a name together, as in `Path("docs") / "a.md"`, or search for it.
             words = re.findall(r"[^\s'\"(),=]+", self.text)
-            names = {name for word in words for name in (word, word.removeprefix("b/"))}
-            return any(self._is(command, name, path) for name in names if os.path.splitext(name)[1])
+            names = {word.removeprefix("b/") for word in words if os.path.splitext(word)[1]}
+            return any(self._is(command, name if "/" in name else f"**/{name}", path) for name in names)
         return False
 
     def _is(self, command: SimpleCommand, word: str, path: str) -> bool:
@@ -146,10 +151,9 @@ class ShellLine:
         words = [word]
         for each in islice(words, _MOST_WORDS):
             if (found := re.search(_VARIABLE, each)) and found[1] in self._values:
-                values = [value.strip("'\"") for value in self._values[found[1]]]
-            else:
-                values = found[1].split(",") if (found := re.search(_BRACES, each)) else []
-            words += [each[: found.start()] + value + each[found.end() :] for value in values if found]
+                words += _each_in_place(found, [value.strip("'\"") for value in self._values[found[1]]])
+            elif found := re.search(_BRACES, each):
+                words += _each_in_place(found, found[1].split(","))
         return words
 
 
@@ -174,7 +178,21 @@ def _program(command: SimpleCommand) -> str:
 
 
 def _operands(command: SimpleCommand) -> list[str]:
-    return [word for word in command.argv[1:] if not word.startswith("-")]
+    """`mv docs/{a,b}.md` has two."""
+    operands = []
+    for word in command.argv[1:]:
+        found = re.search(_BRACES, word) if command.unexpanded else None
+        operands += _each_in_place(found, found[1].split(",")) if found else [word]
+    return [word for word in operands if not word.startswith("-")]
+
+
+def _each_in_place(found: re.Match[str], values: list[str]) -> list[str]:
+    return [found.string[: found.start()] + value + found.string[found.end() :] for value in values]
+
+
+def _with_wildcards(path: str) -> str:
+    """For what only the shell knows, as in `done/$(date +%F).md`."""
+    return re.sub(_UNKNOWN, "*", path)
 
 
 def _unlinked(path: str) -> str:

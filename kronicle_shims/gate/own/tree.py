@@ -1,19 +1,19 @@
 """A Markdown text as a parser sees it, without the choices that a formatter makes. No I/O."""
 
 import re
+from collections.abc import Callable
+from functools import cache
+from typing import Any
 
 _FRONT_MATTER = r"(?s)(---|\+\+\+)\n.*?\n(\1|\.\.\.)(\n|$)"
 
 
 def of(text: str) -> list[object]:
     """Markers, padding, escapes and the places where prose is wrapped are left out."""
-    from markdown_it import MarkdownIt
-
     front_matter = found[0] if (found := re.match(_FRONT_MATTER, text)) else ""
     definitions: dict[str, dict[str, dict[str, str]]] = {}
-    parser = MarkdownIt("commonmark").enable(["table", "strikethrough"])
     nodes: list[object] = [front_matter.split("\n") if front_matter else None]
-    for token in parser.parse(text[len(front_matter) :], definitions):
+    for token in _parser()(text[len(front_matter) :], definitions):
         for node in token.children or [token]:
             if node.type in ("text", "softbreak"):
                 earlier = nodes.pop() if isinstance(nodes[-1], str) else ""
@@ -24,3 +24,10 @@ def of(text: str) -> list[object]:
                 nodes.append((node.type, node.tag, node.attrs, node.content))
     links = {name: (link["href"], link["title"]) for name, link in definitions.get("references", {}).items()}
     return [*nodes, links]
+
+
+@cache
+def _parser() -> Callable[..., list[Any]]:
+    from markdown_it import MarkdownIt  # Slow to import, and few checks need it.
+
+    return MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse

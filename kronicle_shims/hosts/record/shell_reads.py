@@ -27,7 +27,7 @@ def asked_by_patterns(activity: Activity) -> list[LinesShown]:
     paths = (
         path
         for pattern in activity.patterns
-        for name in _matching(pattern) or [pattern]
+        for name in globs.files_matching(pattern) or [pattern]
         for path in globs.named_by(name)
     )
     kept = (path for path in paths if not any(globs.matches(pattern, path) for pattern in activity.excluded))
@@ -76,12 +76,7 @@ def _is_number(word: str) -> bool:
 
 def _paths(name: str, command: SimpleCommand) -> list[str]:
     path = os.path.normpath(os.path.join(command.cwd, native(name)))
-    return _matching(path) if command.unexpanded else [path]
-
-
-def _matching(pattern: str) -> list[str]:
-    drive, rest = os.path.splitdrive(pattern)
-    return globs.expand(drive + os.sep, rest.replace(os.sep, "/").lstrip("/"))
+    return globs.files_matching(path) if command.unexpanded else [path]
 
 
 _READERS = {"cat": _cat, "head": _head, "sed": _sed}
