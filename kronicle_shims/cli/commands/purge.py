@@ -129,6 +129,8 @@ def _in_store(done: InStore, dry_run: bool) -> str:
 
 
 def _warnings(result: Purged, cleaner: Cleaner, left: list[str], text_from: str | None) -> Iterator[str]:
+    if cleaner.text != cleaner.text.strip():
+        yield "the text begins or ends with a blank or a line break, so it was looked for only with that."
     if result.held_by:
         yield (
             f"the text is still in {_some(result.held_by)}, and the next look there would bring it back. "

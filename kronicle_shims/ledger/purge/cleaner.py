@@ -28,6 +28,10 @@ class Cleaner:
         self.key = os.urandom(32)  # It is never stored, so a marker says nothing of its text.
         self.compared_with_files: set[int] = set()  # Puts that keep the hash of their source file.
 
+    def is_in(self, text: str) -> bool:
+        """Whether the text of a purged document's file or output would bring back what is purged."""
+        return bool(text.strip()) and not record.has_only_markers(text)
+
     def look_at(self, stores: Sequence[Store]) -> None:
         """Comes first, in the transactions in which the stores are cleaned."""
 

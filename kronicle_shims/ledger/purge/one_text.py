@@ -31,10 +31,12 @@ _SLUGS = frozenset(("slug", "doc_slug", "from_slug", "key"))
 _KNOWN_TYPES = frozenset(map(str, EventType))
 # What decides where blocks begin and end: the start of a line, its end, and the marks of some HTML.
 _SYNTAX = re.compile(
-    r"(^(?:---|\+\+\+)$|^(?:[ \t>]|[-+*][ \t]|\d{1,9}[.)][ \t])*(?:#{1,6}[ \t]+|```+|~~~+)?"
-    r"|<!--|-->|</?(?:pre|script|style|textarea)\b>?|[ \t]+$)",
+    r"(^(?:---|\+\+\+|\.\.\.)$|^(?:[ \t>]|[-+*][ \t]|\d{1,9}[.)][ \t])*(?:#{1,6}[ \t]+|```+|~~~+)?"
+    r"|<!--|-->|</?(?:pre|script|style|textarea)\b[ \t>]?|[ \t]+$)",
     re.IGNORECASE,
 )
+# A text of several lines, such as a key, may stand indented, in a quote, or in a string with escapes.
+_LINE_BREAK = r"(?:[ \t]*+\n[ \t>]*+|(?:\\r)?\\n[ \t>]*+)"
 
 
 class OneText(Cleaner):
@@ -47,20 +49,27 @@ class OneText(Cleaner):
         self.text = text
         if len(text.strip()) < SHORTEST:
             raise KronicleError(f"the text has fewer than {SHORTEST} characters. Give all of it.")
-        self._marked = self._replacement()
-        self._as_json = canonical(text)[1:-1]
+        lines = re.split(r"[ \t]*+\n[ \t>]*+", text)
+        self._pattern = re.compile(_LINE_BREAK.join(map(re.escape, lines)))
+        self._clue = max(lines, key=len)
+        self._clue_as_json = canonical(self._clue)[1:-1]
+        self._marked: dict[str, str] = {}  # By the text as it stood.
+        self._choose_key()
         self._names_in_use: set[str] = set()
         # By document: what becomes of the blocks and headings that hold only a part of the text.
         self._parts: dict[str, dict[str, str]] = defaultdict(dict)
         self._is_markdown: dict[str, bool] = {}
 
+    def is_in(self, text: str) -> bool:
+        return self._clue in text and self._pattern.search(text) is not None
+
     def look_at(self, stores: Sequence[Store]) -> None:
-        self._names_in_use = {name for store in stores for name in _names_in_use(store) if self.text in name}
+        self._names_in_use = {name for store in stores for name in _names_in_use(store) if self.is_in(name)}
 
     def prepare(self, store: Store) -> None:
         for version in events.select(store, "version_of IS NOT NULL"):
             self._note_syntax(version)
-            if self.text in version.payload["markdown"]:
+            if self.is_in(version.payload["markdown"]):
                 self._find_parts(version.payload)
 
     def event(self, event: Event) -> Fields:
@@ -69,7 +78,7 @@ class OneText(Cleaner):
             self._note_syntax(event)
         if is_known and event.payload.get("doc_id") in self._parts:
             fields = {**fields, "payload": self._without_parts(event.event_type, event.payload)}
-        if self._as_json not in event.body:
+        if self._clue_as_json not in event.body:
             return fields
         cleaned: Fields = self.value(fields)
         return cleaned if is_known else {**cleaned, "payload": self._anywhere(event.payload)}
@@ -82,35 +91,42 @@ class OneText(Cleaner):
         return mapped(value, self._replaced, _STRUCTURE, name)
 
     def _replaced(self, text: str, name: str) -> str:
-        if self.text not in text or (name not in _PROSE and text in self._names_in_use):
+        if not self.is_in(text) or (name not in _PROSE and text in self._names_in_use):
             return text
-        return text.replace(
-            self.text, f"purged-{self.marker(self.text)[-13:-1]}" if name in _SLUGS else self._marked
-        )
+        if name in _SLUGS:
+            return self._pattern.sub(f"purged-{self.marker(self.text)[-13:-1]}", text)
+        return self._without(text)
 
     def _anywhere(self, value: Any) -> Any:
         if isinstance(value, dict):
             return {self._anywhere(key): self._anywhere(item) for key, item in value.items()}
         if isinstance(value, list):
             return list(map(self._anywhere, value))
-        return value.replace(self.text, self._marked) if isinstance(value, str) else value
+        return self._without(value) if isinstance(value, str) else value
 
-    def _replacement(self) -> str:
-        for _ in range(20):  # A marker's digits can spell a short text.
-            lines = (_SYNTAX.split(line) for line in self.text.split("\n"))
-            marked = "\n".join(
+    def _without(self, text: str) -> str:
+        return self._pattern.sub(self._replacement, text) if self._clue in text else text
+
+    def _replacement(self, found: re.Match[str]) -> str:
+        if found[0] not in self._marked:
+            self._marked[found[0]] = "\n".join(
                 "".join(piece if at % 2 else self.marker(piece) for at, piece in enumerate(pieces))
-                for pieces in lines
+                for pieces in map(_SYNTAX.split, found[0].split("\n"))
             )
-            if self.text not in marked and self.text not in record.MARKER_START:
-                return marked
+        return self._marked[found[0]]
+
+    def _choose_key(self) -> None:
+        for _ in range(20):  # A marker's digits can spell a short text.
+            if not self.is_in(self._without(self.text)) and self.text not in record.MARKER_START:
+                return
+            self._marked.clear()
             self.key = os.urandom(32)
         raise KronicleError(
             "the text is only Markdown's punctuation, or a part of a marker. Give more of it."
         )
 
     def _words(self, doc_id: str, text: str) -> str:
-        return self._parts.get(doc_id, {}).get(text, text).replace(self.text, self._marked)
+        return self._without(self._parts.get(doc_id, {}).get(text, text))
 
     def _note_syntax(self, version: Event) -> None:
         if version.event_type == EventType.DOCUMENT_PUT:
@@ -118,9 +134,9 @@ class OneText(Cleaner):
 
     def _find_parts(self, version: Fields) -> None:
         text, doc_id = version["markdown"], version["doc_id"]
-        for old, new in self._paired(version, text.replace(self.text, self._marked)):
+        for old, new in self._paired(version, self._without(text)):
             for before, after in zip((old.content, *old.path), (new.content, *new.path), strict=True):
-                if after != before.replace(self.text, self._marked):
+                if after != self._without(before):
                     self._parts[doc_id].setdefault(before, after)
 
     def _paired(self, version: Fields, cleaned: str) -> list[tuple[Block, Block]]:
@@ -144,7 +160,7 @@ class OneText(Cleaner):
         for block in split(payload["markdown"], self._is_markdown[doc_id]):
             if (new := self.block(doc_id, block)).content != block.content:
                 lines[block.first_line - 1 : block.last_line] = source(new).split("\n")
-        cleaned = {**payload, "markdown": "\n".join(lines).replace(self.text, self._marked)}
+        cleaned = {**payload, "markdown": self._without("\n".join(lines))}
         self._paired(payload, cleaned["markdown"])
         if "carried" in payload:
             cleaned["carried"] = [

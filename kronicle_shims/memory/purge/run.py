@@ -9,7 +9,6 @@ from kronicle_shims.ledger.purge.cleaner import Cleaner, Fields
 from kronicle_shims.ledger.purge.folder import Traces
 from kronicle_shims.ledger.purge.old_versions import OldVersions
 from kronicle_shims.ledger.purge.rewrite import Hashes, Rewrite
-from kronicle_shims.ledger.purge.whole_documents import WholeDocuments
 from kronicle_shims.memory.purge import targets, verdicts
 from kronicle_shims.store import sweep
 from kronicle_shims.store.workspace import Workspace
@@ -61,7 +60,8 @@ class Purge:
             traces = Traces(self.cleaner.text, self.hashes.gone)
             plan = folder.plan(workspace.data_dir, traces)
             self.result.files = [*plan.copies, *(patch.name for patch in plan.patches)]
-            self.result.held_by = self._held_by()
+            holding = targets.origins_holding(workspace, self.cleaner)
+            self.result.held_by = sorted({self.cleaner.value(name, "reason") for name in holding})
             touched = {doc_id for rewrite in rewrites for doc_id in rewrite.slugs}
             before = [(store, verdicts.take(workspace, store, touched)) for store in stores]
             for rewrite in rewrites:
@@ -98,9 +98,3 @@ class Purge:
         cleaner = self.cleaner
         said = {"kind": cleaner.kind, "reason": cleaner.value(self.reason, "reason")}
         return {**said, "before": cleaner.before} if isinstance(cleaner, OldVersions) else said
-
-    def _held_by(self) -> list[str]:
-        cleaner = self.cleaner
-        doc_ids = cleaner.doc_ids if isinstance(cleaner, WholeDocuments) else set()
-        found = targets.origins_holding(self.workspace, cleaner.text, doc_ids)
-        return sorted({cleaner.value(name, "reason") for name in found})

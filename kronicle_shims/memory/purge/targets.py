@@ -10,7 +10,7 @@ from kronicle_shims.gate.scope import inside
 from kronicle_shims.ledger import chain_positions, documents, sources
 from kronicle_shims.ledger.documents import Document
 from kronicle_shims.ledger.events import Event, EventType
-from kronicle_shims.ledger.purge import record
+from kronicle_shims.ledger.purge.cleaner import Cleaner
 from kronicle_shims.ledger.purge.whole_documents import WholeDocuments
 from kronicle_shims.ledger.sources import Unreadable
 from kronicle_shims.memory.facts import stored_facts
@@ -44,21 +44,22 @@ def of_names(session: Session, names: Sequence[str]) -> WholeDocuments:
     return WholeDocuments(doc_ids, held_ids)
 
 
-def origins_holding(workspace: Workspace, text: str, doc_ids: set[str]) -> Iterator[str]:
-    """The files that have `text`, or else those of these documents; and commands that last printed it."""
+def origins_holding(workspace: Workspace, cleaner: Cleaner) -> Iterator[str]:
+    """The files that still have what is purged, and the commands that last printed it."""
+    doc_ids = cleaner.doc_ids if isinstance(cleaner, WholeDocuments) else set()
     for store in workspace.stores:
         for document in documents.select(store, "state <> ?", (documents.UPSTREAM,)):
-            if not text and document.doc_id not in doc_ids:
+            if not cleaner.text and document.doc_id not in doc_ids:
                 continue
             if document.is_output:
-                if text in documents.text_at(store, document.seq):
+                if cleaner.is_in(documents.text_at(store, document.seq)):
                     yield f"the output of {document.title}"
             elif path := (document.described.get("source") or {}).get("path"):
                 try:
                     now = sources.load(path, workspace.key).text
                 except Unreadable:
                     continue
-                if text in now and now.strip() and not record.has_only_markers(now):
+                if cleaner.is_in(now):
                     yield path
 
 

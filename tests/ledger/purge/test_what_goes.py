@@ -6,6 +6,7 @@ import pty
 import shutil
 import subprocess
 import termios
+import textwrap
 import time
 
 import pytest
@@ -13,6 +14,7 @@ import pytest
 from kronicle_shims.hashing import content_hash
 from tests.support.database import chained, connect, sql, stored_bytes
 from tests.support.ledgers import verdicts
+from tests.support.mcp import over_stdio
 from tests.support.purges import SECRET, holders, purge, purge_text
 from tests.support.sandbox import KRONICLE
 
@@ -71,6 +73,8 @@ def test_a_text_leaves_every_place_that_it_reached(leaked):
         ("first half\n\nsecond half", "# T\n\nBefore {} after.\n\nEnd.\n"),
         ("## Hidden title\n\n- item one  \n- item two", "# T\n\n{}\n\nUnder it.\n"),
         ("```sh\nopen sesame\n```", "1. Do this:\n\n{}\nThen go on.\n"),
+        ("<pre class=a>\nopen sesame\n\n</pre>", "{}\n"),
+        ("a: sesame\n...", "---\n{}\nText.\n"),
         ("hidden -->\n\nshown later", "<!-- a\n\n{}\n"),
     ],
 )
@@ -93,6 +97,39 @@ def test_a_text_of_any_shape_goes_and_the_document_still_works(project, text, do
         "document.put",
         "block.created",
     ]
+
+
+def test_a_text_of_several_lines_goes_however_it_is_indented(project):
+    text = f"-----BEGIN LICENCE-----\nSeats: 9\n\n{SECRET}\nmarmot ocelot\n-----END LICENCE-----"
+    files = {
+        "list.md": f"1. Paste this:\n\n   ```\n{textwrap.indent(text, '   ')}\n   ```\n",
+        "quote.md": "> " + text.replace("\n", "  \n> ") + "\n",
+        "values.yml": f"licence: |\n{textwrap.indent(text, '  ')}\n",
+        "values.json": json.dumps({"licence": text}),
+    }
+    for name, content in files.items():
+        project.write(name, content)
+    project.read(*files)
+    done = purge_text(project, text).ok()
+    assert holders(project.sandbox, SECRET, "marmot", "Seats") == []
+    assert [name for name in files if name not in done.stderr] == []
+    project.pulse().ok()
+    is_whole(project)
+
+
+def test_a_stray_blank_at_the_texts_end_is_pointed_out(leaked):
+    assert "ends with a blank or a line break" in purge_text(leaked, f"{SECRET}\n").stderr
+
+
+def test_a_running_server_neither_keeps_nor_serves_the_text(project):
+    with over_stdio(project) as server:
+        server.put("plan", f"The door opens with {SECRET}.\n")
+        assert SECRET in server.call("recall", query="door")["hits"][0]["content"]
+        purge_text(project).ok()
+        assert holders(project.sandbox, SECRET) == []
+        assert "REDACTED:purged" in server.call("recall", query="door")["hits"][0]["content"]
+        assert server.call("verify_chain")["ok"]
+    assert holders(project.sandbox, SECRET) == []
 
 
 def test_every_version_of_a_file_a_document_and_a_fact_goes(leaked):
