@@ -1,6 +1,9 @@
 """Whether each agent host is guarded in a folder, and when its hook last fired. Nothing here writes."""
 
+import json
 import os
+import re
+import shlex
 import shutil
 from collections.abc import Sequence
 from contextlib import suppress
@@ -8,16 +11,18 @@ from dataclasses import dataclass
 
 from kronicle_shims import times
 from kronicle_shims.errors import KronicleError
-from kronicle_shims.front import calls, identity, locations
+from kronicle_shims.front import calls, identity
 from kronicle_shims.front.hosts import HOSTS
+from kronicle_shims.front.payload import Payload
 from kronicle_shims.gate.context import Context
 from kronicle_shims.gate.decide import Outcome
 from kronicle_shims.hosts.loading.folders import project_root
-from kronicle_shims.hosts.settings.hooks import settings_of
+from kronicle_shims.hosts.loading.imports import read_text
+from kronicle_shims.hosts.settings import jsonc
+from kronicle_shims.hosts.settings.hooks import commands_in, settings_of
 from kronicle_shims.hosts.settings.outdated import outdated, switched_off
-from kronicle_shims.hosts.settings.registered import Owner, registered
+from kronicle_shims.hosts.settings.registered import Owner, has_our_hook, registered
 from kronicle_shims.hosts.settings.setup import found_hosts
-from kronicle_shims.shims import layout
 
 _WHOSE = {Owner.USER: "the user's", Owner.PROJECT: "this project's", Owner.TEAM: "the team's"}
 
@@ -65,14 +70,11 @@ def is_bystander(hosts: Sequence[HostState]) -> bool:
 
 
 def _state(host: str, cwd: str, fired: int, is_found: bool, mode: str) -> HostState:
-    owners = list(registered(host, cwd))
-    working = [owner for owner in owners if _can_start(owner)]
+    paths = registered(host, cwd)
+    owners, faults = list(paths), {owner: _fault(host, owner, path) for owner, path in paths.items()}
+    working = [owner for owner in owners if not faults[owner]]
     if not working:
-        advice = f"Run `kronicle setup {host}`."
-        if owners == [Owner.TEAM]:
-            advice = "The team's hooks need `kronicle` on PATH."
-        elif owners:
-            advice = f"Its hooks cannot start kronicle. {advice}"
+        advice = next(iter(faults.values()), f"Run `kronicle setup {host}`.")
         return HostState(host, False, owners, fired, is_found, advice)
     if causes := switched_off(host, project_root(cwd)):
         return HostState(host, False, owners, fired, is_found, f"{causes[0]} Remove that setting.")
@@ -83,9 +85,29 @@ def _state(host: str, cwd: str, fired: int, is_found: bool, mode: str) -> HostSt
     return HostState(host, True, working, fired, is_found, advice)
 
 
-def _can_start(owner: Owner) -> bool:
+def _fault(host: str, owner: Owner, path: str) -> str:
+    """What keeps the hooks in this file from recording a session's start, and the fix. Empty if nothing does."""
+    again = f"Run `kronicle setup {host}{'' if owner == Owner.USER else f' --{owner}'}`."
+    try:
+        words = _start_command(host, path)
+    except ValueError:
+        return f"{path} does not parse. Mend it."
+    if not words:
+        return f"{path} has no hook for a session's start. {again}"
     if owner == Owner.TEAM:
-        return shutil.which("kronicle") is not None
-    shim_dir = locations.shim_dir()
-    pythons = (layout.python_of(shim_dir, tool) for tool in layout.shimmed_tools(shim_dir))
-    return all(map(os.path.exists, (layout.launcher(shim_dir), *pythons)))
+        return "" if shutil.which("kronicle") else "The team's hooks need `kronicle` on PATH."
+    # The command has the words PYTHON -I -S LAUNCHER.
+    named = (words[at + step] for at, word in enumerate(words[:-2]) if word == "-I" for step in (-1, 2))
+    is_there = all(os.path.exists(os.path.expandvars(os.path.expanduser(name))) for name in named)
+    return "" if is_there else f"Its hooks cannot start kronicle. {again}"
+
+
+def _start_command(host: str, path: str) -> list[str]:
+    settings, text = settings_of(host), read_text(path)
+    if settings.is_plugin:
+        return [word for listed in re.findall(r"command: (\[.*\])", text) for word in json.loads(listed)]
+    items = Payload(jsonc.loads(text)).child("hooks").items(settings.hooks[0].event)
+    line = next((line for item in items for line in commands_in(item) if has_our_hook(line)), "")
+    return shlex.split(
+        line.replace("''", "'\\''") if "Test-Path" in line else line
+    )  # PowerShell doubles a quote.

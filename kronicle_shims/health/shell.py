@@ -21,11 +21,14 @@ def findings(workspace: Workspace, context: Context, *, is_bystander: bool = Fal
     shim_dir, caller, cwd = locations.shim_dir(), context.caller(), context.cwd
     host = _host(caller)
     own = [_actor(caller), _reads(workspace, caller), _shim_layer(shim_dir, host)]
+    pre_push = _pre_push_layer(shim_dir, cwd, host)
     if is_bystander:
         own = [_note(each) if each.status == Severity.WARN else each for each in own]
+        if pre_push.status == Severity.WARN:  # Setup leaves that layer to the user.
+            pre_push = Finding(pre_push.check, Severity.NOTE, pre_push.message, pre_push.fix)
     return [
         *own,
-        _pre_push_layer(shim_dir, cwd, host),
+        pre_push,
         _hook_layer(workspace, caller, host, cwd),
         *(found for name in HOSTS if hook_files(name, cwd) for found in _registered_hooks(name, cwd)),
     ]

@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 
 import psycopg
 import pytest
@@ -32,9 +33,8 @@ def test_nothing_fails_straight_after_setup(person, flags, whose):
     lines = host_lines(person)
     assert f"guarded by {whose} hooks; no hook has fired yet" in lines["claude"]
     assert "not guarded" in lines["codex"].lower()
-    assert "fail" not in {
-        each["status"] for each in person.kronicle("doctor", "--json").ok().json["findings"]
-    }
+    page = person.kronicle("doctor").ok().stdout
+    assert "\nfail" not in page and "\nwarn" not in page
     assert person.kronicle("shim", "status", "--json").json["problems"] == []
 
 
@@ -72,6 +72,22 @@ def test_hooks_that_cannot_run_do_not_guard(sandbox, person):
     assert all(part in host_lines(person)["claude"] for part in ("NOT guarded", "disableAllHooks"))
     (sandbox.shims / ".kronicle/launch.py").unlink()
     assert "NOT guarded" in host_lines(person)["codex"]
+
+
+def test_settings_that_cannot_start_a_session_do_not_guard(sandbox, person):
+    person.kronicle("setup", *HOSTS).ok()
+    assert all("guarded by" in line for line in host_lines(person).values())
+    spoilt = {
+        "claude": (".claude/settings.json", '"hooks": {', '"hooks": {,', "does not parse"),
+        "qwen": (".qwen/settings.json", "SessionStart", "Other", "no hook for a session's start"),
+        "codex": (".codex/hooks.json", sys.executable, "/gone/python", "cannot start"),
+        "opencode": (".config/opencode/plugins/kronicle.js", sys.executable, "/gone/python", "cannot start"),
+    }
+    for name, old, new, _ in spoilt.values():
+        person.edit(sandbox.home / name, old, new)
+    lines = host_lines(person)
+    for host, (*_, cause) in spoilt.items():
+        assert "NOT guarded" in lines[host] and cause in lines[host]
 
 
 def test_all_lists_a_fleets_machines_with_those_behind_first(tmp_path):

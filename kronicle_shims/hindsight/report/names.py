@@ -39,7 +39,7 @@ class Names:
 
     def project(self, folder: str) -> Html:
         root = folder and self._root(folder)
-        return tag("span", "", os.path.basename(root), title=root)
+        return tag("span", "clip", os.path.basename(root), title=root)
 
     def path(self, path: str) -> str:
         """Within its project."""
