@@ -27,7 +27,7 @@ def expand(folder: str, pattern: str) -> list[str]:
     for part in (pattern + "/*" if pattern.endswith("**") else pattern).split("/"):
         if part == "**":
             places = {below for place in places for below in _folders_below(place)}
-        elif any(character in part for character in "*?["):
+        elif _has_wildcard(part):
             listed = ((place, name) for place in places for name in inputs.names_in(place))
             places = {os.path.join(place, name) for place, name in listed if _name_matches(part, name)}
         else:
@@ -56,4 +56,9 @@ def _folders_below(top: str) -> list[str]:
 
 
 def _name_matches(pattern: str, name: str) -> bool:
-    return pattern == name or fnmatchcase(name, pattern.replace("[^", "[!"))
+    """`fnmatchcase` compiles each pattern, which is slow, and most are plain names."""
+    return pattern == name or (_has_wildcard(pattern) and fnmatchcase(name, pattern.replace("[^", "[!")))
+
+
+def _has_wildcard(part: str) -> bool:
+    return any(character in part for character in "*?[")

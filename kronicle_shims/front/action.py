@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from kronicle_shims.front import declared
 from kronicle_shims.front.hosts import MCP
 from kronicle_shims.front.rules.classify import Classification, classify, matches
 from kronicle_shims.front.rules.table import tool_name
@@ -39,7 +38,7 @@ def judge(
     local = _of_programs(settings.local)
     found = by(settings.world)
     # Apart, since a phrase for a tool without rules also makes that tool's other calls local.
-    if not found.world and (more := declared.world_in(found.target)):
+    if not found.world and (more := _declared(found.target)):
         stricter = by([*settings.world, *more])
         found = stricter if stricter.world else found
     found.unsure = found.unsure and settings.unknown == "check"
@@ -53,6 +52,12 @@ def is_named(phrase: str, argv: Sequence[str], kind: Classification) -> bool:
     from kronicle_shims.front.rules import mcp
 
     return mcp.matches(phrase, argv[0])
+
+
+def _declared(folder: str) -> list[str]:
+    from kronicle_shims.front import declared  # What the rules call world-changing does not need it.
+
+    return declared.world_in(folder)
 
 
 def _of_programs(phrases: Sequence[str]) -> list[str]:

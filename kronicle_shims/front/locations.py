@@ -17,7 +17,6 @@ PRIVATE_FOLDER = ".kronicle"
 CONFIG_FILES = ("config.json", "setup.json")
 _APART = "-gate"  # Ends the name of the folder beside the store's that holds what must outlive it.
 _HOME_VARIABLES = ("HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "USERPROFILE", "LOCALAPPDATA")
-_SECRET_ENDS = ("password", "passwd", "pass", "pwd", "secret", "token", "_key")
 _user_folders: dict[str, str] = {}
 
 
@@ -112,27 +111,13 @@ def store_url(given: str | None = None, remembered: str | None = None) -> str:
     url = given or os.environ.get("KRONICLE_STORE")
     if not url:
         url = read_config().get("store", "") if remembered is None else remembered
-    if url:
-        without_password(url)
-    return url
+    return url and valid_url(url)
 
 
-def without_password(url: str) -> str:
-    """The form of a store's URL that may be kept or shown."""
-    scheme, _, rest = url.partition("://")
-    if scheme not in ("postgresql", "postgres"):
+def valid_url(url: str) -> str:
+    if url.partition("://")[0] not in ("postgresql", "postgres"):
         raise KronicleError("the shared store is not a postgresql:// URL. Correct --store or KRONICLE_STORE.")
-    start = next((at for at, mark in enumerate(rest) if mark == "?" and _is_query(rest, at)), len(rest))
-    # A password may hold an unescaped `@`, `/` or `?`, so everything up to the last `@` is suspect.
-    credentials, at, address = rest[:start].rpartition("@")
-    pairs = [pair.partition("=") for pair in rest[start + 1 :].split("&")]
-    kept = "&".join(f"{key}={value}" for key, equals, value in pairs if equals and is_public_parameter(key))
-    return f"{scheme}://{credentials.partition(':')[0]}{at}{address}{'?' if kept else ''}{kept}"
-
-
-def is_public_parameter(key: str) -> bool:
-    """libpq's parameters are plain lower-case words. Any other may be a misspelt `password`."""
-    return key.replace("_", "").isalpha() and key.islower() and not key.endswith(_SECRET_ENDS)
+    return url
 
 
 def config_dir() -> str:
@@ -233,14 +218,6 @@ def _home_of(earlier: dict[str, str]) -> str:
     variables = dict(zip(_HOME_VARIABLES, earlier.get("home", "").split("\n"), strict=False))
     home = variables.get("USERPROFILE" if sys.platform == "win32" else "HOME", "")
     return home and os.path.normpath(home)
-
-
-def _is_query(rest: str, start: int) -> bool:
-    """Whether the `?` at `start` begins a URL's parameters, rather than standing in its password."""
-    place, query = rest[:start], rest[start + 1 :]
-    if "@" not in query:
-        return True
-    return "=" in query.partition("@")[0] and ("@" in place or "/" in place or "password=" in query)
 
 
 def _home() -> str:

@@ -31,7 +31,7 @@ TEMPLATE = """\
 # under = "infra/prod"                        # only commands that act here; default anywhere
 # required = true                             # an actor that never read it is refused too
 """
-_REF = re.compile(r"(?![-/])(?!.*(\.\.|//|@\{))[^\x00-\x20\x7f~^:?*\[\\]+(?<![/.])")
+_REF = r"(?![-/])(?!.*(\.\.|//|@\{))[^\x00-\x20\x7f~^:?*\[\\]+(?<![/.])"
 
 
 class _Mistake(Exception):
@@ -78,7 +78,7 @@ def _known_keys(prefix: str, table: dict[str, Any], known: tuple[str, ...]) -> N
 
 def _upstream(table: dict[str, Any]) -> str:
     ref = table.get("upstream", "")
-    if "upstream" in table and not (isinstance(ref, str) and _REF.fullmatch(ref)):
+    if "upstream" in table and not (isinstance(ref, str) and re.fullmatch(_REF, ref)):
         raise _Mistake("upstream", 'must be the name of a git ref, such as "origin/main"')
     return str(ref)
 

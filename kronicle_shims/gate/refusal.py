@@ -14,6 +14,7 @@ from kronicle_shims.gate.findings import Pending
 from kronicle_shims.gate.scope import Scope, inside
 from kronicle_shims.git.projects import own_git_dir
 from kronicle_shims.secrets.masking import shown_command
+from kronicle_shims.store.address import without_password
 from kronicle_shims.text.display import escape_controls, safe
 
 MAX_BYTES = 7500  # Hosts cut longer output, and the advice at the end must survive.
@@ -210,7 +211,7 @@ def _place_flags(request: Request, pending: Pending) -> str:
     if request.store_folder() != locations.data_dir():
         flags += f" --data-dir {quoted(request.store_folder())}"
     if request.store_url() not in ("", locations.store_url()):
-        flags += f" --store {quoted(locations.without_password(request.store_url()))}"
+        flags += f" --store {quoted(without_password(request.store_url()))}"
     return flags
 
 

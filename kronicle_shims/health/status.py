@@ -6,7 +6,7 @@ from typing import Any
 
 from kronicle_shims import times
 from kronicle_shims.errors import KronicleError, StoreDamaged, StoreGone, StoreMissing, StoreTooNew
-from kronicle_shims.front import locations, log
+from kronicle_shims.front import log
 from kronicle_shims.front.identity import Caller
 from kronicle_shims.front.settings import Settings
 from kronicle_shims.gate import freezes, policy, readers
@@ -25,6 +25,7 @@ from kronicle_shims.hindsight import layers
 from kronicle_shims.ledger import events
 from kronicle_shims.ledger.decisions import Decision
 from kronicle_shims.ledger.readers import actors
+from kronicle_shims.store.address import without_password
 from kronicle_shims.store.workspace import Workspace
 
 _LAST_DECISIONS = 8
@@ -96,7 +97,7 @@ def gather(context: Context, *, everything: bool) -> ShimStatus:
     shim_dir = context.request.shim_folder()
     states = hosts.states(context)
     shims = inspect(shim_dir, context.cwd, is_bystander=hosts.is_bystander(states))
-    url = context.store_url and locations.without_password(context.store_url)
+    url = context.store_url and without_password(context.store_url)
     status = ShimStatus(
         everything, context.cwd, shim_dir, context.settings, shims, context.data_dir, url, states
     )

@@ -10,6 +10,7 @@ from kronicle_shims.front import locations
 from kronicle_shims.front.hosts import MCP
 from kronicle_shims.front.settings import Settings
 from kronicle_shims.shims import tools
+from kronicle_shims.store.address import without_password
 
 _TOOL_NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.+-]{0,99}")
 _MCP_PATTERN = re.compile(rf"{MCP}[^/]+(/\S+)?")
@@ -54,7 +55,7 @@ def apply(request: InstallRequest, settings: Settings) -> None:
     if settings.pending_actors:
         settings.all_readers = False
     if request.store is not None:
-        settings.store = request.store and locations.without_password(request.store)
+        settings.store = request.store and without_password(request.store)
     settings.data_dir = _store(request, settings)
     for tool in (*tools.named(settings), *settings.dropped):
         _check_name(tool)

@@ -22,8 +22,8 @@ from kronicle_shims.errors import (
     StoreTooNew,
     how_to_install,
 )
-from kronicle_shims.front import locations
 from kronicle_shims.store import schema
+from kronicle_shims.store.address import is_public_parameter, without_password
 from kronicle_shims.store.base import Store
 from kronicle_shims.store.witness import Witness
 
@@ -76,7 +76,7 @@ class PostgresStore(Store):
     shared = True
 
     def __init__(self, url: str, data_dir: str, *, read_only: bool) -> None:
-        self.name = locations.without_password(url)
+        self.name = without_password(url)
         self._options = _options(url, self.name)
         self._data_dir = data_dir
         self._read_only = read_only
@@ -307,7 +307,7 @@ def _options(url: str, name: str) -> dict[str, Any]:
     """libpq quotes what it cannot parse, and takes the rest of an unescaped password for a host's name."""
     try:
         given, shown = conninfo_to_dict(url), conninfo_to_dict(name)
-        is_clear = shown == {key: value for key, value in given.items() if locations.is_public_parameter(key)}
+        is_clear = shown == {key: value for key, value in given.items() if is_public_parameter(key)}
     except (psycopg.Error, UnicodeError):
         is_clear = False
     if not is_clear:

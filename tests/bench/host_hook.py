@@ -46,8 +46,10 @@ def run(root):
         "before `ls -l`": session.before("ls -l"),
         "before `git status`": session.before("git status"),
         "before `pytest -q`": session.before("pytest -q"),
+        "before a line that must be parsed": session.before("CI=1 npm run build"),
         "before an MCP read": session.hook("PreToolUse", tool_name="mcp__wiki__get_page", tool_input={}),
         "after `ls -l src`": session.after("ls -l src", "-rw-r--r-- 1 me me 8 main.py\n"),
+        "after 4 KB of output": session.after("pytest -q", "tests/test_cart.py:8: AssertionError\n" * 110),
         "after a read of source code": session.after_read("src/main.py", "print()\n"),
     }
     recording = session.after_read("docs/3.md", prose(3))

@@ -5,11 +5,11 @@ from hypothesis import strategies as st
 
 from kronicle_shims import hashing, times
 from kronicle_shims.errors import KronicleError
-from kronicle_shims.front import locations
 from kronicle_shims.ledger import chain, decisions, events, stored_documents
 from kronicle_shims.ledger.canonical import canonical
 from kronicle_shims.ledger.readers import actors, reads
 from kronicle_shims.store import creation, schema
+from kronicle_shims.store.address import without_password
 from kronicle_shims.store.workspace import Workspace
 
 VECTORS = [
@@ -100,7 +100,7 @@ def test_reads_and_decisions_go_after_90_days_but_not_those_of_an_actor_at_work(
     ],
 )
 def test_a_stores_url_is_shown_without_its_password(url, shown):
-    assert locations.without_password(url) == shown
+    assert without_password(url) == shown
 
 
 def test_a_decision_that_was_spoiled_is_passed_over(workspace):

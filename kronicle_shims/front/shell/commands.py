@@ -7,7 +7,6 @@ import os
 from kronicle_shims.files import native
 from kronicle_shims.front.rules.table import tool_name
 from kronicle_shims.front.rules.target import resolve
-from kronicle_shims.front.shell import powershell
 from kronicle_shims.front.shell.tokens import Token, tokenize
 
 _KEYWORDS = ("!", "{", "}", "if", "then", "elif", "else", "fi", "while", "until", "do", "done", "esac")
@@ -77,7 +76,11 @@ def assignments(line: str, *, in_powershell: bool) -> list[str]:
 
 
 def _tokens(line: str, in_powershell: bool) -> list[Token]:
-    return powershell.tokenize(line) if in_powershell else tokenize(line)
+    if not in_powershell:
+        return tokenize(line)
+    from kronicle_shims.front.shell import powershell
+
+    return powershell.tokenize(line)
 
 
 def split_words(text: str) -> list[str]:
@@ -264,10 +267,10 @@ def _script(argv: list[str]) -> list[Token] | None:
     if argv[0] == "eval":
         return tokenize(" ".join(argv[1:]))
     if argv[0].lower() in ("iex", "invoke-expression"):
-        return powershell.tokenize(" ".join(argv[1:]))
+        return _tokens(" ".join(argv[1:]), in_powershell=True)
     if tool_name(argv[0]) in ("pwsh", "powershell"):
         at = next((at for at, word in enumerate(argv) if word.lower() in ("-c", "-command")), None)
-        return powershell.tokenize(" ".join(argv[at + 1 :])) if at else None
+        return _tokens(" ".join(argv[at + 1 :]), in_powershell=True) if at else None
     if tool_name(argv[0]) not in _SHELLS:
         return None
     words, has_script = iter(argv[1:]), False

@@ -21,7 +21,7 @@ _PATTERNS = {
 }
 _SHARED_FOLDERS = (".agents", ".github")
 _MANIFESTS = (".claude-plugin/plugin.json", ".codex-plugin/plugin.json", "gemini-extension.json")
-_NAME = re.compile(r"""^name *[:=] *["']?([^"'\n]+?)["']?\s*$""", re.MULTILINE)
+_NAME = r"""(?m)^name *[:=] *["']?([^"'\n]+?)["']?\s*$"""
 _CATALOGUE = ".claude-plugin/marketplace.json"
 
 
@@ -33,7 +33,7 @@ class Definition(NamedTuple):
 
     def names(self) -> set[str]:
         """With any that it gives itself, and after its plugin's."""
-        own = {self.name, *_NAME.findall(read_text(self.path)[:4000])[:1]}
+        own = {self.name, *re.findall(_NAME, read_text(self.path)[:4000])[:1]}
         return {f"{prefix}:{name}" for prefix in _plugin_names(self.plugin) for name in own} or own
 
 

@@ -6,11 +6,8 @@ from collections.abc import Callable, Iterable
 
 from kronicle_shims.text.decode import NotText, decode
 
-_CODE_OR_COMMENT = re.compile(
-    r"^[ \t]*(`{3,}|~{3,})[^`\n]*\n.*?(?:^[ \t]*\1|\Z)|(`+)(?:(?!\n\n).)+?\2|<!--.*?-->",
-    re.DOTALL | re.MULTILINE,
-)
-_IMPORT = re.compile(r"(?<!\S)@((?:\\ |[^\s\\])+)")
+_CODE_OR_COMMENT = r"(?sm)^[ \t]*(`{3,}|~{3,})[^`\n]*\n.*?(?:^[ \t]*\1|\Z)|(`+)(?:(?!\n\n).)+?\2|<!--.*?-->"
+_IMPORT = r"(?<!\S)@((?:\\ |[^\s\\])+)"
 _LARGEST = 4 << 20
 
 
@@ -46,7 +43,7 @@ def with_imports(
 
 def _imported_by(path: str, from_link: bool) -> Iterable[str]:
     folder = os.path.dirname(path if from_link else os.path.realpath(path))
-    for word in _IMPORT.findall(_CODE_OR_COMMENT.sub(" ", read_text(path))):
+    for word in re.findall(_IMPORT, re.sub(_CODE_OR_COMMENT, " ", read_text(path))):
         name = word.partition("#")[0].replace("\\ ", " ")
         for spelling in (name, name.rstrip(".,;:!?)")):
             target = os.path.normpath(os.path.join(folder, os.path.expanduser(spelling)))

@@ -19,9 +19,9 @@ from kronicle_shims.store.workspace import Workspace
 
 AT_LAUNCH = "definitions"  # In an actor's `expects`.
 _VIA = "skill"
-_PRELOADED = re.compile(r"^skills:(.*(?:\n\s*- .*)*)", re.MULTILINE)
-_PROMPT = re.compile(r"""^prompt\s*=\s*("{3}|'{3}|"|')(.*?)(?<!\\)\1""", re.MULTILINE | re.DOTALL)
-_FILLED_IN = re.compile(r"\{\{args\}\}|[!@]\{[^}]*\}|\\.|\n")
+_PRELOADED = r"(?m)^skills:(.*(?:\n\s*- .*)*)"
+_PROMPT = r"""(?ms)^prompt\s*=\s*("{3}|'{3}|"|')(.*?)(?<!\\)\1"""
+_FILLED_IN = r"\{\{args\}\}|[!@]\{[^}]*\}|\\.|\n"
 
 
 def at_launch(host: str, cwd: str, key: bytes) -> dict[str, str]:
@@ -46,7 +46,7 @@ def gather(recorder: Recorder, agent: Agent, activity: Activity) -> None:
     known = list(dict.fromkeys(each for cwd in folders for each in definitions.of_host(event.host, cwd)))
     skills, agents = ([each for each in known if each.is_agent == wanted] for wanted in (False, True))
     loaded = definitions.called(activity.agent_type, agents) if activity.agent_type else []
-    lists = (found for each in loaded for found in _PRELOADED.findall(read_text(each.path)))
+    lists = (found for each in loaded for found in re.findall(_PRELOADED, read_text(each.path)))
     for name in [*activity.skills, *re.findall(r"\w[\w:-]*", " ".join(lists))]:
         loaded += (found := definitions.called(name, skills))
         if ":" in name and not found:  # Any other may be built into the host.
@@ -76,6 +76,6 @@ def _of_kept(workspace: Workspace, actor: str, path: str, then: str | None) -> l
 
 def _expands_to(command: Definition, prompt: str) -> bool:
     """Whether the prompt has all of the command's text, but for what the host fills in."""
-    written = _PROMPT.search(read_text(command.path)) if command.path.endswith(".toml") else None
-    pieces = list(filter(None, map(str.strip, _FILLED_IN.split(written[2])))) if written else []
+    written = re.search(_PROMPT, read_text(command.path)) if command.path.endswith(".toml") else None
+    pieces = list(filter(None, map(str.strip, re.split(_FILLED_IN, written[2])))) if written else []
     return bool(pieces) and all(piece in prompt for piece in pieces)

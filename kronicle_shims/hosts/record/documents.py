@@ -28,10 +28,9 @@ OTHER_PEOPLES = (
     *(".git", ".terraform", ".terragrunt-cache", ".tox", ".venv", "venv", "site-packages", "dist-packages"),
     *("node_modules", "bower_components", "Pods", "vendor", "vendored", "third_party", "third-party"),
 )
-_CHANGELOG = re.compile(
-    r"/(change-?logs?([._-][^/]*)?|changes|history|news|release[_-]?notes)\.\w+$"
-    r"|/(\.changeset|changelogs?|changelog\.d|release[_-]?notes)/",
-    re.IGNORECASE,
+_CHANGELOG = (
+    r"(?i)/(change-?logs?([._-][^/]*)?|changes|history|news|release[_-]?notes)\.\w+$"
+    r"|/(\.changeset|changelogs?|changelog\.d|release[_-]?notes)/"
 )
 
 
@@ -61,7 +60,7 @@ class Documents:
         path = read.path
         if is_users_own(path) and not inside(path, self._root(self._cwd) or self._cwd):
             read.everywhere = True  # Even if it is kept in a repository of dotfiles.
-        if _CHANGELOG.search(self._below(path)) and not (read.kind or self._owed.rules(path)):
+        if re.search(_CHANGELOG, self._below(path)) and not (read.kind or self._owed.rules(path)):
             read.advisory = not self._has_read(path)  # One that it chose to `kronicle read` goes on blocking.
         if read.ordinals and self._owed.is_expected(path):  # A part does not settle a new instruction file.
             read.owes_all = not self._has_read(path)

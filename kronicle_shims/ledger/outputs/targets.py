@@ -17,7 +17,7 @@ from kronicle_shims.ledger.outputs.source import NoOutput
 from kronicle_shims.ledger.readers.reads import Reliance
 
 KIND = "target"
-_LOGIN = re.compile(r"(?<=://)[^/\s]*@")
+_LOGIN = r"(?<=://)[^/\s]*@"
 
 
 class Target(NamedTuple):
@@ -63,7 +63,7 @@ class Target(NamedTuple):
 
     def run(self, timeout: float) -> str:
         printed = self._ask(timeout) if self._contents() else ""
-        values = _LOGIN.sub("", printed).strip().split("\n")
+        values = re.sub(_LOGIN, "", printed).strip().split("\n")
         values = [value or self.rule.text("unset") or "(none)" for value in values]
         return "".join(
             f"{label}: {value}\n" for label, value in zip(self.rule.spec["labels"], values, strict=False)

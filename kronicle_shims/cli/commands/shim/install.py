@@ -4,9 +4,9 @@ import click
 
 from kronicle_shims.cli.options import data_dir_option, dir_option, json_option
 from kronicle_shims.cli.output import emit_json, say, warn
-from kronicle_shims.front import locations
 from kronicle_shims.shims.env import activation
 from kronicle_shims.shims.install import Installed, InstallRequest, install
+from kronicle_shims.store.address import without_password
 from kronicle_shims.text.display import count
 from kronicle_shims.text.moments import parse_duration
 
@@ -58,7 +58,7 @@ def command(fetch: str | None, as_json: bool, **options: Any) -> None:
     """
     request = InstallRequest(fetch_seconds=None if fetch is None else parse_duration(fetch), **options)
     done = install(request)
-    if request.store and locations.without_password(request.store) != request.store:
+    if request.store and without_password(request.store) != request.store:
         warn("the password in --store was not saved. Give it in PGPASSWORD or ~/.pgpass.")
     if as_json:
         where = {"dir": done.shim_dir, "data_dir": done.data_dir}
