@@ -29,6 +29,7 @@ _VALUE = r"""(?:\\?["'])?((?<=')[^'\n]{1,500}+(?=')|(?<=")[^"\n\\]{1,500}+(?=\\?
 _WORD = r"""(?:"[^"\n]{0,200}+"|'[^'\n]{0,200}+'|\S{1,200}+)[ \t]++"""
 _OPTIONS = r"(?:-\S{1,40}+[ \t]++){0,9}+"
 _LABEL_ENDS = r"[*`\" ]{0,4}+[:=][*`\"' ]{0,9}+"
+_SECRET_NAME = r"(?i:token|secret|password|(?:api|access|secret)[ _-]?key)"
 _READS_STDIN = (
     "-stdin|--with-token|sudo -S|chpasswd|kinit|luksOpen|passphrase-fd"
     "|secret create|secret set|secret put|secrets create|secrets versions add"
@@ -69,6 +70,13 @@ PLACES = (
     _flag("unlock-keychain|create-keychain|add-generic-password|add-internet-password", "-[pw]"),
     _flag("plink|pscp|putty", "-pw"),
     _flag("nuget push", "-k"),
+    _flag("ssh-keygen", "-[NP]"),
+    _flag("tailscale", "--auth-?key"),
+    _in_command("freerdp|xfreerdp", r"\s/p:"),
+    _in_command("net use", r"\s/(?i:user):\S{1,99}+[ \t]++"),
+    _in_command("redis-cli|valkey-cli", r"\s(?i:auth)[ \t]++(?:[a-z]{1,40}+[ \t]++)?"),
+    # A setting's name and its value, as two operands.
+    _in_command("config |configure set|env:set|setx|setenv", rf"{_SECRET_NAME}[\"']?[ \t]++", is_chosen),
     _flag("smbclient|rpcclient|lftp|etcdctl|curl", "-U|--proxy-user|-u|--user", _USER),
     _flag("http |https |xh ", "-a|--auth", _USER),
     _flag("secret set|secretsmanager|put-parameter", "--body|-b|--value|--secret-string", looks=is_chosen),
@@ -117,6 +125,14 @@ PLACES = (
         is_random,
         rf"(?i:(?:unseal|recovery|backup)[ _-](?:key|code|share)s?[ _#]{{0,2}}+\d{{0,3}}+){_LABEL_ENDS}{_VALUE}",
     ),
+    # A table's row that begins with the secret's name.
+    Place(
+        "table_cell",
+        "token|secret|password|key",
+        is_chosen,
+        rf"(?m)(?:^\||<t[hd]>)[\w *`-]{{0,40}}?{_SECRET_NAME}[ *`]{{0,40}}+(?:\||</t[hd]>\s{{0,40}}+<td>)[ `]{{0,40}}+"
+        r"([^\s`|<]++)[ `]{0,99}+[|<]",
+    ),
     Place(
         "cookie",
         "cookie",
@@ -140,6 +156,18 @@ PLACES = (
         "url_credentials", "@", is_chosen, r"://[\w.%-]{1,200}+:(?!\d++[/?#])([^\s\"<>`]{1,500})@[\w\[$<{]"
     ),
     Place("url_credentials", "@tcp(|@unix(", is_password, r"\w:([^\s\"'`:]{1,200})@(?:tcp|unix)\("),
+    Place(
+        "url_credentials",
+        "sig=|signature=|key=|auth=",
+        is_random,
+        r"[?&](?i:sig|(?:x-\w{1,9}-)?signature|key|auth)=([\w%+/=-]++)",
+    ),
+    Place(
+        "url_credentials",
+        "infura.io|alchemy.com",
+        is_random,
+        r"(?:infura\.io|alchemy\.com)/(?:ws/)?v\d/([\w-]++)",
+    ),
     Place("webhook", "/bot", is_random, r"/bot\d{5,12}+:([\w-]{12,}+)"),
     Place(
         "webhook",

@@ -1,10 +1,13 @@
 """Finds the secrets in a table's column, which only its heading gives away."""
 
+import re
 from collections.abc import Callable, Iterator
 
 from kronicle_shims.secrets.values import is_chosen, is_generated, is_password, is_secret_name
 
 _SEPARATORS = "|\t,;"
+_QUOTED = re.compile(r'"[^"\n]*+"')
+_GAP = re.compile(r"(?<=\S) (?= )")
 _DECORATION = " \r`*\"'"
 _LONGEST_HEADING = 4  # Words. A longer cell is a part of a sentence.
 # By a word of the heading, how a secret looks in that column.
@@ -16,7 +19,7 @@ _COLUMNS = {
 
 
 def find_in_tables(text: str, lowered: str) -> Iterator[tuple[str, int, int]]:
-    """In Markdown and in separated values. `lowered` is the text in lower case, equally long."""
+    """In Markdown, in separated values and in aligned columns. `lowered` is the text in lower case, equally long."""
     if "\n" not in text or not any(word in lowered for word in _COLUMNS):
         return
     separator, width, start = "", 0, 0
@@ -35,6 +38,7 @@ def find_in_tables(text: str, lowered: str) -> Iterator[tuple[str, int, int]]:
 
 def _heading(line: str) -> tuple[str, int, dict[int, Callable[[str], bool]]]:
     separator = next((mark for mark in _SEPARATORS if mark in line), "")
+    separator = separator or ("  " if "  " in line.strip() and line[0] != " " else "")
     if not separator or not any(word in line for word in _COLUMNS):
         return "", 0, {}
     cells = _cells(line, separator)
@@ -60,4 +64,9 @@ def _looks(heading: list[str]) -> Callable[[str], bool] | None:
 
 
 def _cells(line: str, separator: str) -> list[str]:
+    """With one character between each two, they are as long as the line."""
+    if separator == "  ":
+        return _GAP.sub("\t", line).split("\t")
+    if separator != "|":
+        line = _QUOTED.sub(lambda found: found[0].replace(separator, "/"), line)
     return line.replace("\\|", "\\/").split(separator)
