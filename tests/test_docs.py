@@ -13,7 +13,7 @@ from tests.support.programs import need
 from tests.support.sandbox import RUNBOOK
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")), ROOT / "CONTRIBUTING.md"]
 COMMANDS = dict(cli_docs.commands())
 
 
@@ -22,29 +22,29 @@ def blocks(page, language):
 
 
 def session(page):
-    """The lines after `$ ` in a page's console blocks. `# exit N` at the end of one gives its status."""
-    lines = [
-        line[2:] for block in blocks(page, "console") for line in block.splitlines() if line.startswith("$ ")
-    ]
-    return [(line, int(found[1]) if (found := re.search(r"# exit (\d+)", line)) else 0) for line in lines]
+    """The commands in a page's console blocks, each with the output that is shown for it."""
+    return re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", "".join(blocks(page, "console")), re.M)
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if session(page)], ids=lambda page: page.name)
-def test_a_pages_console_examples_run_in_order(sandbox, project, page):
+def test_a_pages_console_examples_run_in_order_and_print_what_is_shown(sandbox, page):
+    """`# exit N` at the end of a command gives its status, and `…` in its output stands for any text."""
+    project = sandbox.project("home/shop")
     project.write("docs/deploy.md", RUNBOOK)
     project.write("CLAUDE.md", "Read docs/deploy.md before a deploy.\n")
     project.run("git add . && git commit -qm docs").ok()
     project.add_origin()
-    project.kronicle("shim", "install").ok()
+    if page.name != "guide.md":  # It starts from nothing.
+        project.kronicle("shim", "install").ok()
     steps = session(page)
     unfit = [line for line, _ in steps if re.search(r"://|\bpipx? |kronicle serve", line)]
     assert not unfit, "what needs a network or never ends belongs in an `sh` block, which is not run"
-    script = "".join(f"{{ {line}\n}} >>../output 2>&1; echo $?\n" for line, _ in steps)
-    statuses = project.run(
-        [need("bash"), "-c", script], KRONICLE_BACKUP_PASSPHRASE="for this test"
-    ).stdout.split()
-    ran = [(line, int(status)) for (line, _), status in zip(steps, statuses, strict=True)]
-    assert ran == steps, (sandbox.root / "output").read_text()
+    script = "".join(f"{{ {line}\n}} 2>&1; printf '\\0%s\\0' $?\n" for line, _ in steps)
+    done = project.run([need("bash"), "-c", script], KRONICLE_BACKUP_PASSPHRASE="for this test")
+    printed = done.stdout.replace(str(sandbox.home), "~").split("\0")
+    for (line, shown), output, status in zip(steps, printed[:-1:2], printed[1::2], strict=True):
+        assert status == (found[1] if (found := re.search(r"# exit (\d+)", line)) else "0"), (line, output)
+        assert re.match(".*".join(map(re.escape, re.split(r"…\n?", shown))), output, re.S), (line, output)
 
 
 def mentions():
@@ -92,10 +92,17 @@ def test_every_command_is_in_the_help_the_reference_and_the_manual():
     assert [path for path in COMMANDS if not re.search(rf"(kronicle |`){' '.join(path)}\b", manual)] == []
 
 
-def test_help_opens_with_the_gate(sandbox):
+def test_help_fits_one_screen_and_opens_with_the_everyday_commands(sandbox):
     shown = sandbox.run("kronicle --help").ok().stdout
-    assert re.findall(r"^(\w.*):$", shown, re.M) == ["Options", *SECTIONS]
-    assert shown.count("  $ ") == sum(map(len, SECTIONS.values()))
+    lines = shown.splitlines()
+    assert (
+        len(lines) <= 60
+        and max(map(len, lines)) <= 80
+        and not any(line.endswith("...") for line in lines[1:])
+    )
+    assert re.findall(r"^(\w.*):$", shown, re.M) == list(SECTIONS)
+    listed = re.findall(r"^  ([a-z-]+) ", shown, re.M)
+    assert listed[:3] == ["setup", "doctor", "read"] and set(listed) == {path[0] for path in COMMANDS}
 
 
 @pytest.mark.parametrize(
@@ -113,12 +120,24 @@ def test_completion_works_in_a_real_shell(sandbox, shell, script):
     assert sandbox.run([need(shell), "-c", script]).ok().stdout.split()[0] == "status"
 
 
+def sections(page):
+    titles = re.findall(r"^#+ (.*)", page.read_text(), re.M)
+    return {re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles}
+
+
 def test_links_lead_somewhere_and_the_readme_lists_every_page():
     for page in PAGES:
         prose = re.sub(r"(?s)```.*?```|`[^`]*`", "", page.read_text())
-        for target in re.findall(r"\]\((?!https?:)([^)#]+)", prose):
-            assert (page.parent / target).exists(), (page.name, target)
-    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in PAGES[0].read_text()] == []
+        for target, section in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)", prose):
+            linked = page.parent / target if target else page
+            assert linked.exists() and (not section or section in sections(linked)), (
+                page.name,
+                target,
+                section,
+            )
+    assert [
+        page.name for page in PAGES[1:] if f"({page.relative_to(ROOT)})" not in PAGES[0].read_text()
+    ] == []
 
 
 def test_the_architecture_page_matches_the_folders():

@@ -7,9 +7,11 @@ from typing import Any
 
 import click
 
+_SUMMARY_WIDTH = 64  # What is left of 80 columns.
+
 
 class PackageGroup(click.Group):
-    """Help lists the commands by `sections`, each with the example that its epilog gives."""
+    """With `sections`, help lists the commands under those titles, and no options."""
 
     def __init__(
         self,
@@ -23,19 +25,14 @@ class PackageGroup(click.Group):
         self.package = package
         self.sections = sections or {}
 
-    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        names = self.list_commands(ctx)
-        rest = [name for name in names if not any(name in listed for listed in self.sections.values())]
-        width = max(map(len, names)) + 2
-        for title, listed in {**self.sections, "Commands": rest}.items():
-            if not listed:
-                continue
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        if not self.sections:
+            super().format_options(ctx, formatter)
+        for title, names in self.sections.items():
             with formatter.section(title):
-                for name in listed:
+                for name in names:
                     if command := self.get_command(ctx, name):
-                        example = (command.epilog or "").removeprefix("Example: ").partition("\n")[0]
-                        formatter.write(f"  {name:{width}}{command.get_short_help_str(96)}\n")
-                        formatter.write(f"  {'':{width}}  $ {example}\n")
+                        formatter.write(f"  {name:14}{command.get_short_help_str(_SUMMARY_WIDTH)}\n")
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         modules = pkgutil.iter_modules(importlib.import_module(self.package).__path__)

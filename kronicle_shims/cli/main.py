@@ -14,13 +14,14 @@ from kronicle_shims.cli.output import emit_json, warn
 from kronicle_shims.errors import KronicleError
 
 SECTIONS = {
-    "The gate": ("demo", "setup", "run", "shim", "read", "pending", "pulse", "doctor"),
-    "Documents": ("track", "untrack", "put", "supersede", "tombstone", "watch"),
-    "Teams": ("init", "freeze", "thaw", "approve"),
-    "Memory": ("orient", "recall", "verify", "audit", "remember", "correct", "forget", "release"),
-    "Hindsight": ("why", "timeline", "history", "impact", "report"),
-    "The ledger": ("verify-chain", "rebuild", "checkpoint", "anchor", "export", "import", "backup", "purge"),
-    "Integration": ("serve", "token", "hook", "get", "completion"),
+    "Everyday": ("setup", "doctor", "read", "pending", "why", "demo"),
+    "The gate": ("shim", "run", "pulse", "init", "freeze", "thaw", "approve", "hook", "completion"),
+    "Documents": ("track", "untrack", "watch", "history", "impact", "timeline", "report"),
+    "Memory": (
+        *("orient", "recall", "remember", "correct", "forget", "release", "put", "get"),
+        *("supersede", "tombstone", "verify", "audit", "serve", "token"),
+    ),
+    "The ledger": ("backup", "export", "import", "purge", "verify-chain", "rebuild", "checkpoint", "anchor"),
 }
 
 
@@ -28,6 +29,8 @@ SECTIONS = {
     "kronicle",
     cls=PackageGroup,
     sections=SECTIONS,
+    options_metavar="[--version]",
+    epilog="`kronicle COMMAND --help` gives its options and an example.",
     package="kronicle_shims.cli.commands",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )

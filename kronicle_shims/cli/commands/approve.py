@@ -16,6 +16,7 @@ from kronicle_shims.secrets.masking import shown_command
 
 
 @click.command(
+    short_help="Let one command through a freeze, once.",
     epilog="Example: kronicle approve --actor agent-a -- git push origin hotfix",
     context_settings={"allow_interspersed_args": False},
 )

@@ -17,7 +17,10 @@ _PASSPHRASE = "KRONICLE_BACKUP_PASSPHRASE"
 _file_argument = click.argument("path", metavar="FILE", type=click.Path(exists=True, dir_okay=False))
 
 
-@click.group(epilog="Example: kronicle backup create --out kronicle.backup")
+@click.group(
+    short_help="Keep the store, keys and settings in one encrypted file.",
+    epilog="Example: kronicle backup create --out kronicle.backup",
+)
 def command() -> None:
     """Keep the local store, its keys and its settings in one encrypted file."""
 

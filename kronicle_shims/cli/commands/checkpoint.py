@@ -9,7 +9,10 @@ from kronicle_shims.ledger.integrity import anchors, checkpoints
 from kronicle_shims.ledger.purge import record
 
 
-@click.command(epilog="Example: kronicle checkpoint --push origin")
+@click.command(
+    short_help="Sign the ledger's history, and anchor it off this machine.",
+    epilog="Example: kronicle checkpoint --push origin",
+)
 @click.option("--from-seq", type=click.IntRange(min=1), default=1, metavar="SEQ", help="Default: the first.")
 @click.option("--to-seq", type=click.IntRange(min=1), metavar="SEQ", help="Default: the last.")
 @click.option("--push", "remote", metavar="REMOTE", help="Anchor it in a git remote: a URL, path or name.")

@@ -14,7 +14,10 @@ from kronicle_shims.text.display import safe
 _COLOURS = {Severity.OK: "green", Severity.NOTE: "blue", Severity.WARN: "yellow", Severity.FAIL: "red"}
 
 
-@click.command(epilog="Example: kronicle doctor --full")
+@click.command(
+    short_help="Check the hooks, the shims and the store, and give fixes.",
+    epilog="Example: kronicle doctor --full",
+)
 @click.option("--full", is_flag=True, help="Verify every event, however many there are.")
 @dir_option
 @json_option

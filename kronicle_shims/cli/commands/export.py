@@ -12,7 +12,10 @@ from kronicle_shims.ledger.transfer import destination, export
 from kronicle_shims.text.display import count
 
 
-@click.command(epilog="Example: kronicle export --out ledger.jsonl --with-reads")
+@click.command(
+    short_help="Write the ledger as JSON Lines that anyone can verify.",
+    epilog="Example: kronicle export --out ledger.jsonl --with-reads",
+)
 @click.option("--out", "path", required=True, metavar="FILE", help="Where to write it; - for stdout.")
 @click.option("--with-reads", is_flag=True, help="Also reads and decisions, so that moving clears nothing.")
 @json_option

@@ -8,7 +8,9 @@ from kronicle_shims.gate.context import Context
 from kronicle_shims.hindsight import history, revisions
 
 
-@click.command(epilog="Example: kronicle history docs/deploy.md")
+@click.command(
+    short_help="Show every version of a document or fact.", epilog="Example: kronicle history docs/deploy.md"
+)
 @click.argument("name", metavar="KEY|ID|PATH|SLUG")
 @json_option
 @with_context()

@@ -17,7 +17,10 @@ _LEFT_BEHIND = (
 )
 
 
-@click.command(epilog="Example: kronicle import --in ledger.jsonl")
+@click.command(
+    short_help="Verify an export and add it to the store.",
+    epilog="Example: kronicle import --in ledger.jsonl",
+)
 @click.option("--in", "path", required=True, metavar="FILE", help="An export; - for stdin.")
 @click.option("--allow-secrets", is_flag=True, help="Keep events that hold a secret, instead of refusing.")
 @json_option

@@ -6,7 +6,9 @@ from kronicle_shims.gate import process
 
 
 @click.command(
-    epilog="Example: kronicle pulse -- terraform apply", context_settings={"allow_interspersed_args": False}
+    short_help="Check a command without running it.",
+    epilog="Example: kronicle pulse -- terraform apply",
+    context_settings={"allow_interspersed_args": False},
 )
 @click.argument("argv", nargs=-1)
 @click.option("--mode", type=click.Choice(["deny", "warn"]), help="Default: as installed.")

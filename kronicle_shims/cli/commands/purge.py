@@ -34,7 +34,10 @@ _FLEET = (
 )
 
 
-@click.command(epilog='Example: kronicle purge --text-from - --reason "a password was pasted"')
+@click.command(
+    short_help="Take a text, documents or old versions out for good.",
+    epilog='Example: kronicle purge --text-from - --reason "a password was pasted"',
+)
 @click.argument("names", nargs=-1, metavar="[PATH|SLUG|KEY]...")
 @click.option("--text-from", metavar="FILE", help="This text, wherever it stands. - is stdin, or a prompt.")
 @click.option("--before", metavar="TIME", help="Versions replaced before then: an ISO time, or a span (90d).")

@@ -10,7 +10,10 @@ from kronicle_shims.memory.facts.held_back import Held
 from kronicle_shims.memory.session import Session
 
 
-@click.command(epilog="Example: kronicle release held-42")
+@click.command(
+    short_help="Show the facts that are held back, or let one be served.",
+    epilog="Example: kronicle release held-42",
+)
 @click.argument("key", required=False, metavar="[KEY|ID]")
 @operator_option
 @json_option

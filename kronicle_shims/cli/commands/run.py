@@ -8,7 +8,10 @@ from kronicle_shims.hosts.run import run_guarded
 
 
 @click.command(
-    "run", context_settings={"allow_interspersed_args": False}, epilog="Example: kronicle run -- aider"
+    "run",
+    context_settings={"allow_interspersed_args": False},
+    short_help="Run any agent with the shims and its instruction files guarded.",
+    epilog="Example: kronicle run -- aider",
 )
 @click.option("--actor", metavar="NAME", help="The agent's name. Default: a new one.")
 @click.argument("argv", nargs=-1, required=True, metavar="COMMAND...", type=click.UNPROCESSED)

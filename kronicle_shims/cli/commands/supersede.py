@@ -10,7 +10,8 @@ from kronicle_shims.memory.write.supersede import supersede_block
 
 
 @click.command(
-    epilog='Example: kronicle supersede BLOCK_ID "Deploys go to prod-b." --reason "prod-a is retired"'
+    short_help="Replace one block of a stored document.",
+    epilog='Example: kronicle supersede BLOCK_ID "Deploys go to prod-b." --reason "prod-a is retired"',
 )
 @click.argument("block_id")
 @click.argument("text")

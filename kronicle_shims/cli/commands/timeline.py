@@ -27,7 +27,10 @@ _COLOURS = {"refused": "red", "warned": "yellow", timeline.RAN_UNCHECKED: "yello
 _WIDEST_ACTOR = 44  # A host's name and a UUID.
 
 
-@click.command(epilog="Example: kronicle timeline --since 2h --actor agent-a")
+@click.command(
+    short_help="Show changes, reads and decisions in order.",
+    epilog="Example: kronicle timeline --since 2h --actor agent-a",
+)
 @at_option
 @since_option
 @whose_option

@@ -8,7 +8,10 @@ from kronicle_shims.memory.session import Session
 from kronicle_shims.memory.write.supersede import tombstone_block
 
 
-@click.command(epilog='Example: kronicle tombstone BLOCK_ID --reason "no longer true"')
+@click.command(
+    short_help="Remove one block of a stored document.",
+    epilog='Example: kronicle tombstone BLOCK_ID --reason "no longer true"',
+)
 @click.argument("block_id")
 @click.option("--reason", required=True, help="Why, for those who relied on it.")
 @json_option

@@ -20,7 +20,10 @@ from kronicle_shims.text.display import count
 _URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+://")
 
 
-@click.command(epilog="Example: kronicle track CLAUDE.md docs/runbooks")
+@click.command(
+    short_help="Put files or a command's output in the ledger.",
+    epilog="Example: kronicle track CLAUDE.md docs/runbooks",
+)
 @click.argument("paths", nargs=-1)
 @click.option("--global", "everywhere", is_flag=True, default=None, help="They apply in every project.")
 @click.option("--name", metavar="NAME", help="Track a command's output under this name, in place of files.")

@@ -14,7 +14,10 @@ from kronicle_shims.store.base import Store
 from kronicle_shims.text.display import count
 
 
-@click.command(epilog="Example: kronicle untrack docs/old-runbook.md")
+@click.command(
+    short_help="Stop tracking documents, and drop everyone's reads of them.",
+    epilog="Example: kronicle untrack docs/old-runbook.md",
+)
 @click.argument("paths", nargs=-1, required=True, metavar="PATH|NAME...")
 @operator_option
 @json_option

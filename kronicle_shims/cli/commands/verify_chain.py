@@ -12,7 +12,10 @@ from kronicle_shims.store import sweep
 from kronicle_shims.text.display import count
 
 
-@click.command(epilog="Example: kronicle verify-chain")
+@click.command(
+    short_help="Check every hash in the ledger, and the tables against it.",
+    epilog="Example: kronicle verify-chain",
+)
 @click.option("--from-seq", type=click.IntRange(min=1), default=1, metavar="SEQ", help="Default: the first.")
 @click.option("--to-seq", type=click.IntRange(min=1), metavar="SEQ", help="Default: the last.")
 @json_option

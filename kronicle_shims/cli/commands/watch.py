@@ -25,7 +25,7 @@ _POLL_SECONDS = 0.3
 @json_option
 @with_context()
 def command(context: Context, paths: tuple[str, ...], only_list: bool, as_json: bool) -> None:
-    """Chain changes to files as they happen. The gate does not need it.
+    """Add changes to the ledger as files are saved. The gate does not need it.
 
     With no PATH it watches the instruction files and tracked files that apply here.
     """

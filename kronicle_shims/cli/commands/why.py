@@ -12,7 +12,9 @@ from kronicle_shims.hindsight.why import Explanation
 _MOST_READS = 50
 
 
-@click.command(epilog="Example: kronicle why")
+@click.command(
+    short_help="Explain a decision of the gate, by default the last.", epilog="Example: kronicle why"
+)
 @click.argument("decision", required=False)
 @json_option
 @with_context(actor=False)

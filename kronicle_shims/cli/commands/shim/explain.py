@@ -13,6 +13,7 @@ from kronicle_shims.secrets.masking import shown_command
 
 @click.command(
     context_settings={"allow_interspersed_args": False},
+    short_help="Show how a command or an MCP call would be checked.",
     epilog="Example: kronicle shim explain 'npm test && npx wrangler deploy'",
 )
 @dir_option

@@ -11,7 +11,7 @@ from kronicle_shims.gate.context import Context
 from kronicle_shims.hindsight import layers
 
 
-@click.command(epilog="Example: kronicle shim log --limit 100")
+@click.command(short_help="Show the gate's last decisions.", epilog="Example: kronicle shim log --limit 100")
 @click.option("--limit", "-n", type=click.IntRange(0), default=50, help="How many; 0 for all. Default: 50.")
 @dir_option
 @json_option

@@ -24,7 +24,10 @@ _REFRESH_SECONDS = 2
 _MOST_REFUSALS = 30
 
 
-@click.command(epilog="Example: kronicle shim status --all --watch")
+@click.command(
+    short_help="Show what is guarded, who is blocked, and what to fix.",
+    epilog="Example: kronicle shim status --all --watch",
+)
 @click.option(
     "--all", "everything", is_flag=True, help="Every live actor in any project, and a day's refusals."
 )
