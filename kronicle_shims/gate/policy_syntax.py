@@ -92,6 +92,8 @@ def _check_world(phrases: object, text: str) -> None:
     for phrase in declared.phrases(text):
         if not declared.may_name(phrase):
             raise _Mistake("world", f'cannot have "{phrase}", which an agent needs in order to read')
+        if phrase.startswith("mcp__"):  # As some hosts write it.
+            raise _Mistake("world", f'cannot have "{phrase}". Write an MCP tool as mcp:SERVER/TOOL')
 
 
 def _rules(tables: object) -> list[dict[str, Any]]:

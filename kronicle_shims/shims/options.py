@@ -60,7 +60,7 @@ def apply(request: InstallRequest, settings: Settings) -> None:
     for tool in (*tools.named(settings), *settings.dropped):
         _check_name(tool)
     for phrase in (*settings.world, *settings.local):
-        if phrase.startswith(MCP) and not _MCP_PATTERN.fullmatch(phrase):
+        if phrase.lower().startswith((MCP, "mcp__")) and not _MCP_PATTERN.fullmatch(phrase):
             raise KronicleError(f"`{phrase}` names no MCP tool. Write it as in mcp:github/merge_*.")
 
 

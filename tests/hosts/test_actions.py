@@ -122,6 +122,7 @@ def test_a_repository_adds_phrases_for_itself_alone(guarded, stale):
         ('world = "make sync"', "list of phrases"),
         ('world = ["make \\u0073ync"]', "without escapes"),
         ('world = ["kronicle read"]', "needs in order to read"),
+        ('world = ["mcp__wiki__put"]', "mcp:SERVER/TOOL"),
     ],
 )
 def test_a_repository_cannot_exempt_a_command_or_stop_a_read(guarded, stale, text, cause):

@@ -38,7 +38,15 @@ def test_add_and_drop_change_the_list_and_commands_replaces_it(sandbox):
 
 
 @pytest.mark.parametrize(
-    "flags", ["--add a --drop a", "--add ../a", "--add kronicle", "--local mcp:", "--world mcp:a/"]
+    "flags",
+    [
+        "--add a --drop a",
+        "--add ../a",
+        "--add kronicle",
+        "--local mcp:",
+        "--world mcp:a/",
+        "--world mcp__a__b",
+    ],
 )
 def test_a_bad_list_changes_nothing(sandbox, flags):
     before = snapshot(sandbox.root)
