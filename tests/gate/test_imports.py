@@ -44,6 +44,12 @@ def checked(project, *argv):
     return names - imported(project, "-c", "pass")[0], exit_code
 
 
+def beyond_the_front(names):
+    return {
+        name for name in names - STANDARD - BELOW_THE_FRONT if not name.startswith("kronicle_shims.front")
+    }
+
+
 def in_front(names):
     """Those of the front by their short names. Any other that is not always there keeps its whole name."""
     others = names - STANDARD - BELOW_THE_FRONT - {"kronicle_shims.front"}
