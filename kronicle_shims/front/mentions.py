@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 _DEFINITION_FOLDERS = ("commands", "agents")
 _BREAKS = str.maketrans(dict.fromkeys(";|&<>()`=", " "))
 _WILDCARDS = str.maketrans({"?": "*", "[": "\0*", "{": "\0*", "]": "\0", "}": "\0"})
-_HEADERS = ("+++ ", "--- ", "==> ", "File: ")
+_HEADERS = ("+++ ", "--- ", "==> ", "===", "## ", "### ", "File: ", "FILE: ")
 _MOST_WORDS, _MOST_FOLDERS, _LONGEST_NAME = 200, 8, 1000
 _MOST_LOOKED_AT = 30
 
@@ -88,13 +88,15 @@ class Mentions:
                 names = [first, f"{first}:{second}"] if is_cut else [first] if colon else []
             previous = line
             for name in names:
-                if name not in met and self._has_ending(name):
+                if name not in met and self._has_ending(name.rstrip('"')):
                     met.add(name)
                     yield name
 
     def labelled(self, output: str) -> list[str]:
         """The files of the first `names_in`: enough of them to tell that there are too many to look at."""
         paths: list[str] = []
+        if "\x1b" in output:  # Each colour code is figures and one letter.
+            output = "".join(part.lstrip("0123456789;")[1:] for part in f"m{output}".split("\x1b["))
         for name in self.names_in(output):
             paths += self.files_called(name)
             if len(paths) > _MOST_LOOKED_AT:
@@ -103,7 +105,7 @@ class Mentions:
 
     def files_called(self, name: str) -> list[str]:
         """For one of `names_in`. It may follow a revision, or a folder that stands for the project, like `b/`."""
-        bare = name.rpartition(":")[2].strip()
+        bare = _unquoted(name.rpartition(":")[2].strip())
         spellings = dict.fromkeys((name, bare, bare.partition("/")[2]))
         return next(filter(None, (self._existing(self._placed(each)) for each in spellings)), [])
 
@@ -130,7 +132,7 @@ class Mentions:
 
 def header_name(line: str) -> str:
     name = line.partition(" ")[2].partition("\t")[0]
-    return name.removesuffix(" <==").removesuffix(" ---").strip().strip('"')
+    return name.rstrip(" <=-").strip().strip('"')
 
 
 def may_hold_any(output: str, paths: Sequence[str]) -> bool:
@@ -158,6 +160,14 @@ def fits(name: str, pattern: str) -> bool:
     """Loosely: only what stands before the first wildcard and after the last must be there."""
     start, end = _ends(_starred(pattern))
     return name.startswith(start) and name.endswith(end) and (name == pattern or start != pattern)
+
+
+def _unquoted(name: str) -> str:
+    """git writes `é` as `\\303\\251`, and puts such a name in quotes."""
+    first, *others = name.strip('"').encode(errors="replace").split(b"\\")
+    if not all(len(part) > 2 and part[0] in b"23" and not part[:3].strip(b"01234567") for part in others):
+        return name
+    return os.fsdecode(first + b"".join(bytes([int(part[:3], 8)]) + part[3:] for part in others))
 
 
 def _words(text: str) -> list[str]:

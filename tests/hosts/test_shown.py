@@ -45,6 +45,7 @@ def test_a_block_is_guarded_exactly_when_it_was_shown_whole(workshop, number, ca
     agent.before(line)
     output = agent.run([need("bash"), "-c", line]).stdout
     agent.after(line, output)
+    output = re.sub(r"\x1b\[[\d;]*m", "", output)
 
     def is_whole(mark):
         ends = {"a": f"{mark}\\.", "b": f"{mark}\\..*\n.*{mark}2\\.", "c": f"```sh\n.*{mark}\\.\n.*```"}
@@ -191,6 +192,16 @@ def test_where_codex_runs_commands_from_a_script_only_a_page_clears(guarded, sig
         assert agent.is_refused()
         agent.shell(line).ok()
     assert not agent.is_refused()
+
+
+@pytest.mark.parametrize("line", ["git grep -n Deploys", "git show"])
+def test_a_name_that_git_quotes_is_found(guarded, line):
+    guarded.write("déploiement.md", "Deploys wait for the morning.\n")
+    guarded.run("git add . && git commit -qm docs").ok()
+    agent = Claude(guarded).start()
+    agent.shell(line).ok()
+    guarded.edit("déploiement.md", "morning", "evening")
+    assert agent.is_refused()
 
 
 def test_a_changelog_only_warns(guarded):

@@ -14,7 +14,9 @@ from kronicle_shims.text.decode import legible
 from kronicle_shims.text.lines import heading_level
 
 # As `cat -n`, `grep -n`, the hosts' own tools and `git blame` write it.
-_NUMBER = re.compile(r"(?:\^?[0-9a-f]{7,40} [^()]*\(.*? (?=\d+\))|[\s│]*L?)(\d{1,9})(?: *[│|]|[\t:→) -]|$)")
+_BLAME = r"\^?[0-9a-f]{7,40}\s(?:[^()]*\(.*?\s|[^()]*?\s)??(?=\d+\))"
+_NUMBER = re.compile(rf"(?:{_BLAME}|[\s│]*L?)(\d{{1,9}})(?: *[│|]|[\t:→) -]|$)")
+_AFTER_NUMBER = re.compile(r"\d+[:-]|[ \t]")  # A column or an offset, or padding.
 _HUNK = re.compile(r"@@ -\d+(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@")
 _UNSEEN = re.compile(r"\x1b\[[0-9;]*[mK]|\ufeff")  # Colours, and an encoding mark behind a line number.
 _OWN_MESSAGE = re.compile(
@@ -196,9 +198,12 @@ def _printed(place: int, line: str, *, spaced: bool) -> Printed:
     forms, number = {line}, 0
     if found := _NUMBER.match(line):
         rest, number = line[found.end() :], int(found[1])
-        forms.update((rest, rest.removeprefix(" ")))
+        more = _AFTER_NUMBER.match(rest)
+        forms.update((rest, rest[more.end() if more else 0 :]))
     if line[:1] == "+" or (spaced and line[:1] == " "):
         forms.add(line[1:])
+    elif line[:1] == ">":  # As plain `diff` marks a new line.
+        forms.add(line[2:])
     if "\ufffd" in line:
         forms.update([legible(form).rstrip() for form in forms])
     return Printed(place, line, number, forms)
