@@ -61,6 +61,7 @@ def formatter(project, text=TIDY):
         " && git merge -q work && touch x && git add x",
         "find docs -name '*.md' -delete",
         f"rm {DOC}",
+        f"mv {DOC} {DOC}.bak",
         f"cat >> {DOC} <<'END'\n\nexport DB_PASSWORD=Xk29fjs8Lq0zP\nEND\ntrue",
         "python3 -c \"import pathlib; p = pathlib.Path('docs') / 'deploy.md'; "
         "p.write_text(p.read_text().replace('prod-a', 'prod-b'))\"",
@@ -184,6 +185,20 @@ def test_a_formatter_passes_but_not_what_changed_beside_it(guarded):
     agent.shell(formatter(guarded, UNTIDY.replace("|1|", "|2|")))
     [change] = behind(agent)
     assert "prod" in change
+
+
+def test_a_block_whose_tree_has_changed_costs_that_block_alone(guarded):
+    agent = reading(Claude, guarded, f"{UNTIDY}\nWait.  Then go.\n\n```json\n[1,2]\n```\n")
+    agent.shell(formatter(guarded, f"{TIDY}\nWait. Then go.\n\n```json\n[1, 2]\n```\n")).ok()
+    [diff] = behind(agent)
+    assert "json" in diff
+
+
+@pytest.mark.parametrize("start", ["cat >", "tee"])
+def test_a_new_document_that_it_spelled_out_is_guarded(agent, start):
+    agent.shell(f"{start} plan.md <<'END'\n# Plan\n\nShip on Monday.\nEND\ndate > log.md && git push -q").ok()
+    agent.project.run("sed -i s/Monday/Friday/ plan.md && echo Later. >> log.md").ok()
+    assert behind(agent) == ["Ship on [-Monday-]{+Friday+}."]
 
 
 def test_a_formatter_teaches_a_reader_of_a_part_no_more(guarded):

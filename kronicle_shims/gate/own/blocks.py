@@ -1,5 +1,6 @@
 """Takes an actor's own changes out of a comparison, block by block. No I/O."""
 
+import operator
 import re
 from collections.abc import Callable, Collection, Iterator
 from functools import cached_property
@@ -58,10 +59,8 @@ class Differences:
         runs = list(self._runs())
         if not runs:
             return
-        # Where somebody changed the words meanwhile, those blocks are left out.
-        alike = [step for run in runs for step in self._with_same_words(run)]
         now = tree.of(self._text_without(()))
-        for steps in dict.fromkeys(map(frozenset, ([step for run in runs for step in run], alike))):
+        for steps in self._likely_formatted(runs):
             if steps and tree.of(self._text_without(steps)) == now:
                 self.own.update(steps)
                 return
@@ -71,6 +70,17 @@ class Differences:
         known = {step for run in self._runs(self.own) if self._is_read(run) for step in run}
         before = split(self._text_without(known), self.markdown)
         return views.learn_own_edit(self.view, before, self.current, self.markdown)
+
+    def _likely_formatted(self, runs: list[list[Step]]) -> Iterator[set[Step]]:
+        """All of it; then without the blocks whose words have changed; then without those whose marks have."""
+        yield {step for run in runs for step in run}
+        alike = {step for run in runs for step in self._with_same_words(run)}
+        yield alike
+        by_letters: dict[str, list[Step]] = {}  # A block's old and new form may be two steps.
+        for step in filter(alike.__contains__, self.steps):
+            by_letters.setdefault(max(map(_letters, self._texts([step]))), []).append(step)
+        same = (steps for steps in by_letters.values() if operator.eq(*map(tree.of, self._texts(steps))))
+        yield {step for steps in same for step in steps}
 
     def _with_same_words(self, run: list[Step]) -> list[Step]:
         old, new = map(_letters, self._texts(run))

@@ -67,9 +67,13 @@ def _of_missing(stale: Stale, call: ToolCall, key: bytes) -> Iterator[Stale | Ow
     else:
         assert stale.reliance
         known = stale.reliance
-    remedy = NewText(
-        compare(view_of_read(known), source.text, source.is_markdown), moved_from=stale.origin.path
-    )
+    comparison = compare(view_of_read(known), source.text, source.is_markdown)
+    # As `plan.md.bak` it is cut into other blocks.
+    if source.is_markdown != known.document.is_markdown and not compare(
+        comparison.view, source.text, known.document.is_markdown
+    ).changes(stale.origin):
+        comparison = comparison._replace(view=views.whole_view(comparison.blocks))
+    remedy = NewText(comparison, moved_from=stale.origin.path)
     origin = stale.origin._replace(cause=changed.NAME, path=source.path, note="")
     moved = stale._replace(
         origin=origin, changes=remedy.comparison.changes(origin), remedy=remedy, source=source

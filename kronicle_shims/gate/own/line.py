@@ -45,6 +45,14 @@ class ShellLine:
         )
         return {c.cwd for c in self.commands} | set(filter(os.path.isdir, map(os.path.dirname, named)))
 
+    def outputs(self) -> set[str]:
+        """The files that it redirects or tees to by name."""
+        found: set[str] = set()
+        for command in self.commands:
+            words = command.outputs + (_operands(command) if _program(command) == "tee" else [])
+            found.update(path for word in words for path in self._paths(command, word))
+        return set(filter(os.path.isfile, found))
+
     def writes(self, path: str) -> bool:
         return any(self._redirects_to(c, path) or self._edits(c, path) for c in self.commands)
 

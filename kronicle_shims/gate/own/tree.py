@@ -9,7 +9,7 @@ _FRONT_MATTER = r"(?s)(---|\+\+\+)\n.*?\n(\1|\.\.\.)(\n|$)"
 
 
 def of(text: str) -> list[object]:
-    """Markers, padding, escapes and the places where prose is wrapped are left out."""
+    """Markers, padding, escapes, doubled spaces and the places where prose is wrapped are left out."""
     front_matter = found[0] if (found := re.match(_FRONT_MATTER, text)) else ""
     definitions: dict[str, dict[str, dict[str, str]]] = {}
     nodes: list[object] = [front_matter.split("\n") if front_matter else None]
@@ -17,7 +17,7 @@ def of(text: str) -> list[object]:
         for node in token.children or [token]:
             if node.type in ("text", "softbreak"):
                 earlier = nodes.pop() if isinstance(nodes[-1], str) else ""
-                nodes.append(f"{earlier}{node.content if node.type == 'text' else ' '}")
+                nodes.append(re.sub(" +", " ", f"{earlier}{node.content if node.type == 'text' else ' '}"))
             elif node.type in ("fence", "code_block"):
                 nodes.append(("code", node.info.strip(), node.content))
             else:

@@ -15,12 +15,15 @@ from kronicle_shims.gate.findings import Question
 from kronicle_shims.gate.instructions import is_instruction_file
 from kronicle_shims.gate.own.call import ToolCall, running
 from kronicle_shims.gate.own.line import ShellLine
+from kronicle_shims.gate.own.words import Typed
 from kronicle_shims.gate.pending import find_locally
 from kronicle_shims.gate.refusal import shown_path
 from kronicle_shims.gate.scope import Scope
 from kronicle_shims.hosts import patches
 from kronicle_shims.hosts.activity import Activity
 from kronicle_shims.hosts.guard import shown_line
+from kronicle_shims.hosts.record.documents import Documents
+from kronicle_shims.hosts.record.recorder import OnDisk, Recorder, of_version, versions_read
 from kronicle_shims.ledger import documents
 from kronicle_shims.ledger.readers import actors, reads, sessions, unguarded_notice
 from kronicle_shims.ledger.readers.unrecorded import DELETION, EDIT, Entry
@@ -54,6 +57,7 @@ def after_call(workspace: Workspace, agent: Agent, activity: Activity, wait: flo
     given = event.patch or "\n".join(texts)
     call = ToolCall(agent.actor, line, set(agent.call.behind), bool(event.command), edited, given)
     _record(workspace, call, {event.cwd, *line.folders(), *map(os.path.dirname, edited)}, wait)
+    _record_new_files(workspace, agent, line, wait)
     # Its formatter and its edit tool ran during their calls too. What it typed in a shell, they did not.
     for elder in _elders(workspace, agent):
         behind = {*(calls.latest(agent.data_dir, elder) or agent.call).behind, *call.behind}
@@ -89,6 +93,26 @@ def _record(workspace: Workspace, call: ToolCall, folders: set[str], wait: float
     for scope in scopes.values():
         question = Question(Caller([call.actor]), scope, fetch_budget=0, is_brief=True, call=call)
         upkeep.record_own(workspace, list(find_locally(workspace, question)), wait)
+
+
+def _record_new_files(workspace: Workspace, agent: Agent, line: ShellLine, wait: float) -> None:
+    """A document that the line spells out is guarded from then on, like one that the host's tool wrote."""
+    recorder = Recorder(workspace, agent.actor, agent.parent)
+    found = Documents(workspace.local, agent.actor, agent.event.cwd)
+    for path in filter(found.has, line.outputs()):
+        recorder.add(path, _of_spelled_out, line)
+    recorder.entries = list(filter(found.qualify, recorder.entries))
+    recorder.save(wait)
+
+
+def _of_spelled_out(workspace: Workspace, actor: str, path: str, line: ShellLine) -> list[Entry]:
+    file = OnDisk(workspace, path)
+    is_new = not versions_read(workspace, actor, file)
+    return (
+        of_version(workspace, file, file.text, EDIT)
+        if is_new and Typed(line.text).holds_whole(file.text)
+        else []
+    )
 
 
 def _elders(workspace: Workspace, agent: Agent) -> Iterator[str]:
