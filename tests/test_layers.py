@@ -13,7 +13,7 @@ PACKAGE = Path(__file__).parents[1] / "kronicle_shims"
 LAYERS = [
     {"", "errors", "files", "times"},
     {"front"},
-    {"inputs", "hashing", "globs", "secrets"},
+    {"inputs", "hashing", "globs", "programs", "secrets"},
     *({name} for name in ("text", "git", "store", "ledger", "gate", "shims", "hosts", "memory")),
     *({name} for name in ("hindsight", "health", "mcp", "cli", "entry", "__main__")),
 ]

@@ -1,7 +1,5 @@
 """The syntax of git's config files. Includes are not followed."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 _ESCAPES = {"n": "\n", "t": "\t", "b": "\b"}

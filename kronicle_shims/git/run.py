@@ -5,10 +5,10 @@ So this module imports them only when it runs something.
 """
 
 import os
-import sys
 from collections.abc import Mapping
 
 from kronicle_shims.errors import KronicleError
+from kronicle_shims.programs import end_group, unshimmed
 
 # A hook inherits these, and they would point git at another repository.
 _LOCATING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
@@ -33,12 +33,11 @@ def git_bytes(
 ) -> bytes:
     """With `env`, git sees the repository that those variables name, as their owner's command would."""
     import shutil
-    import signal
     import subprocess
 
     if env is None:
         env = own_environment()
-    program = find_real("git", env) or shutil.which("git")
+    program = unshimmed("git", env) or shutil.which("git")
     if not program:
         raise GitFailed("git is not on PATH. Install it.")
     pipe = subprocess.PIPE
@@ -54,10 +53,8 @@ def git_bytes(
         try:
             output, errors = process.communicate(stdin, timeout=max(timeout, 0.01))
         except BaseException as error:
-            if sys.platform == "win32":
-                process.kill()
-            elif process.poll() is None:
-                os.killpg(process.pid, signal.SIGKILL)
+            if process.poll() is None:
+                end_group(process)
             if isinstance(error, subprocess.TimeoutExpired):
                 raise GitFailed(f"git {words[0]} did not finish in time") from None
             raise
@@ -77,15 +74,3 @@ def answer(folder: str, *words: str, env: Mapping[str, str], timeout: float) -> 
         return os.fsdecode(git_bytes(folder, *words, env=env, timeout=timeout))
     except (GitFailed, OSError, ValueError):
         return None
-
-
-def find_real(program: str, env: Mapping[str, str]) -> str | None:
-    """The first program of this name on PATH that is not in a folder of shims."""
-    import shutil
-
-    return shutil.which(program, path=unshimmed_path(env))
-
-
-def unshimmed_path(env: Mapping[str, str]) -> str:
-    entries = os.get_exec_path(env)
-    return os.pathsep.join(entry for entry in entries if not os.path.isdir(os.path.join(entry, ".kronicle")))

@@ -15,8 +15,7 @@ from kronicle_shims.health import shell
 from kronicle_shims.health.damaged_store import open_to_examine
 from kronicle_shims.health.finding import Finding, Severity
 from kronicle_shims.health.shims import inspect
-from kronicle_shims.ledger import keys
-from kronicle_shims.ledger.integrity import checkpoints, verify_links, verify_reads, verify_store
+from kronicle_shims.ledger.integrity import checkpoints, keys, verify_links, verify_reads, verify_store
 from kronicle_shims.ledger.integrity.progress import Progress
 from kronicle_shims.ledger.integrity.repair_file import NO_WAY_BACK
 from kronicle_shims.ledger.integrity.verify_store import Verification

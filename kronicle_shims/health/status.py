@@ -21,7 +21,7 @@ from kronicle_shims.health.finding import Finding
 from kronicle_shims.health.hosts import HostState
 from kronicle_shims.health.machines import Machine
 from kronicle_shims.health.shims import Inspection, inspect
-from kronicle_shims.hindsight import layers
+from kronicle_shims.hindsight import same_command
 from kronicle_shims.ledger import events
 from kronicle_shims.ledger.decisions import Decision
 from kronicle_shims.ledger.readers import actors
@@ -181,9 +181,9 @@ def _is_same(one: Stale, other: Stale) -> bool:
 def _add_decisions(status: ShimStatus, workspace: Workspace | None) -> None:
     shared = workspace.library if workspace else None
     try:
-        status.decisions = layers.recent(status.data_dir, shared, limit=_LAST_DECISIONS)
+        status.decisions = same_command.recent(status.data_dir, shared, limit=_LAST_DECISIONS)
         since = times.iso(times.now() - times.DAY)
-        day = layers.recent(status.data_dir, shared, since=since) if status.everything else []
+        day = same_command.recent(status.data_dir, shared, since=since) if status.everything else []
     except OSError as error:
         _add_problem(status, "log", f"cannot read {error.filename}: {error.strerror}.", "kronicle doctor")
         return

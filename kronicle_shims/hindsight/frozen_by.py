@@ -10,7 +10,7 @@ from kronicle_shims.gate.decide import Outcome, Reason
 from kronicle_shims.gate.freezes import Freeze
 from kronicle_shims.gate.operator import approvals
 from kronicle_shims.gate.scope import Scope
-from kronicle_shims.hindsight import layers, recompute
+from kronicle_shims.hindsight import recompute, same_command
 from kronicle_shims.hindsight.cleared_by import Clearing
 from kronicle_shims.hindsight.snapshot import Snapshot
 from kronicle_shims.ledger import events, history
@@ -32,7 +32,7 @@ def causes(
         for freeze, end in _in_force_then(store, decision)
         if scope.covers(freeze.project)
     ]
-    command = Command.of(layers.words_of(decision), decision.cwd, os.environ)
+    command = Command.of(same_command.words_of(decision), decision.cwd, os.environ)
     binding = [(freeze, end) for freeze, end in in_force if freezes.reaches(freeze, scope, command, relied)]
     approval = _next_approval(snapshot, decision, later)
     # One of them did stop it, though its alias or its folder may be gone by now.

@@ -11,7 +11,7 @@ T = TypeVar("T")
 
 
 @dataclass
-class Place:
+class Slot:
     """What a record says of its place. `moment` is the clock's word, and `rank` settles a tie.
 
     The rest map the name of a sequence to a number in it. The record stands `at` these, `after` all up to those,
@@ -26,7 +26,7 @@ class Place:
     likely_before: dict[str, int] = field(default_factory=dict)
     doubted: bool = False
 
-    def precedes(self, other: "Place") -> bool:
+    def precedes(self, other: "Slot") -> bool:
         if self._is_known_to(other) or other._is_known_to(self):
             return self._is_known_to(other)
         if abs(self.moment - other.moment) < times.MINUTE:
@@ -34,11 +34,11 @@ class Place:
         before = self.before | self.likely_before if self.doubted or other.doubted else self.before
         return any(number > before.get(name, number) for name, number in other.at.items())
 
-    def _is_known_to(self, other: "Place") -> bool:
+    def _is_known_to(self, other: "Slot") -> bool:
         return any(number <= other.after.get(name, -1) for name, number in self.at.items())
 
 
-def merged(logs: Sequence[Sequence[tuple[Place, T]]]) -> Iterator[T]:
+def merged(logs: Sequence[Sequence[tuple[Slot, T]]]) -> Iterator[T]:
     """Oldest first, as each log is."""
     queues = [deque(_steadied(log)) for log in logs]
     while queues := [queue for queue in queues if queue]:
@@ -46,7 +46,7 @@ def merged(logs: Sequence[Sequence[tuple[Place, T]]]) -> Iterator[T]:
         yield min(free or queues, key=lambda queue: (queue[0][0], queue[0][1].rank)).popleft()[2]
 
 
-def _steadied(log: Sequence[tuple[Place, T]]) -> Iterator[tuple[int, Place, T]]:
+def _steadied(log: Sequence[tuple[Slot, T]]) -> Iterator[tuple[int, Slot, T]]:
     """A time that is still to come, or that goes back, counts as that of the record before."""
     moment, latest = 0, times.now() + times.MINUTE
     for place, item in log:

@@ -9,7 +9,7 @@ from kronicle_shims.errors import KronicleError
 from kronicle_shims.gate import freezes
 from kronicle_shims.gate.decide import Outcome, Reason
 from kronicle_shims.gate.operator import approvals
-from kronicle_shims.hindsight import cleared_by, layers, order, recompute, revisions
+from kronicle_shims.hindsight import cleared_by, order, recompute, revisions, same_command
 from kronicle_shims.hindsight.revisions import FirstSeen, Revision
 from kronicle_shims.hindsight.snapshot import FleetDecision, Snapshot
 from kronicle_shims.hindsight.why import decision_json
@@ -93,9 +93,9 @@ class TimelineEntry:
     shared: bool = False
     seen_early: bool = False  # A check saw this change before it was chained.
 
-    def place(self) -> order.Place:
+    def place(self) -> order.Slot:
         moment = self.read.clock if self.read else moments.parse_moment(self.at)
-        place = order.Place(moment, (_KINDS.index(self.kind), self.seq or 0))
+        place = order.Slot(moment, (_KINDS.index(self.kind), self.seq or 0))
         chain, log = f"chain {self.shared}", f"reads {self.shared}"
         if self.read:
             place.at[log], place.after[chain] = self.read.read_id, self.read.seq
@@ -163,7 +163,7 @@ def _newest(sources: Sequence[Iterator[TimelineEntry]], limit: int | None) -> Ti
 
 def decided(snapshot: Snapshot, window: Window) -> Iterator[TimelineEntry]:
     """A script that could not start kronicle logs no actor, so its run may be anyone's."""
-    for decision in layers.folded(snapshot.decisions()):
+    for decision in same_command.folded(snapshot.decisions()):
         if (window.actor in (None, decision.actor_id) or not decision.actor_id) and window.holds(decision.at):
             what, command = outcome(decision), decision.command or "(any command)"
             notes = (decision.reason, snapshot.place(decision.target or decision.cwd), f"id {decision.id}")

@@ -12,7 +12,7 @@ from kronicle_shims.gate.causes.upstream import find as upstream
 from kronicle_shims.gate.change import MOST_LISTED, Change, distinct
 from kronicle_shims.gate.decide import Outcome, Reason
 from kronicle_shims.gate.refusal import shown_path
-from kronicle_shims.hindsight import cleared_by, frozen_by, layers, recompute
+from kronicle_shims.hindsight import cleared_by, frozen_by, recompute, same_command
 from kronicle_shims.hindsight.cleared_by import Clearing
 from kronicle_shims.hindsight.recompute import Replayed
 from kronicle_shims.hindsight.snapshot import FleetDecision, Snapshot, take_snapshot
@@ -178,7 +178,7 @@ def decision_json(decision: Decision) -> dict[str, object]:
 def _find(snapshot: Snapshot, wanted: str | None) -> Decision:
     """The id of an earlier layer's check, which no view shows, finds that check alone."""
     alike: dict[str, Decision] = {}
-    for decision in chain(layers.folded(snapshot.decisions()), snapshot.decisions()):
+    for decision in chain(same_command.folded(snapshot.decisions()), snapshot.decisions()):
         if wanted in (None, decision.id):
             return decision
         if wanted and decision.id.startswith(wanted):

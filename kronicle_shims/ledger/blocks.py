@@ -1,7 +1,7 @@
 """The blocks table: every version of every block."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 from kronicle_shims.front import jsonlite
 from kronicle_shims.hashing import content_hash
@@ -15,7 +15,7 @@ COLUMNS = (
     *("seq", "block_id", "doc_id", "revision", "ordinal", "kind", "level", "heading_path"),
     *("content", "content_hash", "derived_from", "status", "successor", "reason", "ended_seq"),
 )
-AS_CREATED = ("block_id", "doc_id", "revision", "kind", "level", "content", "content_hash")
+_AS_CREATED = ("block_id", "doc_id", "revision", "kind", "level", "content", "content_hash")
 
 
 class BlockRow(NamedTuple):
@@ -74,13 +74,30 @@ def checked_live(store: Store, document: Document) -> list[BlockRow]:
 
 
 def checked(store: Store, row: BlockRow) -> BlockRow:
-    """The row has what its event created."""
-    created = events.get(store, row.seq).payload
-    lineage = jsonlite.dumps(created["derived_from"], sort_keys=True) if created.get("derived_from") else ""
-    is_as_created = all(created.get(name) == getattr(row, name) for name in AS_CREATED)
-    if not (is_as_created and lineage == row.derived_from and _is_sound(row)):
+    if not (is_as_created(row, events.get(store, row.seq).payload) and _is_sound(row)):
         raise store.damaged(f"block {row.block_id} does not match the chain")
     return row
+
+
+def is_as_created(row: BlockRow, created: Mapping[str, Any]) -> bool:
+    """`created` is the payload of the row's event."""
+    is_same = all(created.get(name) == getattr(row, name) for name in _AS_CREATED)
+    return is_same and row.derived_from == derived_from(created)
+
+
+def derived_from(created: Mapping[str, Any]) -> str:
+    """The column of that name, for a `block.created` payload."""
+    return jsonlite.dumps(created["derived_from"], sort_keys=True) if created.get("derived_from") else ""
+
+
+def successors(store: Store, row: BlockRow) -> Iterator[BlockRow]:
+    """Each block that replaced it, by the chain's word and unchecked. It ends early where a row is lost."""
+    while row.status != LIVE:
+        successor = events.get(store, row.ended_seq or 0).payload.get("successor_block_id")
+        following = by_id(store, successor) if successor else None
+        if following is None or following.seq <= row.seq:
+            return
+        yield (row := following)
 
 
 def _is_sound(row: BlockRow) -> bool:

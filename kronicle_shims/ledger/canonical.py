@@ -1,7 +1,5 @@
 """Canonical JSON (RFC 8785), the form in which everything is hashed and signed."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from kronicle_shims.errors import KronicleError

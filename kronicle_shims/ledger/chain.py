@@ -1,7 +1,5 @@
 """Appending to the chain. Whatever is appended is applied to the derived tables in the same transaction."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable
 from typing import Any

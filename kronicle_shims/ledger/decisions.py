@@ -3,8 +3,6 @@
 A shared store gets a copy of each decision in a table.
 """
 
-from __future__ import annotations
-
 import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence

@@ -1,7 +1,5 @@
 """The documents table: the newest state of each document."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 from typing import Any

@@ -1,4 +1,4 @@
-"""Queries about the past: earlier versions, events and reads. Use them inside a transaction."""
+"""Queries about the past: earlier versions, events and reads. Use those that give an iterator inside a transaction."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -8,7 +8,8 @@ from kronicle_shims.ledger import events
 from kronicle_shims.ledger.events import Event
 from kronicle_shims.ledger.readers import actors, reads
 from kronicle_shims.ledger.readers.reads import Read
-from kronicle_shims.store.base import Store
+from kronicle_shims.store import schema
+from kronicle_shims.store.base import Store, marks
 
 _LAST = 2**63 - 1
 _PAGE = 500
@@ -60,15 +61,16 @@ def next_block_ending(store: Store, doc_id: str, after: int) -> Event | None:
 
 def of_types(store: Store, types: Sequence[str], after: int = 0, through: int = _LAST) -> list[Event]:
     """Oldest first."""
-    where = f"seq > ? AND seq <= ? AND event_type IN {_marks(types)}"
-    return list(events.select(store, where, (after, through, *map(str, types))))
+    where = f"seq > ? AND seq <= ? AND event_type IN {marks(types)}"
+    with store.reading():
+        return list(events.select(store, where, (after, through, *map(str, types))))
 
 
 def events_between(
     store: Store, since: str, until: str, types: Sequence[str] = (), actor_id: str | None = None
 ) -> Iterator[Event]:
     """Newest first. Without `types`, all but those about single blocks."""
-    where = f"event_type IN {_marks(types)}" if types else "substr(event_type, 1, 6) <> 'block.'"
+    where = f"event_type IN {marks(types)}" if types else "substr(event_type, 1, 6) <> 'block.'"
     where += " AND occurred_at BETWEEN ? AND ?"
     parameters = [*map(str, types), since, until]
     if actor_id:
@@ -85,9 +87,45 @@ def last_by(
     return _event(store, "max", where, str(event_type), actor_id, through, *or_during)
 
 
-def seq_at(store: Store, at: str) -> int:
-    sql = "SELECT seq FROM events WHERE occurred_at <= ? ORDER BY seq DESC LIMIT 1"
-    return int((store.one(sql, (at,)) or (0,))[0])
+def seq_at(store: Store, at: str, least: int = 0) -> int:
+    """Where the chain stood at that time, when it is known to have reached `least`."""
+    sql = "SELECT seq FROM events WHERE seq > ? AND occurred_at <= ? ORDER BY seq DESC LIMIT 1"
+    return int((store.one(sql, (least, at)) or (least,))[0])
+
+
+def hash_at(store: Store, seq: int) -> str | None:
+    """As it is stored, and unchecked. None beyond the head."""
+    row = store.one("SELECT this_hash FROM events WHERE seq = ?", (seq,)) if seq else (schema.GENESIS,)
+    return str(row[0]) if row else None
+
+
+def seq_of(store: Store, event_hash: str) -> int | None:
+    if event_hash == schema.GENESIS:
+        return 0
+    row = store.one("SELECT seq FROM events WHERE this_hash = ?", (event_hash,))
+    return int(row[0]) if row else None
+
+
+def is_by(store: Store, seq: int, actor: str) -> bool:
+    return store.one("SELECT 1 FROM events WHERE seq = ? AND actor_id = ?", (seq, actor)) is not None
+
+
+def unchecked_after(store: Store, seq: int) -> Iterator[Event]:
+    """Altered events too, oldest first. Use it inside a transaction."""
+    newer = f"SELECT {events.EVENT_COLUMNS} FROM events e WHERE seq > ? ORDER BY seq"
+    return (Event(*row) for row in store.stream(newer, (seq,)))
+
+
+def versions_newest_first(store: Store, doc_id: str) -> Iterator[Event]:
+    found = store.query("SELECT seq FROM events WHERE version_of = ? ORDER BY seq DESC", (doc_id,))
+    return (events.get(store, seq) for (seq,) in found)
+
+
+def last_missing(store: Store, doc_id: str, after: int) -> int | None:
+    """The newest event that says that the document's file is gone."""
+    with store.reading():
+        found = events.select(store, "seq > ? AND event_type = 'document.missing'", (after,))
+        return max((event.seq for event in found if event.payload["doc_id"] == doc_id), default=None)
 
 
 def shared_decisions(store: Store, since: str = "") -> Iterator[dict[str, Any]]:
@@ -115,7 +153,7 @@ def reads_after(
     store: Store, doc_id: str, actor_ids: Sequence[str], read_id: int, not_via: Sequence[str]
 ) -> list[Read]:
     """Oldest first."""
-    where = f"doc_id = ? AND read_id > ? AND via NOT IN {_marks(not_via)} AND actor_id IN {_marks(actor_ids)}"
+    where = f"doc_id = ? AND read_id > ? AND via NOT IN {marks(not_via)} AND actor_id IN {marks(actor_ids)}"
     return reads.history(store, where, (doc_id, read_id, *not_via, *actor_ids))
 
 
@@ -127,7 +165,7 @@ def newest_read(
         where += " AND via = ?"
         parameters.append(via)
     if not_via:
-        where += f" AND via NOT IN {_marks(not_via)}"
+        where += f" AND via NOT IN {marks(not_via)}"
         parameters += not_via
     found = reads.history(store, f"read_id = (SELECT max(read_id) FROM read_log WHERE {where})", parameters)
     return found[0] if found else None
@@ -137,7 +175,7 @@ def read_at(store: Store, actor_id: str, doc_id: str, moment: int, not_via: Sequ
     """What the actor relied on at that moment, by the clock. The end of one facet does not end the read."""
     where = (
         f"actor_id = ? AND doc_id = ? AND (read_id <= ? OR {actors.HAS_CLOCK_NOTE}) "
-        f"AND via NOT IN {_marks(not_via)} AND (via <> ? OR facet = '')"
+        f"AND via NOT IN {marks(not_via)} AND (via <> ? OR facet = '')"
     )
     found = reads.history(store, where, (actor_id, doc_id, last_read_id(moment), *not_via, reads.RETIRED))
     read = next((read for read in reversed(found) if read.at <= moment), None)
@@ -148,7 +186,7 @@ def reads_between(
     store: Store, since: int, until: int, not_via: Sequence[str], actor_id: str | None = None
 ) -> Iterator[Read]:
     """Newest first. A read whose id is ahead of its clock comes too, whatever its time."""
-    where = f"read_id BETWEEN ? AND ? AND (read_id <= ? OR {actors.HAS_CLOCK_NOTE}) AND via NOT IN {_marks(not_via)}"
+    where = f"read_id BETWEEN ? AND ? AND (read_id <= ? OR {actors.HAS_CLOCK_NOTE}) AND via NOT IN {marks(not_via)}"
     rest = [last_read_id(until), *not_via]
     if actor_id:
         where += " AND actor_id = ?"
@@ -163,7 +201,3 @@ def reads_between(
 def _event(store: Store, which: str, where: str, *parameters: object) -> Event | None:
     seq = store.query(f"SELECT {which}(seq) FROM events WHERE {where}", parameters)[0][0]
     return events.get(store, seq) if seq else None
-
-
-def _marks(values: Sequence[str]) -> str:
-    return f"({', '.join('?' * len(values))})"

@@ -1,9 +1,11 @@
 """Notes that were derived from other blocks, and whether those still say the same."""
 
+from typing import NamedTuple
+
 from kronicle_shims import inputs
 from kronicle_shims.front import jsonlite
 from kronicle_shims.hashing import content_hash, fingerprint
-from kronicle_shims.ledger import blocks, documents, events, sources
+from kronicle_shims.ledger import blocks, documents, sources
 from kronicle_shims.ledger.blocks import BlockRow
 from kronicle_shims.ledger.documents import Document
 from kronicle_shims.ledger.purge import record
@@ -15,19 +17,19 @@ from kronicle_shims.text.blocks import split
 from kronicle_shims.text.redactions import as_redacted_in
 
 
-class ChangedSource:
+class ChangedSource(NamedTuple):
     """`new_text` is None if the source is gone. `current` is None then, and while its change is only on disk.
 
     `via` is the note in between, when the source is that of a source.
     """
 
-    def __init__(
-        self, source: BlockRow, document: Document, current: BlockRow | None, text: str | None
-    ) -> None:
-        self.source, self.document, self.current, self.new_text = source, document, current, text
-        self.inferred = False
-        self.via: BlockRow | None = None
-        self.state = content_hash(text or "")  # What a reader who is told of this has then been told.
+    source: BlockRow
+    document: Document
+    current: BlockRow | None
+    new_text: str | None
+    state: str  # What a reader who is told of this has then been told.
+    inferred: bool = False
+    via: BlockRow | None = None
 
     @property
     def mark(self) -> str:
@@ -44,11 +46,8 @@ def changed_sources(workspace: Workspace, note: BlockRow) -> list[ChangedSource]
             if located:
                 changed = _change_of(workspace, *located)
                 if changed:
-                    changed.inferred, changed.via = (
-                        bool(entry.get("inferred")),
-                        None if block is note else block,
-                    )
-                    found.append(changed)
+                    via = None if block is note else block
+                    found.append(changed._replace(inferred=bool(entry.get("inferred")), via=via))
                 else:
                     queue.append(_newest(*located) or located[1])
     return found
@@ -90,10 +89,11 @@ def _change_of(workspace: Workspace, store: Store, source: BlockRow) -> ChangedS
         relied_on = as_redacted_in([block], [source.block], workspace.key)
         if align(relied_on, [block], document.is_markdown)[0].change in ("kept", "format"):
             return None
-    changed = ChangedSource(source, document, current, block.content if block else None)
+    new_text = block.content if block else None
+    state = content_hash(new_text or "")
     if document.on_disk and record.MARKER_START in source.content:
-        changed.state = _state_beside_a_marker(workspace, document, changed.new_text)
-    return changed
+        state = _state_beside_a_marker(workspace, document, new_text)
+    return ChangedSource(source, document, current, new_text, state)
 
 
 def _state_beside_a_marker(workspace: Workspace, document: Document, text: str | None) -> str:
@@ -106,10 +106,5 @@ def _state_beside_a_marker(workspace: Workspace, document: Document, text: str |
 
 def _newest(store: Store, block: BlockRow) -> BlockRow | None:
     """The live end of a block's history, or None if that ended in a removal."""
-    while block.status != blocks.LIVE:
-        successor = events.get(store, block.ended_seq or 0).payload.get("successor_block_id")
-        following = blocks.by_id(store, successor) if successor else None
-        if following is None or following.seq <= block.seq:
-            return None
-        block = blocks.checked(store, following)
-    return block
+    line = [block, *(blocks.checked(store, row) for row in blocks.successors(store, block))]
+    return line[-1] if line[-1].status == blocks.LIVE else None

@@ -3,8 +3,6 @@
 An event of an unknown type changes nothing. A payload that lacks a field raises KeyError or TypeError.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from kronicle_shims.front import jsonlite
@@ -69,7 +67,7 @@ def _write_blocks(store: Store, created: list[Row], ended: list[Row]) -> None:
 
 def _block_row(event: Event) -> Row:
     payload = event.payload
-    lineage = jsonlite.dumps(payload["derived_from"], sort_keys=True) if payload.get("derived_from") else ""
+    lineage = blocks.derived_from(payload)
     return (
         *(event.seq, payload["block_id"], payload["doc_id"], payload["revision"], payload["ordinal"]),
         *(payload["kind"], payload["level"], jsonlite.dumps(payload["heading_path"])),

@@ -12,7 +12,7 @@ from kronicle_shims.ledger.blocks import BlockRow
 from kronicle_shims.ledger.documents import Document
 from kronicle_shims.ledger.events import Event, EventType
 from kronicle_shims.ledger.layouts import Layout
-from kronicle_shims.store.base import Store
+from kronicle_shims.store.base import Store, marks
 from kronicle_shims.store.workspace import Workspace
 from kronicle_shims.text.blocks import Block
 
@@ -55,7 +55,7 @@ def prove(store: Store, block_ids: Sequence[str]) -> dict[str, Proven | Unproven
     if not block_ids:
         return {}
     with store.reading():
-        found = store.query(f"{_ROWS}({_marks(block_ids)})", block_ids)
+        found = store.query(f"{_ROWS}{marks(block_ids)}", block_ids)
         width = len(blocks.COLUMNS)
         rows = [(BlockRow(*row[:width]), Event(*row[width:])) for row in found]
         known = _documents(store, list({str(row.doc_id) for row, _ in rows}))
@@ -79,11 +79,10 @@ def trusted(store: Store, block_id: str) -> Proven:
 
 def succession(first: Proven) -> list[Proven]:
     """The block and each one that replaced it. The last is live, or was removed."""
-    line = [first]
-    while successor := line[-1].row.successor:
-        line.append(trusted(first.store, successor))
-        if line[-1].row.seq <= line[-2].row.seq:
-            raise first.store.damaged(f"block {successor} replaces a newer one")
+    store = first.store
+    line = [first, *(trusted(store, row.block_id) for row in blocks.successors(store, first.row))]
+    if lost := line[-1].row.successor:
+        raise store.damaged(f"block {lost} does not match the chain")
     return line
 
 
@@ -117,11 +116,8 @@ def _creation_problem(row: BlockRow, event: Event) -> str:
         return _EVENT_MISSING
     if not event.is_sound:
         return _EVENT_ALTERED
-    payload = event.payload
-    lineage = json.loads(row.derived_from) if row.derived_from else []
-    if event.event_type != EventType.BLOCK_CREATED or lineage != (payload.get("derived_from") or []):
-        return ROW_DIFFERS
-    return "" if all(payload[name] == getattr(row, name) for name in blocks.AS_CREATED) else ROW_DIFFERS
+    is_creation = event.event_type == EventType.BLOCK_CREATED
+    return "" if is_creation and blocks.is_as_created(row, event.payload) else ROW_DIFFERS
 
 
 def _is_placed(row: BlockRow, created: Event, layout: Layout) -> bool:
@@ -146,12 +142,8 @@ def _has_its_status(store: Store, row: BlockRow, layout: Layout) -> bool:
 def _documents(store: Store, doc_ids: list[str]) -> dict[str, Document]:
     """Leaves out those whose rows are damaged."""
     try:
-        found = documents.select(store, f"doc_id IN ({_marks(doc_ids)})", doc_ids) if doc_ids else []
+        found = documents.select(store, f"doc_id IN {marks(doc_ids)}", doc_ids) if doc_ids else []
     except StoreDamaged:
         singly = (_documents(store, [doc_id]) for doc_id in doc_ids if len(doc_ids) > 1)
         found = [document for each in singly for document in each.values()]
     return {document.doc_id: document for document in found}
-
-
-def _marks(values: Sequence[object]) -> str:
-    return ", ".join("?" * len(values))

@@ -1,7 +1,5 @@
 """What is old enough to delete. One reading of the clock may be wrong, so several days of use must agree."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from kronicle_shims import times

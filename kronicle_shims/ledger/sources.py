@@ -1,7 +1,5 @@
 """A file as it is now, in the form that the ledger may hold."""
 
-from __future__ import annotations
-
 import os
 
 from kronicle_shims import files, inputs

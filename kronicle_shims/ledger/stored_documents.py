@@ -1,7 +1,5 @@
 """Documents whose truth is in the ledger."""
 
-from __future__ import annotations
-
 import os
 import re
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """Files whose truth is on disk: starting and ending their tracking, and chaining what happens to them."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable
 from contextlib import nullcontext

@@ -1,7 +1,5 @@
 """Chaining a new version of a document: the text, and what became of each block."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any
 

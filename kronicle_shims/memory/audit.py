@@ -6,7 +6,7 @@ from typing import Any, Literal, NotRequired
 
 from kronicle_shims import times
 from kronicle_shims.hashing import content_hash
-from kronicle_shims.ledger import chain_positions, documents, events, lookup, proof
+from kronicle_shims.ledger import documents, events, history, lookup, proof
 from kronicle_shims.ledger.documents import Document
 from kronicle_shims.ledger.proof import Proven
 from kronicle_shims.memory import answers, arguments, project_documents
@@ -96,7 +96,7 @@ def _grade_head(store: Store, said: str, graded: Graded) -> None:
     head = events.head(store)
     seq = _number(said)
     if seq is None and said.isalnum():
-        seq = chain_positions.seq_of(store, said)
+        seq = history.seq_of(store, said)
     graded["kind"] = "chain"
     _conclude(graded, _by_age(seq, head.seq), head.as_json(), "a briefing")
 
@@ -140,7 +140,7 @@ def _revision_of(store: Store, document: Document, said: str) -> int | None:
     if document.markdown_hash in hashes:
         return document.revision
     with store.reading():
-        versions = chain_positions.versions_of(store, document.doc_id)
+        versions = history.versions_newest_first(store, document.doc_id)
         matching = [
             event.payload["revision"] for event in versions if event.payload["markdown_hash"] in hashes
         ]

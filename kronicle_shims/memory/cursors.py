@@ -6,7 +6,7 @@ from typing import Literal
 
 from kronicle_shims import times
 from kronicle_shims.hashing import seal
-from kronicle_shims.ledger import chain_positions, events
+from kronicle_shims.ledger import events, history
 from kronicle_shims.ledger.events import Head
 from kronicle_shims.ledger.readers import actors
 from kronicle_shims.memory.answers import TypedDict
@@ -143,7 +143,7 @@ def _places(workspace: Workspace, cursor: str) -> tuple[list[int] | None, str | 
     if len(places) != len(workspace.stores):
         return None, "other_chain"
     for store, (seq, start) in zip(workspace.stores, places, strict=True):
-        found = chain_positions.hash_at(store, seq)
+        found = history.hash_at(store, seq)
         if found is None or not found.startswith(start):
             return None, "beyond_head" if found is None else "other_chain"
     return [seq for seq, _ in places], None

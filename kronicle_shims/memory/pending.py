@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from kronicle_shims import times
 from kronicle_shims.gate import freezes, upkeep
 from kronicle_shims.gate.change import MOST_LISTED, Change, What, distinct
 from kronicle_shims.gate.findings import Pending, Question, Stale
 from kronicle_shims.gate.pending import collect
 from kronicle_shims.gate.scope import Scope
 from kronicle_shims.hashing import content_hash
-from kronicle_shims.ledger import blocks, catalog, chain_positions, events, lineage, proof
+from kronicle_shims.ledger import blocks, catalog, events, history, lineage, proof
 from kronicle_shims.ledger.blocks import BlockRow
 from kronicle_shims.ledger.outputs.latest import Renew
 from kronicle_shims.ledger.readers.reads import Reliance
@@ -106,7 +107,7 @@ class _History:
     def head_seq(self) -> int:
         """Where the chain stood at the read."""
         store, read = self.reliance.store, self.reliance.read
-        return chain_positions.seq_by(store, read.at, read.seq)
+        return history.seq_at(store, times.iso(read.at), read.seq)
 
     def _read(self, change: Change) -> BlockRow | None:
         revision, path = (
@@ -125,7 +126,7 @@ class _History:
 
     def _missing_at(self) -> int | None:
         reliance = self.reliance
-        return chain_positions.last_missing(reliance.store, reliance.document.doc_id, reliance.read.seq)
+        return history.last_missing(reliance.store, reliance.document.doc_id, reliance.read.seq)
 
     @cached_property
     def _rows(self) -> list[BlockRow]:

@@ -6,7 +6,7 @@ from typing import TypeVar
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.gate import clear
 from kronicle_shims.gate.scope import Scope
-from kronicle_shims.ledger import catalog, chain_positions, lookup
+from kronicle_shims.ledger import catalog, history, lookup
 from kronicle_shims.ledger.documents import Document
 from kronicle_shims.ledger.outputs.latest import Renew
 from kronicle_shims.memory import arguments, project_documents
@@ -82,7 +82,7 @@ def blocks_page(session: Session, slug: str, revision: int, offset: int) -> Bloc
     arguments.within("offset", offset, 0, 100_000_000)
     store, document = _or_unknown(lookup.find_slug(session.workspace, slug), slug)
     document = project_documents.refreshed(session.workspace, store, document)
-    newest_first = chain_positions.versions_of(store, document.doc_id)
+    newest_first = history.versions_newest_first(store, document.doc_id)
     version = next((each for each in newest_first if each.payload["revision"] <= revision), None)
     if version is None or revision > document.revision:
         raise KronicleError(f"{slug} has no revision {revision}. Its newest is {document.revision}.")

@@ -10,9 +10,9 @@ from typing import Any
 
 from kronicle_shims import times
 from kronicle_shims.hashing import fingerprint
-from kronicle_shims.ledger import keys
 from kronicle_shims.ledger.events import Head
-from kronicle_shims.ledger.keys import Signer
+from kronicle_shims.ledger.integrity import keys
+from kronicle_shims.ledger.integrity.keys import Signer
 from kronicle_shims.ledger.proof import Proven
 from kronicle_shims.memory.answers import TypedDict
 from kronicle_shims.store.workspace import Workspace

@@ -6,7 +6,7 @@ from typing import Any, Literal, NotRequired, cast
 
 from kronicle_shims import times
 from kronicle_shims.errors import StoreDamaged
-from kronicle_shims.ledger import chain_positions, events, proof
+from kronicle_shims.ledger import events, history, proof
 from kronicle_shims.ledger.proof import Proven, Unproven
 from kronicle_shims.ledger.purge import record
 from kronicle_shims.memory import answers, arguments
@@ -109,7 +109,7 @@ def _mismatch(found: Proven, attested: Attested) -> str:
         return "purged"
     if attested.content_hash not in (None, found.row.content_hash):
         return "content_hash_mismatch"
-    then = chain_positions.hash_at(found.store, attested.chain_seq) if attested.chain_seq else None
+    then = history.hash_at(found.store, attested.chain_seq) if attested.chain_seq else None
     if then is None:
         return "chain_seq_unknown"
     return "" if then.startswith(attested.head_hash) else "chain_head_mismatch"

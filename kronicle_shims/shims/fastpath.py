@@ -1,7 +1,5 @@
 """What a shim may run without starting Python. It is derived from the rules, so the two cannot drift."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 

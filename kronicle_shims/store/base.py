@@ -119,4 +119,9 @@ class Transaction:
 
 
 def insert_sql(table: str, columns: Sequence[str]) -> str:
-    return f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
+    return f"INSERT INTO {table} ({', '.join(columns)}) VALUES {marks(columns)}"
+
+
+def marks(values: Sequence[object]) -> str:
+    """`(?, ?)`, with one placeholder for each value."""
+    return f"({', '.join('?' * len(values))})"

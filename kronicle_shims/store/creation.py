@@ -1,7 +1,5 @@
 """Making a new local store."""
 
-from __future__ import annotations
-
 import os
 import sqlite3
 from contextlib import closing

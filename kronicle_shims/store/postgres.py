@@ -25,7 +25,7 @@ from kronicle_shims.errors import (
 from kronicle_shims.store import schema
 from kronicle_shims.store.address import is_public_parameter, without_password
 from kronicle_shims.store.base import Store
-from kronicle_shims.store.witness import Witness
+from kronicle_shims.store.last_seen_head import LastSeenHead
 
 try:
     import psycopg
@@ -138,7 +138,7 @@ class PostgresStore(Store):
         self.set_meta("format", str(schema.FORMAT_VERSION))
 
     def _open(self) -> None:
-        self._witness = Witness(self._data_dir, self.name, _place(self._options))
+        self._witness = LastSeenHead(self._data_dir, self.name, _place(self._options))
         try:
             self.connection = psycopg.connect(
                 autocommit=True, prepare_threshold=None, cursor_factory=psycopg.ClientCursor, **self._options

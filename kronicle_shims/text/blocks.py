@@ -4,8 +4,6 @@
 Cutting differently needs a new version of the view code (viewcode.py), with this one kept for old views.
 """
 
-from __future__ import annotations
-
 from kronicle_shims.text.lines import (
     BLANKS,
     CODE_INDENT,

@@ -1,7 +1,5 @@
 """Shows a change in a few words: `Deploys go to [-prod-a-]{+prod-b+} first.`"""
 
-from __future__ import annotations
-
 from kronicle_shims.text.display import escape_controls
 from kronicle_shims.text.sequences import shared_ends, shared_length
 from kronicle_shims.text.words import WordChange, differences
@@ -126,7 +124,8 @@ def _marked(difference: WordChange, side: int) -> str:
 def _wrap_alone(removed: str, added: str, side: int) -> str:
     """Words that came or went bring a space along, which reads better outside the marks."""
     text = removed or added
-    lead, trail = " " * text.startswith(" "), " " * text.endswith(" ")
+    lead = " " if text.startswith(" ") else ""
+    trail = " " if text.endswith(" ") else ""
     opening, closing = ("[-", "-]") if removed else ("{+", "+}")
     return lead + _wrap(opening, text[len(lead) : len(text) - len(trail)], closing, side) + trail
 

@@ -1,7 +1,5 @@
 """The stretches of a paragraph in which a line break is part of the text."""
 
-from __future__ import annotations
-
 _CLOSERS = {'"': '"', "'": "'", "“": "”", "„": "“", "‘": "’", "«": "»", "「": "」"}
 _OPENERS = "\\`]<" + "".join(_CLOSERS)
 _ELISIONS = ("til ", "em ", *(f"{digit}0s " for digit in range(10)))

@@ -1,7 +1,5 @@
 """Decides which new block is the successor of which old one."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Hashable, Iterable, Sequence
 
 from kronicle_shims.text.blocks import Block

@@ -1,7 +1,5 @@
 """Tells a re-wrapped paragraph from a changed one. A line break that is not surely prose counts."""
 
-from __future__ import annotations
-
 from kronicle_shims.text.lines import BLANKS, CODE_INDENT, indent_of, marker_length
 from kronicle_shims.text.literals import literal_spans, tag_name
 

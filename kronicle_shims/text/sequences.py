@@ -1,7 +1,5 @@
 """What two sequences have in common, in near-linear time whatever they hold."""
 
-from __future__ import annotations
-
 from bisect import bisect_left
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 

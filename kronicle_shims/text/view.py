@@ -4,8 +4,6 @@ A view is the document as the actor believes it to be. After a partial catch-up 
 that ever existed: the blocks it was shown are current, and those with a pending change are still the old ones.
 """
 
-from __future__ import annotations
-
 from collections.abc import Collection, Sequence
 
 from kronicle_shims.text.align import UNCHANGED, Alignment, Edit

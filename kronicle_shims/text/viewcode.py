@@ -8,8 +8,6 @@ A PART is `[start, stop, seen]`, a range of the base's blocks, or `[kind, level,
 A block in a list or quote has `is_loose` after its content.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 

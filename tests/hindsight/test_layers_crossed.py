@@ -2,7 +2,7 @@
 
 import pytest
 
-from kronicle_shims.hindsight import layers
+from kronicle_shims.hindsight import same_command
 from kronicle_shims.ledger.decisions import Decision
 from tests.support.host_payloads import Claude
 
@@ -63,5 +63,5 @@ def check(layer, command="git push", minute=0, **fields):
     ],
 )
 def test_only_the_checks_of_one_run_are_one_decision(checks, expected):
-    found = list(layers.folded(reversed(checks)))
+    found = list(same_command.folded(reversed(checks)))
     assert (len(found), found[0].decision) == (expected, checks[-1].decision)

@@ -5,7 +5,7 @@ import rfc8785
 from cryptography.hazmat.primitives.serialization import load_pem_public_key
 
 from kronicle_shims.errors import KronicleError
-from kronicle_shims.ledger import keys
+from kronicle_shims.ledger.integrity import keys
 from kronicle_shims.memory.audit import audit_assumptions
 from kronicle_shims.memory.facts import remember
 from kronicle_shims.memory.verify import verify

@@ -38,5 +38,5 @@ def command(context: Context, path: str, with_reads: bool, as_json: bool) -> Non
     if as_json:
         emit_json({"path": path, "events": head.seq, "head": head.as_json(), "with_reads": with_reads})
     elif not to_stdout:
-        what = f"{count(head.seq, 'event')}{', with reads and decisions,' * with_reads}"
+        what = count(head.seq, "event") + (", with reads and decisions," if with_reads else "")
         say(f"Exported {what} from {workspace.library.name} to {path}.")

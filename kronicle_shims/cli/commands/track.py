@@ -11,7 +11,7 @@ from kronicle_shims.errors import KronicleError
 from kronicle_shims.gate.context import Context
 from kronicle_shims.ledger import sources, tracked_files
 from kronicle_shims.ledger.outputs import defined, latest
-from kronicle_shims.ledger.outputs.defined import Definition
+from kronicle_shims.ledger.outputs.defined import DefinedSource
 from kronicle_shims.ledger.outputs.latest import Renew
 from kronicle_shims.ledger.outputs.source import NoOutput
 from kronicle_shims.text import moments
@@ -61,7 +61,7 @@ def command(
     seconds = moments.parse_duration("1m" if max_age is None else max_age)
     slug, project = defined.place_for(context.data_dir, name, context.cwd, everywhere=bool(everywhere))
     _track_output(
-        context, Definition(slug, line, context.cwd, seconds, phrases_in(commands), project), as_json
+        context, DefinedSource(slug, line, context.cwd, seconds, phrases_in(commands), project), as_json
     )
 
 
@@ -81,7 +81,7 @@ def _track_files(context: Context, paths: tuple[str, ...], everywhere: bool | No
         say(f"Tracking {tracked[0].path if len(tracked) == 1 else count(len(tracked), 'file')}.")
 
 
-def _track_output(context: Context, definition: Definition, as_json: bool) -> None:
+def _track_output(context: Context, definition: DefinedSource, as_json: bool) -> None:
     """It is tried at once, so that a slip shows now. It stays defined either way: the server may be down."""
     name, tracked = definition.title, []
     with context.open(create=True) as workspace:

@@ -50,7 +50,9 @@ class Mirror:
         entries += f"100644 blob {self._store('blob', content)}\t{name}\n".encode()
         # Written out, because `commit-tree` would publish the user's name and could ask for a signing key.
         who = f"kronicle <kronicle@localhost> {times.now() // times.SECOND} +0000"
-        lines = [f"tree {git(self.folder, 'mktree', stdin=entries)}", *[f"parent {parent}"] * bool(parent)]
+        lines = [f"tree {git(self.folder, 'mktree', stdin=entries)}"]
+        if parent:
+            lines.append(f"parent {parent}")
         lines += [f"author {who}", f"committer {who}", "", f"Anchor {name}", ""]
         commit = self._store("commit", "\n".join(lines).encode())
         self._contact("push", "--quiet", "--no-verify", "--no-signed", "--", self.url, f"{commit}:{ref}")

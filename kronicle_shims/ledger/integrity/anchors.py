@@ -9,9 +9,8 @@ from typing import Any
 from kronicle_shims import times
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.hashing import sha256
-from kronicle_shims.ledger import keys
 from kronicle_shims.ledger.canonical import canonical
-from kronicle_shims.ledger.integrity import anchor_remote, checkpoints, verify_links
+from kronicle_shims.ledger.integrity import anchor_remote, checkpoints, keys, verify_links
 from kronicle_shims.ledger.integrity.anchor_remote import Mirror, Unreachable
 from kronicle_shims.ledger.integrity.checkpoints import Checkpoint
 from kronicle_shims.ledger.integrity.merkle import Range

@@ -8,8 +8,8 @@ from typing import Any
 from kronicle_shims import times
 from kronicle_shims.errors import Refused
 from kronicle_shims.hashing import new_uuid
-from kronicle_shims.ledger import events, keys
-from kronicle_shims.ledger.integrity import verify_links
+from kronicle_shims.ledger import events
+from kronicle_shims.ledger.integrity import keys, verify_links
 from kronicle_shims.ledger.integrity.merkle import Range, Roots
 from kronicle_shims.ledger.integrity.progress import Progress, silent
 from kronicle_shims.store.base import Store

@@ -18,7 +18,7 @@ class Difference:
 
 
 @dataclass
-class Differences:
+class WrongRows:
     """All are counted, and the first few are kept. They never quote a row, which may hold anything."""
 
     count: int = 0
@@ -31,7 +31,8 @@ class Differences:
 
     def lines(self) -> list[str]:
         more = self.count - len(self.first)
-        return [*map(str, self.first), *[f"and {more:,} more such rows"] * bool(more)]
+        lines = [str(difference) for difference in self.first]
+        return [*lines, f"and {more:,} more such rows"] if more else lines
 
     def as_json(self) -> dict[str, Any]:
         return {

@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 
 from kronicle_shims.errors import Refused, StoreDamaged
 from kronicle_shims.front.locations import REDACTION_KEY
-from kronicle_shims.ledger import chain, keys
+from kronicle_shims.ledger import chain
 from kronicle_shims.ledger.events import Head
 from kronicle_shims.ledger.integrity import (
     checkpoints,
+    keys,
     repair_file,
     repair_reads,
     verify_links,

@@ -1,11 +1,9 @@
 """Recomputing the chain: each event's number, its link to the one before, its hash, and the head."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import asdict, dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from kronicle_shims.errors import KronicleError, StoreDamaged
 from kronicle_shims.hashing import seal
@@ -14,11 +12,8 @@ from kronicle_shims.ledger.events import Event, Head
 from kronicle_shims.ledger.integrity.progress import Progress, silent
 from kronicle_shims.ledger.integrity.verify_purges import Purges
 from kronicle_shims.ledger.purge import record
-from kronicle_shims.store.base import Store
+from kronicle_shims.store.base import Row, Store
 from kronicle_shims.store.schema import GENESIS
-
-if TYPE_CHECKING:
-    from kronicle_shims.store.base import Row
 
 FIELDS = ("event_id", "event_type", "actor_id", "occurred_at", "payload")
 HEAD_MISMATCH = "head_mismatch"
@@ -93,7 +88,9 @@ def _linked(
 ) -> Iterator[tuple[Event, Row]]:
     seq, total = from_seq, to_seq or last_seq(store)
     previous = GENESIS if from_seq == 1 else _hash_at(store, from_seq - 1)
-    bounds = [f"seq >= {from_seq:d}"] * (from_seq > 1) + [f"seq <= {total:d}"] * (to_seq is not None)
+    bounds = [f"seq >= {from_seq:d}"] if from_seq > 1 else []
+    if to_seq is not None:
+        bounds.append(f"seq <= {total:d}")
     sql = (
         f"SELECT {', '.join(chain.COLUMNS)} FROM events WHERE {' AND '.join(bounds) or '1 = 1'} ORDER BY seq"
     )

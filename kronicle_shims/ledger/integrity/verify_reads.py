@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from kronicle_shims.errors import StoreDamaged
 from kronicle_shims.front import jsonlite
 from kronicle_shims.hashing import seal
-from kronicle_shims.ledger.integrity.differences import Differences
+from kronicle_shims.ledger.integrity.differences import WrongRows
 from kronicle_shims.ledger.readers import actors, reads
 from kronicle_shims.ledger.readers.actors import Actor
 from kronicle_shims.ledger.readers.reads import Read
@@ -40,8 +40,8 @@ class Witnesses:
         return {logged: self.logged, held: self.held}.get(self.actor.digest)
 
 
-def check(store: Store) -> Differences:
-    found = Differences()
+def check(store: Store) -> WrongRows:
+    found = WrongRows()
     try:
         for actor_id in actor_ids(store):
             _check_actor(store, witnesses(store, actor_id), found)
@@ -121,7 +121,7 @@ def is_sealed(row: Row) -> bool:
     return bool(seal(tuple(row[:-1])) == row[-1])
 
 
-def _check_actor(store: Store, seen: Witnesses, found: Differences) -> None:
+def _check_actor(store: Store, seen: Witnesses, found: WrongRows) -> None:
     name, proven = seen.actor_id, seen.proven
     if seen.actor is None and (seen.has_row or seen.held or seen.logged):
         found.add("actors", name, "", "was altered" if seen.has_row else "is missing")

@@ -7,7 +7,7 @@ from typing import Any
 from kronicle_shims.errors import StoreDamaged
 from kronicle_shims.ledger.integrity import checkpoints, verify_links, verify_reads
 from kronicle_shims.ledger.integrity.checkpoints import Checkpoint, Judgement
-from kronicle_shims.ledger.integrity.differences import Differences
+from kronicle_shims.ledger.integrity.differences import WrongRows
 from kronicle_shims.ledger.integrity.merkle import Roots
 from kronicle_shims.ledger.integrity.progress import Progress, silent
 from kronicle_shims.ledger.integrity.verify_links import ChainBroken, Mismatch
@@ -30,7 +30,7 @@ class Verification:
     first_mismatch: Mismatch | None = None
     checkpoints: list[Judgement] = field(default_factory=list)
     replay: Replay | None = None
-    reads: Differences | None = None
+    reads: WrongRows | None = None
     file_problems: list[str] = field(default_factory=list)
     local: "Verification | None" = None
     purged_seqs: list[int] = field(default_factory=list)

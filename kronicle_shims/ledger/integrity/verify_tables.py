@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from kronicle_shims.errors import Refused, StoreDamaged
 from kronicle_shims.ledger import blocks, chain, documents, projection
 from kronicle_shims.ledger.events import Event, EventType, Head
-from kronicle_shims.ledger.integrity.differences import Differences
+from kronicle_shims.ledger.integrity.differences import WrongRows
 from kronicle_shims.ledger.integrity.scratch import Scratch
 from kronicle_shims.store import schema
 from kronicle_shims.store.base import Store, insert_sql
@@ -31,7 +31,7 @@ class Replay:
 
     def __init__(self) -> None:
         self.head = Head(0, GENESIS)
-        self.differences = Differences()
+        self.differences = WrongRows()
         self.revisions = self.last_purge = 0
         self.checked = dict.fromkeys(_TABLES, 0)
         self._unusable = ""

@@ -27,7 +27,7 @@ _SLUG = re.compile(rf"{NAME.pattern}@[a-z0-9._-]+")
 _FIELDS = {"command": str, "folder": str, "max_age_seconds": int, "commands": list, "project": dict | None}
 
 
-class Definition(NamedTuple):
+class DefinedSource(NamedTuple):
     """The command runs in `folder`, where it was defined. With no `project`, it applies everywhere."""
 
     slug: str
@@ -64,7 +64,7 @@ class Definition(NamedTuple):
         return True
 
 
-def of_document(data_dir: str, document: Document) -> Definition:
+def of_document(data_dir: str, document: Document) -> DefinedSource:
     if not (_SLUG.fullmatch(document.slug) and inputs.exists(_path(document.slug))):
         raise NoOutput(
             f"it is not defined for this user. An operator can define it with `{HOW.format(document.title)}`, "
@@ -73,7 +73,7 @@ def of_document(data_dir: str, document: Document) -> Definition:
     return _load(data_dir, document.slug)
 
 
-def named(data_dir: str, name: str, cwd: str) -> Definition | None:
+def named(data_dir: str, name: str, cwd: str) -> DefinedSource | None:
     """By slug, or by name: that of the folder's project, else a global one, else the only one outside any project."""
     found = _all_named(data_dir, name)
     if not found or "@" in name:
@@ -112,7 +112,7 @@ def place_for(data_dir: str, name: str, cwd: str, *, everywhere: bool) -> tuple[
     return f"{slug}-own" if shared and shared.slug == slug else slug, project
 
 
-def save(definition: Definition) -> None:
+def save(definition: DefinedSource) -> None:
     fields = {name: getattr(definition, name) for name in _FIELDS}
     fields["project"] = definition.project and definition.project._asdict()
     files.make_folders(_folder(), 0o700)
@@ -124,12 +124,12 @@ def remove(slug: str) -> None:
         files.remove(_path(slug))
 
 
-def _all_named(data_dir: str, name: str) -> list[Definition]:
+def _all_named(data_dir: str, name: str) -> list[DefinedSource]:
     slugs = [file.removesuffix(".json") for file in inputs.names_in(_folder()) if file.endswith(".json")]
     return [_load(data_dir, slug) for slug in slugs if name in (slug, slug.partition("@")[0])]
 
 
-def _load(data_dir: str, slug: str) -> Definition:
+def _load(data_dir: str, slug: str) -> DefinedSource:
     if problem := _misplaced(data_dir):
         raise NoOutput(f"its command is not run, because {problem}")
     try:
@@ -141,7 +141,7 @@ def _load(data_dir: str, slug: str) -> Definition:
             words
         ):
             raise ValueError
-        return Definition(slug, **{**fields, "project": project or None})
+        return DefinedSource(slug, **{**fields, "project": project or None})
     except (OSError, ValueError, LookupError, TypeError):
         raise NoOutput(f"{_path(slug)} is damaged or unreadable. Delete it, and define it again") from None
 

@@ -1,14 +1,13 @@
 """Running a source's command: past any shim, with no input, and within limits of time and size."""
 
 import os
-import sys
 import threading
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
-from kronicle_shims.git.run import unshimmed_path
 from kronicle_shims.ledger.outputs.source import NoOutput
+from kronicle_shims.programs import end_group, unshimmed_path
 from kronicle_shims.text.decode import NotText, decode
 
 MAX_BYTES = 1 << 20
@@ -28,7 +27,6 @@ def output_of(command: str | Sequence[str], folder: str, env: Mapping[str, str],
 
 
 def _run(command: str | Sequence[str], folder: str, env: Mapping[str, str], timeout: float) -> bytes:
-    import signal
     import subprocess
 
     deadline = time.monotonic() + timeout
@@ -66,8 +64,5 @@ def _run(command: str | Sequence[str], folder: str, env: Mapping[str, str], time
     finally:
         if process.returncode is None:
             with suppress(OSError):
-                if sys.platform == "win32":
-                    process.kill()
-                else:
-                    os.killpg(process.pid, signal.SIGKILL)
+                end_group(process)
                 process.wait()

@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 from kronicle_shims import files, globs, inputs
 from kronicle_shims.front.rules import points_at
 from kronicle_shims.front.rules.table import Verb
-from kronicle_shims.git.run import find_real
 from kronicle_shims.hashing import fingerprint, seal
 from kronicle_shims.ledger.documents import Document
 from kronicle_shims.ledger.outputs import process
 from kronicle_shims.ledger.outputs.source import NoOutput
 from kronicle_shims.ledger.readers.reads import Reliance
+from kronicle_shims.programs import unshimmed
 
 KIND = "target"
 _LOGIN = r"(?<=://)[^/\s]*@"
@@ -99,7 +99,7 @@ class Target(NamedTuple):
         env = {name: value for name, value in os.environ.items() if f"${name}" not in naming}
         env["PATH"] = os.pathsep.join(filter(os.path.isabs, os.get_exec_path()))
         env |= {**rule.spec.get("env", {}), rule.words("place")[0].removeprefix("$"): self.place}
-        program = next(filter(None, (find_real(name, env) for name in rule.words("programs"))), None)
+        program = next(filter(None, (unshimmed(name, env) for name in rule.words("programs"))), None)
         if program is None:
             raise NoOutput(f"there is no {' or '.join(rule.words('programs'))} on PATH to ask")
         try:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from kronicle_shims.front import jsonlite
-from kronicle_shims.ledger import chain_positions, events, layouts
+from kronicle_shims.ledger import events, history, layouts
 from kronicle_shims.ledger.events import Event, EventType
 from kronicle_shims.ledger.purge import record
 from kronicle_shims.ledger.purge.cleaner import Cleaner, Fields, block_of, reworded, with_block
@@ -42,7 +42,7 @@ class OldVersions(Cleaner):
         self._needs_lists: set[str] = set()
         for doc_id in self._doc_ids:
             self._survey(store, doc_id)
-        ended = chain_positions.of_types(store, EventType.FACT_RELEASED, EventType.FACT_DROPPED)
+        ended = history.of_types(store, [EventType.FACT_RELEASED, EventType.FACT_DROPPED])
         self._held = {event.payload["held_seq"] for event in ended if event.occurred_at < self.before}
 
     def event(self, event: Event) -> Fields:

@@ -1,7 +1,5 @@
 """The actors table: who has read something, whether it is still at work, and a digest of its reads."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 

@@ -13,7 +13,7 @@ from kronicle_shims.ledger.documents import Document
 from kronicle_shims.ledger.events import Event
 from kronicle_shims.ledger.readers import actors
 from kronicle_shims.ledger.readers.actors import Actor
-from kronicle_shims.store.base import Row, Store, insert_sql
+from kronicle_shims.store.base import Row, Store, insert_sql, marks
 
 RETIRED = "retired"  # The `via` of a log entry that ended a read.
 SCOPE = "scope"  # The `via` of one that only follows the document, or the actor's read of it by another name.
@@ -219,9 +219,7 @@ def of_documents(store: Store, actor_id: str, doc_ids: Sequence[str]) -> list[Re
     unique, found = list(set(doc_ids)), []
     for start in range(0, len(unique), 500):
         some = unique[start : start + 500]
-        found += select(
-            store, f"actor_id = ? AND doc_id IN ({', '.join('?' * len(some))})", (actor_id, *some)
-        )
+        found += select(store, f"actor_id = ? AND doc_id IN {marks(some)}", (actor_id, *some))
     return found
 
 

@@ -154,7 +154,7 @@ def _by_each_name(store: Store, actor_id: str, item: Shown, own: list[Read]) -> 
     earlier = [read for read in own if read.path == item.path or _leads_to(read.path, item.document)]
     is_new_name = all(read.path != item.path for read in earlier)
     after = []
-    for before in [*earlier, *[None] * is_new_name]:
+    for before in [*earlier, None] if is_new_name else earlier:
         read = new_read(store, actor_id, item.document, item.source, before, item.event_hash)
         read.facet = before.facet if before else reads.named_facet(read.path) if own else ""
         read.advisory = int(item.advisory or any(other.advisory for other in own))

@@ -1,7 +1,5 @@
 """Text that was taken out of a fact or a stored document is shown only to those who had read it."""
 
-from __future__ import annotations
-
 from kronicle_shims.ledger import blocks, documents, events
 from kronicle_shims.ledger.blocks import BlockRow
 from kronicle_shims.ledger.documents import Document

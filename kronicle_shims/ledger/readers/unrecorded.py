@@ -1,7 +1,5 @@
 """Writes what a hook saw into the store. What the store cannot take now is set aside in files, for later."""
 
-from __future__ import annotations
-
 import os
 import time
 from typing import Any

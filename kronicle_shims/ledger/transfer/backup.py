@@ -20,8 +20,8 @@ from kronicle_shims.front.locations import COMMITS, DATABASE, REDACTION_KEY
 from kronicle_shims.ledger import decisions, events
 from kronicle_shims.ledger.events import Head
 from kronicle_shims.ledger.integrity import repair_file, verify_reads, verify_store
+from kronicle_shims.ledger.integrity.keys import SIGNING_KEY
 from kronicle_shims.ledger.integrity.progress import Progress
-from kronicle_shims.ledger.keys import SIGNING_KEY
 from kronicle_shims.ledger.transfer import cipher, destination
 from kronicle_shims.store import creation
 from kronicle_shims.store.sqlite import SqliteStore

@@ -6,9 +6,9 @@ from typing import Any, BinaryIO
 
 from kronicle_shims import times
 from kronicle_shims.errors import KronicleError, Refused
-from kronicle_shims.ledger import events, keys
+from kronicle_shims.ledger import events
 from kronicle_shims.ledger.events import PURGED, Event, Head
-from kronicle_shims.ledger.integrity import verify_links
+from kronicle_shims.ledger.integrity import keys, verify_links
 from kronicle_shims.ledger.integrity.progress import Progress, silent
 from kronicle_shims.ledger.transfer import with_reads as state
 from kronicle_shims.ledger.transfer.jsonlines import MAX_LINE

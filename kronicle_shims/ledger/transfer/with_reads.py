@@ -10,9 +10,9 @@ from typing import Any
 
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.hashing import seal
-from kronicle_shims.ledger import decisions, documents, events, keys
+from kronicle_shims.ledger import decisions, documents, events
 from kronicle_shims.ledger.decisions import Decision
-from kronicle_shims.ledger.integrity import anchors, checkpoints, verify_reads
+from kronicle_shims.ledger.integrity import anchors, checkpoints, keys, verify_reads
 from kronicle_shims.ledger.integrity.scratch import Scratch
 from kronicle_shims.ledger.readers import actors, reads, record_read
 from kronicle_shims.ledger.readers.actors import Actor

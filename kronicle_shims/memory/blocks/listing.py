@@ -3,7 +3,7 @@
 from typing import Literal, NotRequired
 from urllib.parse import quote
 
-from kronicle_shims.ledger import catalog, chain_positions, layouts
+from kronicle_shims.ledger import catalog, history, layouts
 from kronicle_shims.ledger.blocks import BlockRow
 from kronicle_shims.ledger.events import Event
 from kronicle_shims.memory.answers import TypedDict
@@ -26,7 +26,8 @@ def of_version(store: Store, version: Event) -> list[ListedBlock]:
     doc_id, revision = version.payload["doc_id"], version.payload["revision"]
     with store.reading():
         rows = {row.block_id: row for row in catalog.blocks_ever(store, doc_id)}
-        until = chain_positions.next_version(store, doc_id, version.seq) or float("inf")
+        following = history.next_version(store, doc_id, version.seq)
+        until = following.seq if following else float("inf")
         live = layouts.live_ids(store, version)
     if not rows.keys() >= set(live):
         raise store.damaged(f"a block of {version.payload['slug']} is missing")

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from kronicle_shims.gate.freezes import project_of
 from kronicle_shims.gate.scope import Scope
-from kronicle_shims.ledger import chain, chain_positions
+from kronicle_shims.ledger import chain, history
 from kronicle_shims.ledger.events import Event, EventType
 from kronicle_shims.memory.answers import TypedDict
 from kronicle_shims.memory.facts import stored_facts
@@ -68,7 +68,7 @@ def end(store: Store, held: Held, how: str, actor: str) -> None:
 
 def waiting(store: Store, scope: Scope | None = None) -> list[Held]:
     """Oldest first."""
-    found = chain_positions.of_types(store, HELD, RELEASED, DROPPED)
+    found = history.of_types(store, [HELD, RELEASED, DROPPED])
     ended = {event.payload["held_seq"] for event in found if event.event_type != HELD}
     held = [_held(event) for event in found if event.event_type == HELD and event.seq not in ended]
     return [each for each in held if scope is None or scope.covers(each.statement.project)]

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from itertools import islice
 
-from kronicle_shims.ledger import chain_positions, documents, events
+from kronicle_shims.ledger import documents, events, history
 from kronicle_shims.ledger.documents import Document
 from kronicle_shims.memory.answers import excerpt
 from kronicle_shims.memory.blocks.retracted import Screen
@@ -41,7 +41,7 @@ def carried(
 def _is_note_by(actor: str, store: Store, document: Document) -> bool:
     if document.state != documents.STORED or {"fact", "source"} & document.described.keys():
         return False
-    return chain_positions.is_by(store, document.seq, actor)
+    return history.is_by(store, document.seq, actor)
 
 
 def _lost(screen: Screen, happening: Happening) -> _Lost:

@@ -6,7 +6,7 @@ from typing import Any
 from kronicle_shims.gate.change import Change, Origin, What
 from kronicle_shims.gate.instructions import is_instruction_file
 from kronicle_shims.gate.scope import Scope
-from kronicle_shims.ledger import chain_positions, proof
+from kronicle_shims.ledger import history, proof
 from kronicle_shims.ledger.blocks import BlockRow
 from kronicle_shims.ledger.documents import Document
 from kronicle_shims.ledger.events import Event, EventType
@@ -173,7 +173,7 @@ def _revision(happening: Happening) -> tuple[object, object]:
 
 def _has_other_text(put: Happening) -> bool:
     payload = put.event.payload
-    before = chain_positions.version_before(put.store, payload["doc_id"], put.event.seq)
+    before = history.newest_version(put.store, payload["doc_id"], put.event.seq - 1)
     return before is not None and before.payload["markdown_hash"] != payload["markdown_hash"]
 
 

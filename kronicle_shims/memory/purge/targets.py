@@ -7,7 +7,7 @@ from kronicle_shims.errors import KronicleError
 from kronicle_shims.gate.freezes import project_of
 from kronicle_shims.gate.readers import UPSTREAM_SUFFIX
 from kronicle_shims.gate.scope import inside
-from kronicle_shims.ledger import chain_positions, documents, sources
+from kronicle_shims.ledger import documents, history, sources
 from kronicle_shims.ledger.documents import Document
 from kronicle_shims.ledger.events import Event, EventType
 from kronicle_shims.ledger.purge.cleaner import Cleaner
@@ -23,7 +23,7 @@ def of_names(session: Session, names: Sequence[str]) -> WholeDocuments:
     """A folder stands for the files below it, and a file includes what was read of it upstream."""
     workspace = session.workspace
     files = [(each, path) for each in documents.select(workspace.local) if (path := _tracked_at(each))]
-    held = chain_positions.of_types(workspace.library, EventType.FACT_HELD)
+    held = history.of_types(workspace.library, [EventType.FACT_HELD])
     doc_ids: set[str] = set()
     held_ids: set[str] = set()
     for name in names:

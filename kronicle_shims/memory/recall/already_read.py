@@ -20,7 +20,7 @@ _RENEW_AFTER = times.HOUR  # Reads lapse, and actors stop counting as live, by t
 
 
 @dataclass
-class Seen:
+class Familiar:
     """`read` is the actor's read of the block's document, if that covers the block."""
 
     proven: Proven
@@ -34,7 +34,7 @@ class Seen:
         return read is None or read.seq != document.seq or read.at < times.now() - _RENEW_AFTER
 
 
-def look_up(store: Store, actor: str, found: Sequence[Proven], *, related: bool = False) -> list[Seen]:
+def look_up(store: Store, actor: str, found: Sequence[Proven], *, related: bool = False) -> list[Familiar]:
     """With `related`, only what it was shown as a weaker match counts, and otherwise that does not."""
     own = {
         read.doc_id: read
@@ -50,11 +50,11 @@ def look_up(store: Store, actor: str, found: Sequence[Proven], *, related: bool 
         elif read:
             view = views[read.doc_id] = views.get(read.doc_id) or _view(read, proven)
             read = read if _has_seen(view, proven) else None
-        looked_up.append(Seen(proven, read))
+        looked_up.append(Familiar(proven, read))
     return looked_up
 
 
-def record(session: Session, hits: Sequence[Seen], related: Sequence[Seen]) -> None:
+def record(session: Session, hits: Sequence[Familiar], related: Sequence[Familiar]) -> None:
     """Takes no lock unless something is new to the actor."""
     for store in dict.fromkeys(seen.proven.store for seen in (*hits, *related)):
         firm = _shown(session, [seen for seen in hits if seen.proven.store is store])
@@ -68,7 +68,7 @@ def record(session: Session, hits: Sequence[Seen], related: Sequence[Seen]) -> N
                     record_read.record_related(store, session.actor, weak)
 
 
-def _shown(session: Session, shown: Sequence[Seen]) -> list[Shown]:
+def _shown(session: Session, shown: Sequence[Familiar]) -> list[Shown]:
     items: dict[str, Shown] = {}
     for proven in (seen.proven for seen in shown if seen.needs_recording):
         document = proven.document

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from kronicle_shims.memory.recall.search import Match
+from kronicle_shims.memory.recall.search import Candidate
 
 FLOOR = 0.2  # A smaller cosine says nothing.
 _DAMPING = 2
@@ -12,14 +12,14 @@ _WORDS, _MEANING, _RECENCY = 1.0, 1.5, 0.1
 
 @dataclass
 class Nearness:
-    """`cosines` is by `Match.text`. `unmade` counts the texts that have no vector yet."""
+    """`cosines` is by `Candidate.text`. `unmade` counts the texts that have no vector yet."""
 
     cosines: dict[int, float]
-    neighbours: list[Match]
+    neighbours: list[Candidate]
     unmade: int
 
 
-def fuse(by_words: Sequence[Match], others: Sequence[Match], nearness: Nearness) -> list[Match]:
+def fuse(by_words: Sequence[Candidate], others: Sequence[Candidate], nearness: Nearness) -> list[Candidate]:
     """Each block once, the live ones first. `by_words` is in its own order."""
     every = list({match.block_id: match for match in (*others, *by_words)}.values())
     near = [match for match in every if nearness.cosines.get(match.text, 0) >= FLOOR]

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NotRequired
 
-from kronicle_shims.ledger import chain_positions
+from kronicle_shims.ledger import history
 from kronicle_shims.ledger.events import Head
-from kronicle_shims.ledger.keys import Signer
+from kronicle_shims.ledger.integrity.keys import Signer
 from kronicle_shims.ledger.proof import Proven
 from kronicle_shims.memory import receipts
 from kronicle_shims.memory.answers import TypedDict
@@ -134,7 +134,7 @@ def _fact_then(proven: Proven) -> Fact:
     """A value that was replaced is cited with the source that it had."""
     fact = proven.document.described["fact"]
     if not proven.is_live and (
-        put := chain_positions.version_before(proven.store, proven.row.doc_id, proven.row.seq)
+        put := history.newest_version(proven.store, proven.row.doc_id, proven.row.seq - 1)
     ):
         fact = put.payload.get("fact", fact)
     return stored_facts.shown(fact)

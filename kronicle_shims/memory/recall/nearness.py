@@ -11,7 +11,7 @@ from kronicle_shims.ledger import events
 from kronicle_shims.memory.recall import search, search_index, vectors
 from kronicle_shims.memory.recall.embedding import Model, Vector
 from kronicle_shims.memory.recall.fusion import FLOOR, Nearness
-from kronicle_shims.memory.recall.search import Match, Search
+from kronicle_shims.memory.recall.search import Candidate, Search
 from kronicle_shims.memory.recall.search_index import Mark
 from kronicle_shims.memory.recall.vectors import Unfit, Vectors
 from kronicle_shims.store.base import Store
@@ -23,7 +23,7 @@ T = TypeVar("T")
 
 
 def measure(
-    workspace: Workspace, model: Model, wanted: Search, known: Sequence[Match], more: int
+    workspace: Workspace, model: Model, wanted: Search, known: Sequence[Candidate], more: int
 ) -> Nearness:
     """Of the `known` matches, and of about `more` blocks that are the nearest."""
     query = model.embed(wanted.text)

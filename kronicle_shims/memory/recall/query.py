@@ -5,7 +5,8 @@ from typing import Literal, NotRequired
 from kronicle_shims import times
 from kronicle_shims.errors import KronicleError, StoreBusy
 from kronicle_shims.hashing import sha256
-from kronicle_shims.ledger import events, keys
+from kronicle_shims.ledger import events
+from kronicle_shims.ledger.integrity import keys
 from kronicle_shims.ledger.proof import Unproven
 from kronicle_shims.memory import answers, arguments, cursors, project_documents
 from kronicle_shims.memory.answers import DATA_NOTICE, ChainHead, TypedDict
@@ -14,7 +15,7 @@ from kronicle_shims.memory.blocks.authority import Authority
 from kronicle_shims.memory.blocks.retracted import Screen
 from kronicle_shims.memory.facts import stored_facts
 from kronicle_shims.memory.recall import already_read, ranking, words
-from kronicle_shims.memory.recall.already_read import Seen
+from kronicle_shims.memory.recall.already_read import Familiar
 from kronicle_shims.memory.recall.hits import Hit, Presenter
 from kronicle_shims.memory.recall.ranking import Ranking, Sifted
 from kronicle_shims.memory.recall.search import Search
@@ -174,11 +175,11 @@ def _signer(session: Session, warnings: list[str]) -> keys.Signer | None:
     return signer
 
 
-def _whole(sifted: Sifted, shown: list[Hit]) -> list[Seen]:
+def _whole(sifted: Sifted, shown: list[Hit]) -> list[Familiar]:
     return [each.seen for each, hit in zip(sifted.ranked, shown, strict=True) if "truncated" not in hit]
 
 
-def _record(session: Session, hits: list[Seen], related: list[Seen]) -> None:
+def _record(session: Session, hits: list[Familiar], related: list[Familiar]) -> None:
     if live := [seen.proven.row.block_id for seen in hits if seen.proven.is_live]:
         note_sources.mark_recall(session, live)
     already_read.record(session, hits, related)

@@ -8,8 +8,8 @@ from kronicle_shims.ledger.events import Head
 from kronicle_shims.ledger.proof import Proven, Unproven
 from kronicle_shims.memory.facts import rivals
 from kronicle_shims.memory.recall import already_read, fusion, search, semantic, words
-from kronicle_shims.memory.recall.already_read import Seen
-from kronicle_shims.memory.recall.search import Found, Match, Search
+from kronicle_shims.memory.recall.already_read import Familiar
+from kronicle_shims.memory.recall.search import Candidate, Found, Search
 from kronicle_shims.memory.session import Session
 from kronicle_shims.store.base import Store
 
@@ -19,8 +19,8 @@ _TRIES = 3
 
 @dataclass
 class Ranked:
-    seen: Seen
-    match: Match
+    seen: Familiar
+    match: Candidate
     rivals: list[Proven] = field(default_factory=list)
 
 
@@ -69,7 +69,7 @@ def rank(session: Session, wanted: Search, warnings: list[str]) -> Ranking:
     return Ranking(found, hits, related, ["words", "semantic", "recency"] if nearness else ["words"])
 
 
-def _hits(session: Session, wanted: Search, matches: list[Match]) -> Sifted:
+def _hits(session: Session, wanted: Search, matches: list[Candidate]) -> Sifted:
     sifted, top_k = Sifted(), wanted.top_k
     _check(session, wanted, matches[:top_k], sifted)
     # The second half is there only to stand in for hits that are withheld, or have been read.
@@ -83,7 +83,7 @@ def _by_words(each: Ranked) -> tuple[bool, float]:
     return not each.seen.proven.is_live, each.match.score * (_READ_WEIGHT if each.seen.read else 1)
 
 
-def _check(session: Session, wanted: Search, matches: list[Match], sifted: Sifted) -> None:
+def _check(session: Session, wanted: Search, matches: list[Candidate], sifted: Sifted) -> None:
     for store in wanted.stores:
         here = {match.block_id: match for match in matches if match.store is store}
         with store.reading():

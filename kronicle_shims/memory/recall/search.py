@@ -45,7 +45,7 @@ class Search:
 
 
 @dataclass
-class Match:
+class Candidate:
     """`score` is BM25's: lower is better, and 0 is for no word in common. A later `entry` is a newer block."""
 
     store: Store
@@ -64,9 +64,9 @@ class Found:
     """
 
     mode: Mode = "none"
-    matches: list[Match] = field(default_factory=list)
-    weaker: list[Match] = field(default_factory=list)
-    grouped: list[Match] = field(default_factory=list)
+    matches: list[Candidate] = field(default_factory=list)
+    weaker: list[Candidate] = field(default_factory=list)
+    grouped: list[Candidate] = field(default_factory=list)
     hidden: int = 0
     flaw: int = 0
 
@@ -83,7 +83,7 @@ class _Asker:
         if search.about:
             self.narrowed += " AND d.about = :about"
 
-    def best(self, source: str, score: str, order: str, limit: int, **given: str) -> list[Match]:
+    def best(self, source: str, score: str, order: str, limit: int, **given: str) -> list[Candidate]:
         where = f"{source}{self.narrowed} AND d.project IN ({self.here})"
         if self.search.skipped_doc_ids:
             where += " AND d.doc_id NOT IN (SELECT value FROM json_each(:skipped))"
@@ -92,9 +92,9 @@ class _Asker:
             f"ORDER BY {'e.live DESC, ' if self.search.include_ended else ''}{order} LIMIT {limit}",
             self.given | given,
         )
-        return [Match(self.stores[name], *rest) for name, *rest in rows]
+        return [Candidate(self.stores[name], *rest) for name, *rest in rows]
 
-    def by_words(self, condition: str, **given: str) -> list[Match]:
+    def by_words(self, condition: str, **given: str) -> list[Candidate]:
         return self.best(f"{_MATCHING}{condition} AND {_RANKED}", "rank", "rank", self.search.limit, **given)
 
     def elsewhere(self, source: str, **given: str) -> int:
@@ -133,7 +133,7 @@ def index_problem(workspace: Workspace) -> str | None:
         return f"{index.path} is damaged, or was changed by something else. The next recall builds it again."
 
 
-def with_texts(workspace: Workspace, search: Search, texts: Sequence[int], limit: int) -> list[Match]:
+def with_texts(workspace: Workspace, search: Search, texts: Sequence[int], limit: int) -> list[Candidate]:
     """The blocks that have these texts, in their order. Call it after `find`."""
     asker = _Asker(search_index.of(workspace).connection, search)
     return asker.best(_WITH_TEXTS, "0.0", "t.key", limit, texts=json.dumps(texts))
@@ -169,7 +169,7 @@ def _find(index: search_index.Index, search: Search) -> Found:
     return found
 
 
-def _without(matches: list[Match], others: list[Match]) -> list[Match]:
+def _without(matches: list[Candidate], others: list[Candidate]) -> list[Candidate]:
     taken = {match.entry for match in others}
     return [match for match in matches if match.entry not in taken]
 

@@ -14,7 +14,7 @@ from typing import Any
 
 from kronicle_shims import files
 from kronicle_shims.errors import StoreDamaged
-from kronicle_shims.ledger import chain_positions, documents, events
+from kronicle_shims.ledger import documents, events, history
 from kronicle_shims.ledger.documents import Document
 from kronicle_shims.ledger.events import Event, EventType, Head
 from kronicle_shims.memory.facts.stored_facts import group_of
@@ -287,7 +287,7 @@ def follows_from(store: Store, mark: Mark, head: Head) -> bool:
         return False
     if mark.seq in (0, head.seq):
         return mark.seq == 0 or mark.hash == head.hash
-    return chain_positions.hash_at(store, mark.seq) == mark.hash
+    return history.hash_at(store, mark.seq) == mark.hash
 
 
 def catch_up(index: sqlite3.Connection, store: Store) -> None:
@@ -296,7 +296,7 @@ def catch_up(index: sqlite3.Connection, store: Store) -> None:
     filler, flaw, expected = _Filler(index, name_of(store)), mark.flaw, mark.seq + 1
     with store.reading():
         head = events.head(store)
-        for event in chain_positions.unchecked_after(store, mark.seq):
+        for event in history.unchecked_after(store, mark.seq):
             # An altered event is indexed all the same, so that its block is reported as withheld.
             if not filler.add(event) or event.seq != expected or not event.is_sound:
                 flaw = flaw or expected

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from kronicle_shims.errors import KronicleError, how_to_install
 from kronicle_shims.front import locations
 from kronicle_shims.memory.recall.fusion import Nearness
-from kronicle_shims.memory.recall.search import Match, Search
+from kronicle_shims.memory.recall.search import Candidate, Search
 from kronicle_shims.store.workspace import Workspace
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
@@ -20,7 +20,7 @@ def model_folder() -> str | None:
 
 
 def measure(
-    workspace: Workspace, wanted: Search, known: Sequence[Match], more: int, warnings: list[str]
+    workspace: Workspace, wanted: Search, known: Sequence[Candidate], more: int, warnings: list[str]
 ) -> Nearness | None:
     """None if there is no model. One that was set up and does not work is warned of, and stops no recall."""
     try:

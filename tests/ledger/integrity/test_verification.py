@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kronicle_shims.ledger import keys
 from kronicle_shims.ledger.events import Event
+from kronicle_shims.ledger.integrity import keys
 from kronicle_shims.ledger.integrity.merkle import Roots
 from tests.support.database import sql, stored_bytes
 

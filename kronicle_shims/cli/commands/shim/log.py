@@ -8,7 +8,7 @@ from kronicle_shims.cli.output import emit_json, say, warn
 from kronicle_shims.cli.tables import console, decisions_table
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.gate.context import Context
-from kronicle_shims.hindsight import layers
+from kronicle_shims.hindsight import same_command
 
 
 @click.command(short_help="Show the gate's last decisions.", epilog="Example: kronicle shim log --limit 100")
@@ -24,7 +24,7 @@ def command(context: Context, limit: int, as_json: bool) -> None:
         except KronicleError as error:
             warn(f"showing only this machine's decisions: {error}")
             shared = None
-        found = layers.recent(context.data_dir, shared, limit=limit)[::-1]
+        found = same_command.recent(context.data_dir, shared, limit=limit)[::-1]
     if as_json:
         emit_json({"decisions": [decision.as_json() for decision in found]})
     elif found:

@@ -1,7 +1,5 @@
 """What this machine last saw of a shared ledger, so that it can tell when that was emptied or rolled back."""
 
-from __future__ import annotations
-
 import os
 
 from kronicle_shims.errors import StoreDamaged, StoreGone
@@ -10,7 +8,7 @@ from kronicle_shims.hashing import sha256
 from kronicle_shims.store import sweep
 
 
-class Witness:
+class LastSeenHead:
     """`seq` is -1 until this machine has used the ledger at `place`. `name` is for messages."""
 
     def __init__(self, data_dir: str, name: str, place: str) -> None:
