@@ -58,7 +58,7 @@ def _host(caller: Caller) -> str:
 
 def _actor(caller: Caller) -> Finding:
     if caller.is_anonymous and any(caller.could_be):
-        message = f"The actor is {caller.actor_id}, who also answers for: {', '.join(caller.could_be)}."
+        message = f"The actor is {caller.actor_id}, and is also checked as: {', '.join(caller.could_be)}."
         return Finding(
             "actor", Severity.WARN, message, "Run `kronicle setup`, or start the agent with `kronicle run`."
         )
@@ -88,28 +88,28 @@ def _shim_layer(shim_dir: str, host: str) -> Finding:
     tools = layout.shimmed_tools(shim_dir)
     if not tools:
         return Finding(
-            "shim-layer", Severity.WARN, "Not live: no shims are installed.", "Run `kronicle setup`."
+            "shim-layer", Severity.WARN, "Not active: no shims are installed.", "Run `kronicle setup`."
         )
     passed = [tool for tool in tools if not layout.is_ours(shutil.which(tool) or "")]
     if not passed:
-        return Finding("shim-layer", Severity.OK, f"Live in this shell for {', '.join(tools)}.")
+        return Finding("shim-layer", Severity.OK, f"Active in this shell for {', '.join(tools)}.")
     fix = f"Run `{env.activation()}`" + (f" before you start {host}." if host else ".")
-    return Finding("shim-layer", Severity.WARN, f"Not live in this shell for {', '.join(passed)}.", fix)
+    return Finding("shim-layer", Severity.WARN, f"Not active in this shell for {', '.join(passed)}.", fix)
 
 
 def _pre_push_layer(shim_dir: str, cwd: str, host: str) -> Finding:
     keys = (os.environ[name].lower() for name in os.environ if name.startswith("GIT_CONFIG_KEY_"))
     if "core.hookspath" in keys:
-        message = f"Not live: {host or 'the environment'} switches git's hooks off in this shell."
+        message = f"Not active: {host or 'the environment'} switches git's hooks off in this shell."
         return Finding("pre-push-layer", Severity.WARN, message, "Rely on the shims and the host's hook.")
     place = hookplace.find(cwd)
     if place is None:
         return Finding("pre-push-layer", Severity.OK, "Does not apply: this is not a git repository.")
     hook = githook.slot(place.folder)
     if githook.belongs_to(hook, shim_dir) and os.access(hook, os.X_OK):
-        return Finding("pre-push-layer", Severity.OK, "Live in this repository.")
+        return Finding("pre-push-layer", Severity.OK, "Active in this repository.")
     fix = "Run `kronicle shim install --git-hook`."
-    return Finding("pre-push-layer", Severity.WARN, "Not live: this repository has no hook of ours.", fix)
+    return Finding("pre-push-layer", Severity.WARN, "Not active: this repository lacks kronicle's hook.", fix)
 
 
 def _hook_layer(workspace: Workspace, caller: Caller, host: str, cwd: str) -> Finding:
@@ -121,18 +121,18 @@ def _hook_layer(workspace: Workspace, caller: Caller, host: str, cwd: str) -> Fi
         (call.heard for call in own if caller.is_anonymous or call.actor == caller.actor_id), default=0
     )
     if heard:
-        return Finding("host-hook-layer", Severity.OK, f"Live: a {host} hook last fired {times.ago(heard)}.")
+        return Finding("host-hook-layer", Severity.OK, f"Active: a {host} hook last fired {times.ago(heard)}.")
     if not hook_files(host, cwd):
         return Finding(
             "host-hook-layer",
             Severity.WARN,
-            f"Not live: {host} has no hooks of ours.",
+            f"Not active: {host} lacks kronicle's hooks.",
             f"Run `kronicle setup {host}`.",
         )
     fix = settings_of(host).no_hook_fired
     return Finding(
         "host-hook-layer",
         Severity.WARN,
-        f"Not live: {host} is set up, but no hook has fired in this session.",
+        f"Not active: {host} is set up, but no hook has fired in this session.",
         fix,
     )

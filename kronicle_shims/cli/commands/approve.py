@@ -22,7 +22,7 @@ from kronicle_shims.secrets.masking import shown_command
 )
 @click.argument("argv", nargs=-1, required=True)
 @click.option("--actor", required=True, metavar="NAME", help="Who may run it.")
-@click.option("--reason", default="", help="Chained with it.")
+@click.option("--reason", default="", help="Why. The ledger records it.")
 @operator_option
 @json_option
 @with_context(actor=False)

@@ -12,7 +12,7 @@ from kronicle_shims.text.display import count
 
 
 @click.command(epilog="Example: kronicle pending --json")
-@click.option("--all-readers", is_flag=True, help="Include what every live reader is behind on.")
+@click.option("--all-readers", is_flag=True, help="Include what is pending for every live actor.")
 @json_option
 @with_context()
 def command(context: Context, all_readers: bool, as_json: bool) -> None:

@@ -23,7 +23,7 @@ from kronicle_shims.text.display import count, safe
 @json_option
 @with_context()
 def command(context: Context, names: tuple[str, ...], pending: bool, as_json: bool) -> None:
-    """Print documents and record that you read them. A new path is tracked."""
+    """Print documents and record that you read them. A file that is new to kronicle becomes tracked."""
     if pending == bool(names):
         raise click.UsageError("Name a path or slug, or pass --pending, but not both.")
     if pending:

@@ -13,7 +13,7 @@ from kronicle_shims.ledger import stored_documents
 @click.command(epilog="Example: kronicle thaw")
 @click.argument("seq", type=int, required=False)
 @click.option("--global", "everywhere", is_flag=True, help="Lift only the global freezes.")
-@click.option("--reason", default="", help="Chained with it.")
+@click.option("--reason", default="", help="Why. The ledger records it.")
 @operator_option
 @json_option
 @with_context(actor=False)

@@ -35,7 +35,7 @@ def acknowledge(
     with local.writing(), workspace.library.writing():
         if through is not None and through > events.head(local).seq:
             raise KronicleError(
-                f"the chain ends at seq {events.head(local).seq}. Give --through a seq in it."
+                f"the ledger ends at seq {events.head(local).seq}. Give --through that or a lower one."
             )
         found = collect(workspace, Question(Caller(actor_ids), scope)).stale if actor_ids else []
         found = [stale for stale in found if actor or stale.reader.relied or stale.reliance]

@@ -12,10 +12,10 @@ from kronicle_shims.text.display import count
 
 @click.command(epilog='Example: kronicle shim ack --reason "only a typo"')
 @click.option(
-    "--through", type=click.IntRange(0), metavar="SEQ", help="Only the changes chained by this seq."
+    "--through", type=click.IntRange(0), metavar="SEQ", help="Only changes recorded up to this seq."
 )
 @click.option("--actor", metavar="NAME", help="Only for this actor. Default: all.")
-@click.option("--reason", default="", help="Chained with it.")
+@click.option("--reason", default="", help="Why. The ledger records it.")
 @operator_option
 @dir_option
 @json_option
@@ -35,4 +35,4 @@ def command(
         emit_json(done._asdict())
     else:
         whom = ", ".join(done.actors) or "nobody"
-        say(f"Waived {count(done.changes, 'change')} for {whom}. Chained as seq {done.seq}, by {who}.")
+        say(f"Waived {count(done.changes, 'change')} for {whom}. Recorded as seq {done.seq}, by {who}.")

@@ -26,7 +26,7 @@ _LIST: dict[str, Any] = {"multiple": True, "callback": _split}
 @click.option("--add", metavar="A,B", help="Shim these tools too.", **_LIST)
 @click.option("--drop", metavar="A,B", help="Do not shim these.", **_LIST)
 @click.option(
-    "--commands", metavar="A,B", help='Shim exactly these. "": every installed tool with rules.', **_LIST
+    "--commands", metavar="A,B", help='Shim exactly these, or with "" every installed tool that has rules.', **_LIST
 )
 @click.option(
     "--world", metavar="WORDS,...", help='More to check, such as "make sync" or "mcp:wiki/*".', **_LIST
@@ -35,26 +35,26 @@ _LIST: dict[str, Any] = {"multiple": True, "callback": _split}
 @click.option(
     "--unknown",
     type=click.Choice(["allow", "check"]),
-    help="For a program that is not known to be local. Default: allow.",
+    help="Whether a host's hook checks programs that no rule knows. Default: allow.",
 )
-@click.option("--mode", type=click.Choice(["deny", "warn"]), help="When something is pending. Default: deny.")
+@click.option("--mode", type=click.Choice(["deny", "warn"]), help="Refuse a stale command, or only warn. Default: deny.")
 @click.option("--on-timeout", type=_POLICY, help="When the check times out. Default: allow.")
 @click.option("--on-error", type=_POLICY, help="When the check breaks. Default: allow.")
-@click.option("--pending-actor", "pending_actors", metavar="A,B", help="Answer for these actors.", **_LIST)
-@click.option("--all-readers/--no-all-readers", default=None, help="Answer for every live reader.")
+@click.option("--pending-actor", "pending_actors", metavar="A,B", help="Check these actors' reads, whoever calls.", **_LIST)
+@click.option("--all-readers/--no-all-readers", default=None, help="Check the reads of every live actor.")
 @click.option("--git-hook/--no-git-hook", default=None, help="Add or remove this repository's pre-push hook.")
 @click.option("--shared-hooks", is_flag=True, help="Let --git-hook change a shared or committed folder.")
 @click.option("--move", is_flag=True, help="Move the shims and the config out of the store's folder.")
 @click.option("--windows/--no-windows", default=None, help="Also write .cmd and .ps1. Default on Windows.")
 @click.option(
-    "--fetch", metavar="DURATION", help="Fetch before a check, at most this often: 5m, 90s. 0: never."
+    "--fetch", metavar="DURATION", help="Fetch the policy's upstream before a check, at most this often, as in 5m. 0 is never."
 )
-@click.option("--store", metavar="URL", help='A shared ledger. "": the local one.')
+@click.option("--store", metavar="URL", help='Use a shared store, or with "" the local one.')
 @json_option
 def command(fetch: str | None, as_json: bool, **options: Any) -> None:
     """Write the shims and create the store.
 
-    What an earlier install was told stays, unless an option changes it. An empty value clears a list.
+    It remembers the options of earlier installs. An empty value clears a list.
     """
     request = InstallRequest(fetch_seconds=None if fetch is None else parse_duration(fetch), **options)
     done = install(request)
