@@ -121,7 +121,9 @@ def _hook_layer(workspace: Workspace, caller: Caller, host: str, cwd: str) -> Fi
         (call.heard for call in own if caller.is_anonymous or call.actor == caller.actor_id), default=0
     )
     if heard:
-        return Finding("host-hook-layer", Severity.OK, f"Active: a {host} hook last fired {times.ago(heard)}.")
+        return Finding(
+            "host-hook-layer", Severity.OK, f"Active: a {host} hook last fired {times.ago(heard)}."
+        )
     if not hook_files(host, cwd):
         return Finding(
             "host-hook-layer",

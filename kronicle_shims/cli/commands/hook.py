@@ -11,7 +11,10 @@ from kronicle_shims.hosts.start import StartResponder
 @click.command("hook", epilog="Example: kronicle hook claude < payload.json")
 @click.argument("host", type=click.Choice(HOSTS))
 @click.option(
-    "--team", "is_team", is_flag=True, help="Make the store and the shims if they were never made. For a team's hooks."
+    "--team",
+    "is_team",
+    is_flag=True,
+    help="Make the store and the shims if they were never made. For a team's hooks.",
 )
 def command(host: str, is_team: bool) -> None:
     """Handle one hook event of an agent host, given as JSON on stdin.

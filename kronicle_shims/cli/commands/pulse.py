@@ -11,9 +11,17 @@ from kronicle_shims.gate import process
     context_settings={"allow_interspersed_args": False},
 )
 @click.argument("argv", nargs=-1)
-@click.option("--mode", type=click.Choice(["deny", "warn"]), help="Refuse, or only warn. Default: as installed.")
-@click.option("--on-timeout", type=click.Choice(["allow", "deny"]), help="If the check times out. Default: as installed.")
-@click.option("--on-error", type=click.Choice(["allow", "deny"]), help="If the check breaks. Default: as installed.")
+@click.option(
+    "--mode", type=click.Choice(["deny", "warn"]), help="Refuse, or only warn. Default: as installed."
+)
+@click.option(
+    "--on-timeout",
+    type=click.Choice(["allow", "deny"]),
+    help="If the check times out. Default: as installed.",
+)
+@click.option(
+    "--on-error", type=click.Choice(["allow", "deny"]), help="If the check breaks. Default: as installed."
+)
 @click.option("--all-readers", is_flag=True, help="Every live actor must have read the current text.")
 @options.actor_option
 @options.cwd_option

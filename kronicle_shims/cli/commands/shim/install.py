@@ -26,7 +26,10 @@ _LIST: dict[str, Any] = {"multiple": True, "callback": _split}
 @click.option("--add", metavar="A,B", help="Shim these tools too.", **_LIST)
 @click.option("--drop", metavar="A,B", help="Do not shim these.", **_LIST)
 @click.option(
-    "--commands", metavar="A,B", help='Shim exactly these, or with "" every installed tool that has rules.', **_LIST
+    "--commands",
+    metavar="A,B",
+    help='Shim exactly these, or with "" every installed tool that has rules.',
+    **_LIST,
 )
 @click.option(
     "--world", metavar="WORDS,...", help='More to check, such as "make sync" or "mcp:wiki/*".', **_LIST
@@ -37,17 +40,27 @@ _LIST: dict[str, Any] = {"multiple": True, "callback": _split}
     type=click.Choice(["allow", "check"]),
     help="Whether a host's hook checks programs that no rule knows. Default: allow.",
 )
-@click.option("--mode", type=click.Choice(["deny", "warn"]), help="Refuse a stale command, or only warn. Default: deny.")
+@click.option(
+    "--mode", type=click.Choice(["deny", "warn"]), help="Refuse a stale command, or only warn. Default: deny."
+)
 @click.option("--on-timeout", type=_POLICY, help="When the check times out. Default: allow.")
 @click.option("--on-error", type=_POLICY, help="When the check breaks. Default: allow.")
-@click.option("--pending-actor", "pending_actors", metavar="A,B", help="Check these actors' reads, whoever calls.", **_LIST)
+@click.option(
+    "--pending-actor",
+    "pending_actors",
+    metavar="A,B",
+    help="Check these actors' reads, whoever calls.",
+    **_LIST,
+)
 @click.option("--all-readers/--no-all-readers", default=None, help="Check the reads of every live actor.")
 @click.option("--git-hook/--no-git-hook", default=None, help="Add or remove this repository's pre-push hook.")
 @click.option("--shared-hooks", is_flag=True, help="Let --git-hook change a shared or committed folder.")
 @click.option("--move", is_flag=True, help="Move the shims and the config out of the store's folder.")
 @click.option("--windows/--no-windows", default=None, help="Also write .cmd and .ps1. Default on Windows.")
 @click.option(
-    "--fetch", metavar="DURATION", help="Fetch the policy's upstream before a check, at most this often, as in 5m. 0 is never."
+    "--fetch",
+    metavar="DURATION",
+    help="Fetch the policy's upstream before a check, at most this often, as in 5m. 0 is never.",
 )
 @click.option("--store", metavar="URL", help='Use a shared store, or with "" the local one.')
 @json_option

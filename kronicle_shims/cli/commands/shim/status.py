@@ -29,7 +29,10 @@ _MOST_REFUSALS = 30
     epilog="Example: kronicle shim status --all --watch",
 )
 @click.option(
-    "--all", "everything", is_flag=True, help="Show live actors in every project, and the last day's refusals."
+    "--all",
+    "everything",
+    is_flag=True,
+    help="Show live actors in every project, and the last day's refusals.",
 )
 @click.option("--watch", is_flag=True, help="Keep the page live, until Ctrl-C.")
 @dir_option
