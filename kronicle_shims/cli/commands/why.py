@@ -19,7 +19,7 @@ _MOST_READS = 50
 @json_option
 @with_context(actor=False)
 def command(context: Context, decision: str | None, as_json: bool) -> int:
-    """Explain a decision of the gate (default: the last), and recompute it."""
+    """Explain a decision of the gate, by default the last, and check it against the ledger."""
     with looking(context) as session:
         found = why.why(session, decision)
     if as_json:
