@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from kronicle_shims import times
+from kronicle_shims.front.hook import REMEDY
 from kronicle_shims.gate import freezes, upkeep
 from kronicle_shims.gate.change import MOST_LISTED, Change, What, distinct
 from kronicle_shims.gate.findings import Pending, Question, Stale
@@ -26,7 +27,6 @@ from kronicle_shims.secrets.masking import mask
 from kronicle_shims.store.workspace import Workspace
 from kronicle_shims.text.blocks import source
 
-_RESOLVE = "kronicle read --pending"
 _MOST_NOTES = 5
 
 
@@ -82,7 +82,7 @@ def _entries(workspace: Workspace, found: Sequence[Stale], limit: int) -> list[d
             },
             "current": _named(place.current) if place.current else None,
             "derived_notes": notes.get(place.read.block_id, [])[:_MOST_NOTES] if place.read else [],
-            "resolve": _RESOLVE,
+            "resolve": REMEDY,
         }
         for change, place in placed[:limit]
     ]

@@ -21,8 +21,6 @@ from kronicle_shims.shims.spec import Shim
 from kronicle_shims.shims.template import fill
 from kronicle_shims.store import creation
 
-__all__ = ["InstallRequest", "Installed", "Uninstalled", "install", "refresh", "uninstall"]
-
 _DIALECTS: dict[str, Callable[[Shim], bytes]] = {"": sh.render, ".cmd": cmd.render, ".ps1": powershell.render}
 
 

@@ -84,10 +84,10 @@ class Store:
         self.set_meta(LAST_PURGE, str(seq))
         self.take_newest_format()
 
-    def upsert(self, table: str, columns: Sequence[str], row: Sequence[object], keys: int = 1) -> None:
-        """The first `keys` columns are the table's primary key."""
-        updates = ", ".join(f"{column} = excluded.{column}" for column in columns[keys:])
-        conflict = f" ON CONFLICT ({', '.join(columns[:keys])}) DO UPDATE SET {updates}"
+    def upsert(self, table: str, columns: Sequence[str], row: Sequence[object]) -> None:
+        """The first column is the table's primary key."""
+        updates = ", ".join(f"{column} = excluded.{column}" for column in columns[1:])
+        conflict = f" ON CONFLICT ({columns[0]}) DO UPDATE SET {updates}"
         self.execute(insert_sql(table, columns) + conflict, row)
 
     def damaged(self, what: str) -> StoreDamaged:

@@ -4,15 +4,13 @@ Parameters are bound here rather than on the server, so that several statements 
 Nothing set here may outlive its transaction: behind a pooler, the next one on that connection is someone else's.
 """
 
-from __future__ import annotations
-
 import contextlib
 import itertools
 import os
 import re
 import selectors
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from kronicle_shims.errors import (
     KronicleError,
@@ -24,7 +22,7 @@ from kronicle_shims.errors import (
 )
 from kronicle_shims.store import schema
 from kronicle_shims.store.address import is_public_parameter, without_password
-from kronicle_shims.store.base import Store
+from kronicle_shims.store.base import Row, Store
 from kronicle_shims.store.last_seen_head import LastSeenHead
 
 try:
@@ -36,8 +34,6 @@ except ImportError:
         f"a shared store needs psycopg, which is not installed. To get it, {how_to_install('postgres')}."
     ) from None
 
-if TYPE_CHECKING:
-    from kronicle_shims.store.base import Row
 
 WRITE_LOCK = 0x6B726F6E  # An advisory lock: it needs no table, and holds up no reader.
 # The URL overrides these. A server that has vanished is noticed within half a minute.

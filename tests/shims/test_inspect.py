@@ -7,7 +7,8 @@ import sys
 import pytest
 
 from kronicle_shims.health.shims import inspect
-from kronicle_shims.shims.install import InstallRequest, install
+from kronicle_shims.shims.install import install
+from kronicle_shims.shims.options import InstallRequest
 from tests.support.shims import script, snapshot
 
 

@@ -8,6 +8,7 @@ from kronicle_shims.front.hosts import HOSTS, facts
 from kronicle_shims.front.locations import PRIVATE_FOLDER
 from kronicle_shims.hosts.loading.imports import read_text
 from kronicle_shims.shims import env, install, launcher, layout
+from kronicle_shims.shims.options import InstallRequest
 from kronicle_shims.shims.sh import quote_path
 
 AGENT_SHELL = "KRONICLE_AGENT_SHELL"
@@ -21,7 +22,7 @@ def has_shims(shim_dir: str) -> bool:
 
 def ensure_shims(shim_dir: str) -> None:
     if not has_shims(shim_dir):
-        install.install(install.InstallRequest())
+        install.install(InstallRequest())
 
 
 def path_script(shim_dir: str) -> str:

@@ -1,9 +1,6 @@
 """Checking each actor's reads against its digest, the read log and the chain."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from kronicle_shims.errors import StoreDamaged
 from kronicle_shims.front import jsonlite
@@ -12,10 +9,7 @@ from kronicle_shims.ledger.integrity.differences import WrongRows
 from kronicle_shims.ledger.readers import actors, reads
 from kronicle_shims.ledger.readers.actors import Actor
 from kronicle_shims.ledger.readers.reads import Read
-from kronicle_shims.store.base import Store, insert_sql
-
-if TYPE_CHECKING:
-    from kronicle_shims.store.base import Row
+from kronicle_shims.store.base import Row, Store, insert_sql
 
 LOG_COLUMNS = (*reads.COLUMNS, "seal")
 

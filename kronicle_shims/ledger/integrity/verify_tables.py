@@ -1,10 +1,8 @@
 """Deriving the tables from the chain a second time, to compare them with the store's or to replace those."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from kronicle_shims.errors import Refused, StoreDamaged
 from kronicle_shims.ledger import blocks, chain, documents, projection
@@ -12,11 +10,8 @@ from kronicle_shims.ledger.events import Event, EventType, Head
 from kronicle_shims.ledger.integrity.differences import WrongRows
 from kronicle_shims.ledger.integrity.scratch import Scratch
 from kronicle_shims.store import schema
-from kronicle_shims.store.base import Store, insert_sql
+from kronicle_shims.store.base import Row, Store, insert_sql
 from kronicle_shims.store.schema import GENESIS
-
-if TYPE_CHECKING:
-    from kronicle_shims.store.base import Row
 
 # The first column of each is its key.
 _TABLES = {"documents": (*documents.COLUMNS, "seal"), "blocks": blocks.COLUMNS}

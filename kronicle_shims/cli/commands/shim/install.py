@@ -5,7 +5,8 @@ import click
 from kronicle_shims.cli.options import data_dir_option, dir_option, json_option
 from kronicle_shims.cli.output import emit_json, say, warn
 from kronicle_shims.shims.env import activation
-from kronicle_shims.shims.install import Installed, InstallRequest, install
+from kronicle_shims.shims.install import Installed, install
+from kronicle_shims.shims.options import InstallRequest
 from kronicle_shims.store.address import without_password
 from kronicle_shims.text.display import count
 from kronicle_shims.text.moments import parse_duration
