@@ -57,7 +57,7 @@ def replay(store: Store, decision: Decision, read_id: int, now: str) -> Replayed
     elif version := history.version_with(store, logged.doc_id, now, head_at(store, decision)):
         _replay_version(found, version, decision.at)
     else:
-        found.outcome, found.problem = UNKNOWN, "the text that it was compared with was never chained"
+        found.outcome, found.problem = UNKNOWN, "the text that it was compared with was never recorded"
     if _is_spoiled_by_a_purge(found, decision):
         found.outcome, found.problem, found.changes = UNKNOWN, "the text was purged since", []
     if found.changes:

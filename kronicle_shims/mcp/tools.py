@@ -137,7 +137,7 @@ def _verify_chain(session: Session, access: Access, given: arguments.VerifyChain
 
 @_tool(reports.CheckpointReport, writes=True, uses_network=True)
 def _checkpoint_chain(session: Session, access: Access, given: arguments.CheckpointChain) -> Answer:
-    """Sign a Merkle root over a range of the ledger."""
+    """Sign a range of the ledger's events."""
     checkpoint = checkpoints.create(session.workspace, **given.for_library("push"))
     if not given.push:
         return checkpoint.as_json()
@@ -180,7 +180,7 @@ def _remember(session: Session, access: Access, given: arguments.Remember) -> An
 
 @_tool(FactResult, writes=True)
 def _correct(session: Session, access: Access, given: arguments.Correct) -> Answer:
-    """Replace a fact. Whoever recalled the old one is stopped until they have read the new one."""
+    """Replace a fact. Whoever recalled the old one is refused until they have read the new one."""
     return correct(session, **given.for_library())
 
 

@@ -84,7 +84,10 @@ def _grade(session: Session, inquiry: Inquiry, claim: Claim) -> Graded:
     if symbol == "head":
         _grade_head(session.workspace.library, said, graded)
     elif block := inquiry.block(symbol):
-        graded["kind"], graded["reconcile"] = "block", "Its row differs from the chain, and was withheld."
+        graded["kind"], graded["reconcile"] = (
+            "block",
+            "Its stored copy differs from the chain, and was withheld.",
+        )
         if isinstance(block, Proven):
             _grade_block(inquiry, block, said, graded)
     elif found := lookup.find_slug(session.workspace, symbol) or named(session, symbol):

@@ -73,7 +73,7 @@ def refresh(workspace: Workspace, found: Iterable[Document]) -> list[str]:
             if document.on_disk and not held_source(document, workspace.key):
                 tracked_files.refresh(workspace, [document])
         except KronicleError as error:
-            failures.append(f"{document.path} has changed, and its new text could not be chained: {error}")
+            failures.append(f"{document.path} has changed, and its new text could not be recorded: {error}")
     return failures
 
 

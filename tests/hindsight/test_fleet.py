@@ -11,7 +11,7 @@ def test_every_view_covers_the_shared_store_and_outlives_it(tmp_path):
         ann.kronicle("put", "policy", "-", input="Use prod-a.").ok()
         bob.read("policy", "runbook.md")
         foretold = ann.kronicle("impact", "policy", "--with", "-", input="Use prod-b.").ok().stdout
-        assert "bob would be stopped" in foretold
+        assert "bob would be refused" in foretold
         ann.kronicle("put", "policy", "-", input="Use prod-b.").ok()
         assert bob.pulse("--", "terraform", "apply").exit_code == 77
         ann.kronicle("shim", "ack", "--operator", "--reason", "told him").ok()

@@ -36,7 +36,7 @@ def test_a_file_has_its_edits_its_absence_and_what_no_command_has_seen_yet(proje
         ("missing", "disk", None),
         ("changed", "disk", None),
     ]
-    assert "not chained yet" in project.kronicle("history", "runbook.md").stdout
+    assert "not recorded yet" in project.kronicle("history", "runbook.md").stdout
 
 
 def test_a_file_that_comes_back_as_it_was_is_restored(project):

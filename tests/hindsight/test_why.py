@@ -142,7 +142,7 @@ def test_a_version_that_was_never_chained_is_no_mismatch(project):
     project.write("runbook.md", "Too long for a check to chain. " * 12_000)
     refuse(project)
     result = project.kronicle("why").ok()
-    assert "never chained" in result.stdout and "DIFFERS" not in result.stdout
+    assert "never recorded" in result.stdout and "DIFFERS" not in result.stdout
 
 
 def test_a_link_that_points_elsewhere_is_compared_with_its_new_target(project):

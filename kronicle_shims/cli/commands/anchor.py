@@ -19,7 +19,7 @@ def command() -> None:
 @json_option
 @with_context(actor=False, cwd=False)
 def status(context: Context, as_json: bool) -> int:
-    """Compare the ledger with the anchors that it remembers. It needs no network."""
+    """Compare the ledger with the checkpoints that it has pushed (its anchors). It needs no network."""
     workspace, _ = open_to_examine(context)
     with workspace, progress_bar("Verifying") as progress:
         found = anchors.status(workspace, progress=progress)

@@ -13,7 +13,7 @@ from kronicle_shims.memory.session import Session
 @json_option
 @with_context()
 def command(context: Context, claims: tuple[str, ...], as_json: bool) -> int:
-    """Grade what you believe of blocks, documents or facts. Exits 1 unless all is current.
+    """Check what you believe about blocks, documents or facts. Exits 1 unless all is current.
 
     Give a block's id with its text or hash; a slug or path with its revision, text or hash; a fact's key
     with its text; or `head` with a seq or hash.

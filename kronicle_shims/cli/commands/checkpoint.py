@@ -15,11 +15,11 @@ from kronicle_shims.ledger.purge import record
 )
 @click.option("--from-seq", type=click.IntRange(min=1), default=1, metavar="SEQ", help="Default: the first.")
 @click.option("--to-seq", type=click.IntRange(min=1), metavar="SEQ", help="Default: the last.")
-@click.option("--push", "remote", metavar="REMOTE", help="Anchor it in a git remote: a URL, path or name.")
+@click.option("--push", "remote", metavar="REMOTE", help="Push it to this git remote: a URL, path or name.")
 @json_option
 @with_context(actor=False)
 def command(context: Context, from_seq: int, to_seq: int | None, remote: str | None, as_json: bool) -> int:
-    """Sign a Merkle root of the chain, and with --push anchor it off this machine."""
+    """Sign the ledger's history as it stands. With --push, keep that signature in a git remote."""
     with context.open() as workspace:
         with progress_bar("Verifying") as progress:
             made = checkpoints.create(workspace, from_seq, to_seq, progress)

@@ -17,7 +17,7 @@ from kronicle_shims.text.display import count
     epilog="Example: kronicle export --out ledger.jsonl --with-reads",
 )
 @click.option("--out", "path", required=True, metavar="FILE", help="Where to write it; - for stdout.")
-@click.option("--with-reads", is_flag=True, help="Also reads and decisions, so that moving clears nothing.")
+@click.option("--with-reads", is_flag=True, help="Add reads and decisions, so that stale actors stay stale.")
 @json_option
 @with_context(actor=False, cwd=False)
 def command(context: Context, path: str, with_reads: bool, as_json: bool) -> None:

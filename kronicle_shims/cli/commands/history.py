@@ -22,6 +22,6 @@ def command(context: Context, name: str, as_json: bool) -> None:
         emit_json(found.as_json())
         return
     for version in found.versions:
-        words = f"{version.at or 'not chained yet'}  {version.what}, {revisions.by(version.author)}"
+        words = f"{version.at or 'not recorded yet'}  {version.what}, {revisions.by(version.author)}"
         say_line(", ".join(filter(None, (words, version.describe()))))
         say_diffs(version.changes, context.cwd)

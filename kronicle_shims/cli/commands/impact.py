@@ -13,8 +13,8 @@ from kronicle_shims.ledger import sources
 from kronicle_shims.text.display import count
 
 _WORDS = {
-    impact.STOPPED: "would be stopped, and shown",
-    impact.ON_MERGE: "would be stopped once the edit reaches its checkout, and shown",
+    impact.STOPPED: "would be refused, and shown",
+    impact.ON_MERGE: "would be refused once the edit reaches its checkout, and shown",
     impact.WARNED: "would only be warned, about",
 }
 
@@ -27,7 +27,7 @@ _WORDS = {
 @json_option
 @with_context(actor=False)
 def command(context: Context, name: str, file: str | None, as_json: bool) -> None:
-    """Show which live actors an edit would stop. This writes nothing."""
+    """Show which running agents would be refused after an edit. This writes nothing."""
     replacement = None if file is None else _read(context, file)
     with looking(context) as session:
         found = impact.impact(session, name, replacement)
@@ -41,9 +41,9 @@ def command(context: Context, name: str, file: str | None, as_json: bool) -> Non
         say_diffs(actor.changes, context.cwd)
     if not found.affected:
         say(
-            "Nobody would be stopped."
+            "Nobody would be refused."
             if found.unaffected
-            else "Nobody would be stopped: no live actor has read it."
+            else "Nobody would be refused: no live actor has read it."
         )
     if found.unaffected:
         say(f"For {count(found.unaffected, 'live reader')} of it, nothing would be pending.")

@@ -10,11 +10,19 @@ from kronicle_shims.memory.session import Session
 
 
 @click.command(epilog="Example: kronicle orient --focus retractions")
-@click.option("--cursor", help="From an earlier briefing. Default: your last one in this project.")
+@click.option("--cursor", help="Start where an earlier briefing ended. Default: your last one here.")
 @click.option("--focus", type=click.Choice(FOCUSES), default=FOCUSES[0], help="What to include.")
-@click.option("--budget-tokens", type=int, default=3000, show_default=True, help="200 to 64000.")
-@click.option("--all-projects", is_flag=True, help="Not only this project.")
-@click.option("--include-format-only", is_flag=True, help="List edits of format among the retractions too.")
+@click.option(
+    "--budget-tokens",
+    type=int,
+    default=3000,
+    show_default=True,
+    help="The briefing's length, from 200 to 64000.",
+)
+@click.option("--all-projects", is_flag=True, help="Include every project.")
+@click.option(
+    "--include-format-only", is_flag=True, help="List edits of format alone among the replaced text."
+)
 @click.option("--pending-actor", metavar="NAME", help="List what is pending for this actor, not for you.")
 @json_option
 @with_context()

@@ -39,7 +39,7 @@ _FLEET = (
     epilog='Example: kronicle purge --text-from - --reason "a password was pasted"',
 )
 @click.argument("names", nargs=-1, metavar="[PATH|SLUG|KEY]...")
-@click.option("--text-from", metavar="FILE", help="This text, wherever it stands. - is stdin, or a prompt.")
+@click.option("--text-from", metavar="FILE", help="Purge the text in this file; - for stdin or a prompt.")
 @click.option("--before", metavar="TIME", help="Versions replaced before then: an ISO time, or a span (90d).")
 @click.option("--dry-run", is_flag=True, help="Say what would be purged, and change nothing.")
 @click.option("--reason", default="", help="Why, for the ledger. Required.")
@@ -123,7 +123,7 @@ def _summary(result: Purged, cleaner: Cleaner, dry_run: bool) -> Iterator[str]:
 
 def _in_store(done: InStore, dry_run: bool) -> str:
     what = f"{count(len(done.purged_seqs), 'event')} and {count(done.reads, 'read')} in {done.store}"
-    lines = [f"Would purge {what}." if dry_run else f"Purged {what}, chained as seq {done.chain_seq}."]
+    lines = [f"Would purge {what}." if dry_run else f"Purged {what}, recorded as seq {done.chain_seq}."]
     if done.documents:
         lines.append(f"documents: {_some(done.documents)}")
     if done.bytes_freed >= 100_000:

@@ -25,7 +25,7 @@ from kronicle_shims.text.display import count
 @click.option("--redact-secrets", is_flag=True, help="Store secrets redacted, instead of refusing.")
 @click.option("--global", "everywhere", is_flag=True, help="It applies in every project.")
 @click.option(
-    "--from-instructions", is_flag=True, help="Chain the instruction files that apply here instead."
+    "--from-instructions", is_flag=True, help="Track the instruction files that apply here instead."
 )
 @click.option("--stdin-hook", is_flag=True, help="With --from-instructions: a host's hook JSON is on stdin.")
 @json_option

@@ -12,12 +12,12 @@ from kronicle_shims.text.display import count
 
 
 @click.command(epilog="Example: kronicle rebuild")
-@click.option("--accept-loss", is_flag=True, help="Go on without what cannot be mended, and chain that.")
+@click.option("--accept-loss", is_flag=True, help="Go on without what cannot be mended, and record the loss.")
 @operator_option
 @json_option
 @with_context(actor=False, cwd=False)
 def command(context: Context, accept_loss: bool, operator: bool, as_json: bool) -> None:
-    """Derive the tables again from a chain that verifies. Reads stay, so it clears nothing."""
+    """Repair a damaged store from the ledger's events. What was pending stays pending."""
     accepted_by = require_operator(operator, "accepting a loss") if accept_loss else ""
     with progress_bar("Rebuilding") as progress:
         repair = Repair(context.data_dir, accepted_by, progress)

@@ -20,7 +20,7 @@ from kronicle_shims.memory.session import Session
     "--max-chars", type=int, default=4000, show_default=True, help="Cut longer hits. A cut hit is not read."
 )
 @click.option("--include-tombstoned", is_flag=True, help="Also search what was replaced or removed.")
-@click.option("--all-projects", is_flag=True, help="Not only this project.")
+@click.option("--all-projects", is_flag=True, help="Search every project.")
 @json_option
 @with_context()
 def command(

@@ -19,7 +19,7 @@ from kronicle_shims.memory.session import Session
 @json_option
 @with_context(actor=False)
 def command(context: Context, key: str | None, operator: bool, as_json: bool) -> None:
-    """Let a held-back fact be served or, with no KEY, show those that wait. For operators."""
+    """Accept a fact that was held back as a suspected instruction, or list them. For operators."""
     who = require_operator(operator, "Releasing a fact")
     with context.open() as workspace:
         session = Session.of(context, workspace)

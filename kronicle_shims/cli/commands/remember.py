@@ -14,8 +14,8 @@ from kronicle_shims.memory.session import Session
     epilog='Example: kronicle remember "The primary database is db-2" --source INC-41 --key primary-db'
 )
 @click.argument("text")
-@click.option("--source", required=True, help="Where this comes from. No source, no fact.")
-@click.option("--key", help="Its name. A new value under the same key supersedes the old one.")
+@click.option("--source", required=True, help="Where this comes from. Required.")
+@click.option("--key", help="Its name. A new value under the same key replaces the old one.")
 @click.option("--kind", type=click.Choice(KINDS), help="Default: fact.")
 @click.option("--about", metavar="NAME", help="The service, person or host that it concerns.")
 @click.option("--due", metavar="WHEN", help="For a blocker or next-step: 2026-03-01, 2026-03-01T14:00 or 3d.")

@@ -29,7 +29,7 @@ _URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+://")
 @click.option("--name", metavar="NAME", help="Track a command's output under this name, in place of files.")
 @click.option("--command", "line", metavar="LINE", help="The shell line that prints it, up to 1 MiB.")
 @click.option(
-    "--max-age", metavar="DURATION", help="A check runs it again after this. Default 1m; 0: always."
+    "--max-age", metavar="DURATION", help="A check reruns it after this long. Default 1m; 0: always."
 )
 @click.option("--commands", multiple=True, metavar="LIST", help='It gates only these: "helm,kubectl apply".')
 @operator_option

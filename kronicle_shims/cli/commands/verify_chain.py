@@ -21,7 +21,7 @@ from kronicle_shims.text.display import count
 @json_option
 @with_context(actor=False, cwd=False)
 def command(context: Context, from_seq: int, to_seq: int | None, as_json: bool) -> int:
-    """Recompute every link and hash, and replay the chain against the tables."""
+    """Check every event's hash, and that the rest of the store agrees with the events."""
     with progress_bar("Verifying") as progress:
         result = damaged_store.verify(context, from_seq, to_seq, progress)
     if as_json:
