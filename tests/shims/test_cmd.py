@@ -36,7 +36,7 @@ for file in sorted(root.glob("kronicle_shims/**/*.py")):
             print(importlib.import_module(name).__name__)
     except Exception as error:
         cause = error.__context__ or error
-        is_of_an_extra = "mcp" in name or "postgres" in name
+        is_of_an_extra = any(word in name for word in ("mcp", "postgres", "embedding", "nearness", "vectors"))
         lacks_library = isinstance(cause, ModuleNotFoundError) and cause.name not in sys.stdlib_module_names
         if not (is_of_an_extra and lacks_library):
             raise
