@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from kronicle_shims.front import declared
+from kronicle_shims.front import policy_phrases
 from kronicle_shims.front.rules import mcp
 from kronicle_shims.front.rules.table import has_rules, tool_name
 from kronicle_shims.gate.command import Command
@@ -20,7 +20,9 @@ def unknown_tools(context: Context, phrases: list[str]) -> list[str]:
         return {tool_name(word) for phrase in listed for word in phrase.split()[:1]}
 
     settings = context.settings
-    named = tools_of([*settings.commands, *settings.added, *settings.world, *declared.world_in(context.cwd)])
+    named = tools_of(
+        [*settings.commands, *settings.added, *settings.world, *policy_phrases.world_in(context.cwd)]
+    )
     unchecked = [
         phrase
         for phrase in phrases

@@ -55,9 +55,10 @@ def is_named(phrase: str, argv: Sequence[str], kind: Classification) -> bool:
 
 
 def _declared(folder: str) -> list[str]:
-    from kronicle_shims.front import declared  # What the rules call world-changing does not need it.
+    """The import is late, since what the rules call world-changing does not need it."""
+    from kronicle_shims.front import policy_phrases
 
-    return declared.world_in(folder)
+    return policy_phrases.world_in(folder)
 
 
 def _of_programs(phrases: Sequence[str]) -> list[str]:

@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 
 from kronicle_shims import files
-from kronicle_shims.front import calls, declared, jsonlite
+from kronicle_shims.front import calls, jsonlite, policy_phrases
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ def is_local(line: str, cwd: str, phrases: Sequence[str], shimmed: Sequence[str]
     if moves and (len(moves) > 1 or len(moves[0]) != 1 or not _is_spelled_out(moves[0][0])):
         return False
     folders = [cwd, *(os.path.normpath(os.path.join(cwd, files.native(step))) for [step] in moves)]
-    said = [*phrases, *(phrase for folder in folders for phrase in declared.world_in(folder))]
+    said = [*phrases, *(phrase for folder in folders for phrase in policy_phrases.world_in(folder))]
     claimed, listed = " ".join(said).lower(), " ".join(shimmed).lower()
     return all(name not in claimed and _is_local(name, words, listed) for name, *words in commands)
 

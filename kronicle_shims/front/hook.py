@@ -293,9 +293,9 @@ def _is_left_to_another(agent: Agent, called_as: str) -> bool:
     root = os.environ.get(f"{called_as.upper()}_PROJECT_DIR") or _up_to_repository(files.real(event.cwd))[-1]
     if not (event.is_team or event.host != called_as or hosts.has_teams_hooks(called_as, root)):
         return False
-    from kronicle_shims.front import overlap
+    from kronicle_shims.front import doubled_hooks
 
-    return overlap.is_left_to_another(event, called_as, root, agent.data_dir)
+    return doubled_hooks.is_left_to_another(event, called_as, root, agent.data_dir)
 
 
 def _may_load_on_the_way(event: Envelope) -> bool:

@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 from kronicle_shims import globs, inputs
 from kronicle_shims.errors import PolicyError
-from kronicle_shims.front import declared
+from kronicle_shims.front import policy_phrases
 from kronicle_shims.gate import policy_syntax
 from kronicle_shims.gate.command import Command
 from kronicle_shims.gate.scope import inside
 from kronicle_shims.git.projects import Project
 from kronicle_shims.ledger.sources import Unreadable, read_bytes
 
-FILE_NAME = declared.FILE_NAME
+FILE_NAME = policy_phrases.FILE_NAME
 
 
 class Rule(NamedTuple):

@@ -6,7 +6,7 @@ from typing import Any
 
 from kronicle_shims import __version__
 from kronicle_shims.errors import PolicyError, how_to_install
-from kronicle_shims.front import declared
+from kronicle_shims.front import policy_phrases
 from kronicle_shims.ledger.outputs import defined
 from kronicle_shims.text.decode import NotText, decode
 
@@ -84,13 +84,13 @@ def _upstream(table: dict[str, Any]) -> str:
 
 
 def _check_world(phrases: object, text: str) -> None:
-    """`front/declared.py` is what reads them."""
+    """`front/policy_phrases.py` is what reads them."""
     if phrases == []:
         return
-    if phrases != declared.phrases(text):
+    if phrases != policy_phrases.phrases(text):
         raise _Mistake("world", 'must be a list of phrases without escapes, such as ["make sync"]')
-    for phrase in declared.phrases(text):
-        if not declared.may_name(phrase):
+    for phrase in policy_phrases.phrases(text):
+        if not policy_phrases.may_name(phrase):
             raise _Mistake("world", f'cannot have "{phrase}", which an agent needs in order to read')
         if phrase.startswith("mcp__"):  # As some hosts write it.
             raise _Mistake("world", f'cannot have "{phrase}". Write an MCP tool as mcp:SERVER/TOOL')

@@ -70,7 +70,7 @@ def test_the_first_check_after_a_read_imports_only_the_front(project):
 def test_a_local_command_that_the_shim_cannot_tell_imports_only_the_front(project):
     project.kronicle("shim", "install").ok()
     names, exit_code = checked(project, "git", "push", "--dry-run")
-    assert (exit_code, in_front(names)) == (76, sorted(f"{CHECK} declared".split()))
+    assert (exit_code, in_front(names)) == (76, sorted(f"{CHECK} policy_phrases".split()))
 
 
 def test_only_a_command_that_may_hold_a_secret_loads_the_detectors(project):
@@ -90,8 +90,8 @@ def test_each_ordinary_hook_imports_only_what_its_event_needs(project):
     source = {"file_path": str(project.write("main.py", "print()\n"))}
     for event, tool, given, needed in (
         ("PreToolUse", "Bash", {"command": "ls -l"}, ""),
-        ("PreToolUse", "Bash", {"command": "git diff && pytest -q 2>&1 | tail"}, "declared everyday"),
-        ("PreToolUse", "mcp__wiki__get_page", {}, "declared rules rules.mcp rules.scripts rules.table"),
+        ("PreToolUse", "Bash", {"command": "git diff && pytest -q 2>&1 | tail"}, "policy_phrases everyday"),
+        ("PreToolUse", "mcp__wiki__get_page", {}, "policy_phrases rules rules.mcp rules.scripts rules.table"),
         ("PostToolUse", "Bash", {"command": "pytest"}, "mentions"),
         ("PostToolUse", "Read", source, "mentions"),
     ):

@@ -53,7 +53,7 @@ def test_an_ordinary_hook_imports_only_the_front(guarded, kind):
     assert agent.before("ls -l") == agent.after("ls -l", "total 0") == {}
     agent.edit("src/main.py", "print(1)", "print(2)")
     ours = {f"kronicle_shims.{at}{name}" for at, names in ORDINARY_CALL.items() for name in names.split()}
-    ours |= {f"kronicle_shims.front.{name}" for name in ("mentions", "overlap")}
+    ours |= {f"kronicle_shims.front.{name}" for name in ("mentions", "doubled_hooks")}
     assert agent.imported - imports_of(guarded, "-c", "pass")[0] - STANDARD - ours == set()
 
     for line in ("sed -i s/1/2/ src/main.py && rm -rf build", "git add docs/*.md && make 2>&1"):

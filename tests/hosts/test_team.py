@@ -262,5 +262,5 @@ def test_a_teams_ordinary_hook_imports_only_the_front(team):
     payload = json.dumps(Claude(team).payload("PreToolUse", tool_name="Bash", tool_input={"command": "ls"}))
     argv = [sys.executable, "-X", "importtime", KRONICLE, "hook", "claude", "--team"]
     imported = [team.run(argv, input=payload, KRONICLE_ACTOR=None).ok().stderr for _ in range(2)][-1]
-    assert "front.overlap" in imported
+    assert "front.doubled_hooks" in imported
     assert "platformdirs" not in imported and "kronicle_shims.gate" not in imported

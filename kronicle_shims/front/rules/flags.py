@@ -36,7 +36,7 @@ def flag_kinds(verb: Verb) -> dict[str, str]:
     return kinds
 
 
-class Scanner:
+class OperandScanner:
     """Hands out the operands one by one, and collects the flags that it passes."""
 
     def __init__(self, words: Sequence[str], syntax: Sequence[str]) -> None:

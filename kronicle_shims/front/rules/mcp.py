@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from kronicle_shims import files
-from kronicle_shims.front import declared, jsonlite
+from kronicle_shims.front import jsonlite, policy_phrases
 from kronicle_shims.front.hosts import MCP, UNNAMED_SERVER
 from kronicle_shims.front.rules.scripts import parts
 from kronicle_shims.front.rules.table import LOCAL, UNSURE, WORLD, Verb
@@ -21,7 +21,7 @@ def is_call(word: str) -> bool:
 
 def judge(call: str, cwd: str, world: Sequence[str], local: Sequence[str]) -> tuple[str, str]:
     """The class, and what decided it. The repository around `cwd` adds its patterns to `world`."""
-    world = [*world, *declared.world_in(cwd)]
+    world = [*world, *policy_phrases.world_in(cwd)]
     server, tool = _names(call)
     # A wide pattern must not stop the reads that would clear it.
     patterns = [pattern for pattern in world if server != "kronicle" or _names(pattern)[0] == server]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from kronicle_shims.front.rules.flags import SWITCH, Flag, Scanner, flag_kinds
+from kronicle_shims.front.rules.flags import SWITCH, Flag, OperandScanner, flag_kinds
 from kronicle_shims.front.rules.table import Verb, is_verb
 
 TYPE_CHECKING = False
@@ -16,7 +16,7 @@ class Reading:
     def __init__(self, tool: Verb, words: Sequence[str]) -> None:
         self.tool = tool
         self.syntax = tool.words("syntax")
-        self.scanner = Scanner(words, self.syntax)
+        self.scanner = OperandScanner(words, self.syntax)
         self.verb = tool
         self.path: list[str] = []  # The verbs' names.
         self.typed: list[str] = []  # The same verbs, as they were spelled.
