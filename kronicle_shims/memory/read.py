@@ -4,7 +4,7 @@ import json
 from typing import TypeVar
 
 from kronicle_shims.errors import KronicleError
-from kronicle_shims.gate import clear
+from kronicle_shims.gate import read_pending
 from kronicle_shims.gate.scope import Scope
 from kronicle_shims.ledger import catalog, history, lookup
 from kronicle_shims.ledger.documents import Document
@@ -114,19 +114,20 @@ def read_document(
     reading = _reading(session, mask(opened.text))
     reading["doc_slug"], reading["path"] = opened.slug, opened.path or None
     size = len(json.dumps(reading, ensure_ascii=False).encode(errors="replace"))
-    if not (is_sure := clear.fits(workspace, session.actor, size)):
-        reading["warnings"].append(clear.MAY_BE_CUT.format("pending=true"))
+    if not (is_sure := read_pending.fits(workspace, session.actor, size)):
+        reading["warnings"].append(read_pending.MAY_BE_CUT.format("pending=true"))
     return Served(
-        reading, lambda: clear.record_whole(workspace, session.actor, [opened], "read", is_sure=is_sure)
+        reading,
+        lambda: read_pending.record_whole(workspace, session.actor, [opened], "read", is_sure=is_sure),
     )
 
 
 def _next_page(session: Session) -> Served[DocumentText]:
     found = find_pending(session, session.scope, Renew.ALWAYS)
-    page = clear.next_page(found, session.cwd)
+    page = read_pending.next_page(found, session.cwd)
     reading = _reading(session, page.text)
     reading["remaining"], reading["warnings"] = page.remaining, notices(found)
-    return Served(reading, lambda: clear.record(session.workspace, page.sections))
+    return Served(reading, lambda: read_pending.record(session.workspace, page.sections))
 
 
 def _reading(session: Session, text: str) -> DocumentText:

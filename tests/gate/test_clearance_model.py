@@ -19,7 +19,7 @@ from kronicle_shims.front import check as front
 from kronicle_shims.front.identity import Caller
 from kronicle_shims.front.request import SHIM, Request
 from kronicle_shims.front.settings import Settings
-from kronicle_shims.gate import clear, clearance, refusal
+from kronicle_shims.gate import clearance, read_pending, refusal
 from kronicle_shims.gate.check import Check
 from kronicle_shims.gate.findings import Question
 from kronicle_shims.gate.operator import freeze_and_approve
@@ -117,7 +117,9 @@ class Clearances(RuleBasedStateMachine):
     @rule(actor=actors, renews=st.booleans())
     def read_pending(self, actor, renews):
         with contextlib.suppress(KronicleError), self.opened(actor if renews else None) as workspace:
-            clear.record(workspace, clear.next_page(collect(workspace, self.question(actor)), "/").sections)
+            read_pending.record(
+                workspace, read_pending.next_page(collect(workspace, self.question(actor)), "/").sections
+            )
 
     @rule(actor=actors, text=texts)
     def put(self, actor, text):

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
 from kronicle_shims.front.identity import Caller
-from kronicle_shims.gate import clear, upkeep
+from kronicle_shims.gate import read_pending, upkeep
 from kronicle_shims.gate.findings import Question
 from kronicle_shims.gate.operator import ack
 from kronicle_shims.gate.pending import collect
@@ -83,7 +83,9 @@ class Gate(RuleBasedStateMachine):
 
     @rule(actor=actors)
     def read_pending(self, actor):
-        clear.record(self.workspace, clear.next_page(self.pending(actor), str(self.root)).sections)
+        read_pending.record(
+            self.workspace, read_pending.next_page(self.pending(actor), str(self.root)).sections
+        )
         self.catch_up(actor, keep=0)
 
     @rule(actor=st.none() | actors)

@@ -6,7 +6,7 @@ import pytest
 
 from kronicle_shims.front.identity import Caller
 from kronicle_shims.front.request import PULSE, Request
-from kronicle_shims.gate import clear, upkeep
+from kronicle_shims.gate import read_pending, upkeep
 from kronicle_shims.gate.check import Check
 from kronicle_shims.gate.findings import Question
 from kronicle_shims.gate.operator import ack
@@ -48,7 +48,7 @@ def act(project, workspace, chance):
         ack.acknowledge(workspace, scope, operator="ops", reason="", actor=actor, through=None)
     elif what == "catch up":
         pending = collect(workspace, Question(Caller([actor]), scope))
-        clear.record(workspace, clear.next_page(pending, str(project.path)).sections)
+        read_pending.record(workspace, read_pending.next_page(pending, str(project.path)).sections)
     elif path.exists():
         source = sources.load(str(path), workspace.key)
         ordinals = [chance.randrange(4)] if what == "glance" else None

@@ -5,7 +5,7 @@ import click
 from kronicle_shims.cli.context import with_context
 from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import Recording, emit_json, say, warn
-from kronicle_shims.gate import clear
+from kronicle_shims.gate import read_pending
 from kronicle_shims.gate.context import Context
 from kronicle_shims.gate.findings import Question
 from kronicle_shims.gate.pending import collect
@@ -38,11 +38,11 @@ def _read_whole(context: Context, names: tuple[str, ...], as_json: bool) -> None
         opened = [lookup.open_document(workspace, name, context.cwd) for name in names]
         printed = _as_json(actor, opened) if as_json else _as_text(opened, context.cwd)
         click.echo(printed)
-        is_sure = clear.fits(workspace, actor, len(printed.encode(errors="replace")))
+        is_sure = read_pending.fits(workspace, actor, len(printed.encode(errors="replace")))
         with Recording():
-            clear.record_whole(workspace, actor, opened, "read", is_sure=is_sure)
+            read_pending.record_whole(workspace, actor, opened, "read", is_sure=is_sure)
         if not is_sure:
-            warn(clear.MAY_BE_CUT.format("`kronicle read --pending`"))
+            warn(read_pending.MAY_BE_CUT.format("`kronicle read --pending`"))
 
 
 def _as_json(actor: str, opened: list[Opened]) -> str:
@@ -63,24 +63,24 @@ def _read_pending(context: Context, as_json: bool) -> None:
     caller = context.reader()
     workspace = context.open_for_pending()
     if workspace is None:
-        _show(caller.actor_id, clear.PendingPage(), as_json)
+        _show(caller.actor_id, read_pending.PendingPage(), as_json)
         return
     with workspace:
         pending = context.pending(workspace, caller, Renew.ALWAYS)
-        reading = clear.next_page(pending, context.cwd)
+        reading = read_pending.next_page(pending, context.cwd)
         _show(caller.actor_id, reading, as_json)
         for notice in filter(None, (*pending.notices, pending.policy_error)):
             warn(notice)
         if reading.sections:
             with Recording():
-                clear.record(workspace, reading.sections)
+                read_pending.record(workspace, reading.sections)
             if not (reading.remaining or as_json):
                 # Catching up can uncover more, as when a link now leads to a file that changed upstream.
                 later = collect(workspace, Question(caller, pending.scope), partial=True)
                 _say_remaining(len(later.changes()))
 
 
-def _show(actor: str, reading: clear.PendingPage, as_json: bool) -> None:
+def _show(actor: str, reading: read_pending.PendingPage, as_json: bool) -> None:
     if as_json:
         emit_json({"actor_id": actor, "text": reading.text, "remaining": reading.remaining})
     elif not reading.sections:

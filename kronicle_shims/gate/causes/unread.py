@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Iterator
+from functools import cached_property
 
-from kronicle_shims import inputs
+from kronicle_shims import globs, inputs
 from kronicle_shims.errors import PolicyError
 from kronicle_shims.gate import instructions, policy
 from kronicle_shims.gate.causes.changed import NewText
@@ -11,9 +12,12 @@ from kronicle_shims.gate.change import Change, Origin, What, compare
 from kronicle_shims.gate.findings import Finding, Notice, Pending, PolicyMistake, Stale
 from kronicle_shims.gate.policy import Policy, Rule
 from kronicle_shims.gate.readers import Reader
+from kronicle_shims.gate.scope import Scope, relative
 from kronicle_shims.git import projects
 from kronicle_shims.ledger import sources, tracked_files
+from kronicle_shims.ledger.readers import actors
 from kronicle_shims.ledger.sources import NOT_TEXT, Unreadable
+from kronicle_shims.store.base import Store
 from kronicle_shims.store.workspace import Workspace
 from kronicle_shims.text.view import whole_view
 
@@ -98,3 +102,42 @@ def of(reader: Reader, path: str, why: str, key: bytes) -> Iterator[Stale]:
         origin = Origin(NAME, slug, source.path, reader.actor.actor_id, why, is_instruction)
         change = Change(origin, What.UNREAD, (), None, source.text[:400])
         yield Stale(origin, reader, None, (change,), NewText(comparison), source)
+
+
+class RequiredReads:
+    """The files that an actor must read before it acts. A read that it may not have been shown is none of those."""
+
+    def __init__(self, store: Store, actor: str) -> None:
+        self._store, self._actor = store, actor
+        self._policies: dict[str, list[Policy]] = {}
+
+    def must_read(self, path: str) -> bool:
+        return self.is_expected(path) or any(rule.required for rule in self.rules(path))
+
+    def is_expected(self, path: str) -> bool:
+        """Its host would load it at a start."""
+        return os.path.realpath(path) in self._expected
+
+    def rules(self, path: str) -> list[Rule]:
+        """Those of its project's policy that name it, or what it is a link to."""
+        folder, name = os.path.split(path)
+        names = {os.path.join(os.path.realpath(folder), name), os.path.realpath(path)}
+        return [
+            rule
+            for each in names
+            for found in self._policies_in(os.path.dirname(each))
+            for rule in found.rules
+            if rule.path and globs.matches(rule.path, relative(each, found.project.root))
+        ]
+
+    def _policies_in(self, folder: str) -> list[Policy]:
+        if folder not in self._policies:
+            try:
+                self._policies[folder] = policy.of_projects(Scope(folder).projects)
+            except PolicyError:  # A check says so, and refuses.
+                self._policies[folder] = []
+        return self._policies[folder]
+
+    @cached_property
+    def _expected(self) -> set[str]:
+        return set(map(os.path.realpath, instructions.expected_files(actors.get(self._store, self._actor))))

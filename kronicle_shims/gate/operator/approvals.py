@@ -12,8 +12,9 @@ from kronicle_shims import times
 from kronicle_shims.front.request import HOST, PRE_PUSH, PULSE, SHIM
 from kronicle_shims.front.rules import mcp
 from kronicle_shims.front.rules.table import tool_name
-from kronicle_shims.gate import freezes, parent_git
+from kronicle_shims.gate import freezes
 from kronicle_shims.gate.scope import Scope
+from kronicle_shims.git import parent_processes
 from kronicle_shims.hashing import seal
 from kronicle_shims.ledger import chain
 from kronicle_shims.ledger.events import Event, EventType
@@ -30,7 +31,7 @@ class Attempt:
     def __init__(self, actor_id: str, argv: list[str], scope: Scope, layer: str, parent: int) -> None:
         self.actor_id, self.scope, self.layer = actor_id, scope, layer
         # The pre-push hook is not told git's arguments.
-        self.gits = parent_git.gits_above(parent) if layer == PRE_PUSH else {}
+        self.gits = parent_processes.gits_above(parent) if layer == PRE_PUSH else {}
         self.processes = self.gits or {parent: argv}
 
     def process_for(self, event: Event) -> int | None:

@@ -12,8 +12,8 @@ from kronicle_shims.front.calls import DOCUMENT_ENDINGS
 from kronicle_shims.front.hook import TRACKED
 from kronicle_shims.front.mentions import Sieve
 from kronicle_shims.gate import policy
+from kronicle_shims.gate.causes.unread import RequiredReads
 from kronicle_shims.gate.instructions import is_instruction_file
-from kronicle_shims.gate.owed import Owed
 from kronicle_shims.gate.scope import Scope, inside, relative
 from kronicle_shims.git import projects
 from kronicle_shims.hosts.loading.definitions import is_definition, is_users_own
@@ -39,7 +39,7 @@ class Documents:
 
     def __init__(self, store: Store, actor: str, cwd: str) -> None:
         self._store, self._actor, self._cwd = store, actor, os.path.realpath(cwd)
-        self._owed = Owed(store, actor)
+        self._required = RequiredReads(store, actor)
         self._roots: dict[str, str] = {}
 
     def has(self, path: str) -> bool:
@@ -60,11 +60,12 @@ class Documents:
         path = read.path
         if is_users_own(path) and not inside(path, self._root(self._cwd) or self._cwd):
             read.everywhere = True  # Even if it is kept in a repository of dotfiles.
-        if re.search(_CHANGELOG, self._below(path)) and not (read.kind or self._owed.rules(path)):
+        if re.search(_CHANGELOG, self._below(path)) and not (read.kind or self._required.rules(path)):
             read.advisory = not self._has_read(path)  # One that it chose to `kronicle read` goes on blocking.
-        if read.ordinals and self._owed.is_expected(path):  # A part does not settle a new instruction file.
+        # A part does not settle a new instruction file.
+        if read.ordinals and self._required.is_expected(path):
             read.owes_all = not self._has_read(path)
-        if read.unsure and self._owed.must_read(path):
+        if read.unsure and self._required.must_read(path):
             read.unsure = []
             return bool(read.ordinals)
         return True
@@ -73,7 +74,7 @@ class Documents:
         if self._is_by_name(path) or is_definition(path):
             return True
         known = documents.by_path(self._store, _real(path))
-        return bool((known and known.on_disk) or self._owed.rules(path))
+        return bool((known and known.on_disk) or self._required.rules(path))
 
     def _is_by_name(self, path: str) -> bool:
         below = self._below(path)

@@ -11,7 +11,7 @@ from kronicle_shims.front.hook import Agent
 from kronicle_shims.front.identity import Caller
 from kronicle_shims.front.rules.table import tool_name
 from kronicle_shims.front.shell.commands import SimpleCommand
-from kronicle_shims.gate import clear
+from kronicle_shims.gate import read_pending
 from kronicle_shims.gate.findings import Question
 from kronicle_shims.gate.pending import collect
 from kronicle_shims.gate.scope import Scope
@@ -61,8 +61,8 @@ def _record_read(
     renew = Renew.ALWAYS if output is None or NOT_RECORDED in output else Renew.NEVER
     if "--pending" in flags:
         pending = collect(workspace, Question(Caller([actor]), Scope(cwd), renew=renew))
-        sections = [part for part in clear.next_page(pending, cwd).sections if was_shown(part.text)]
-        clear.record(workspace, sections, _VIA)
+        sections = [part for part in read_pending.next_page(pending, cwd).sections if was_shown(part.text)]
+        read_pending.record(workspace, sections, _VIA)
         return bool(sections)
     try:
         opened = [lookup.open_document(workspace, name, cwd, renew) for name in names]
@@ -70,7 +70,7 @@ def _record_read(
         return False
     opened = [item for item in opened if was_shown(escape_controls(mask(item.text)))]
     size = sum(len(item.text.encode(errors="replace")) for item in opened)
-    clear.record_whole(workspace, actor, opened, _VIA, is_sure=size <= cap)
+    read_pending.record_whole(workspace, actor, opened, _VIA, is_sure=size <= cap)
     return bool(opened)
 
 

@@ -1,7 +1,5 @@
 """What only git itself can tell about an upstream ref."""
 
-from __future__ import annotations
-
 import time
 from typing import Any
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from kronicle_shims.front import calls, hosts, identity
+from kronicle_shims.gate.causes.unread import RequiredReads
 from kronicle_shims.gate.change import What
 from kronicle_shims.gate.findings import Excerpt, Pending, Stale
-from kronicle_shims.gate.owed import Owed
 from kronicle_shims.gate.refusal import label
 from kronicle_shims.ledger import lookup
 from kronicle_shims.ledger.lookup import Opened
@@ -72,8 +72,8 @@ def record_whole(
     workspace: Workspace, actor: str, opened: Sequence[Opened], via: str, *, is_sure: bool
 ) -> None:
     """A text that may have been cut is guarded and clears nothing. A hook adds the part that it sees shown."""
-    owed = Owed(workspace.local, actor)
-    kept = [item for item in opened if is_sure or not (item.path and owed.must_read(item.path))]
+    required = RequiredReads(workspace.local, actor)
+    kept = [item for item in opened if is_sure or not (item.path and required.must_read(item.path))]
     lookup.record(workspace, actor, kept, via=via if is_sure else f"{via}, perhaps cut", is_sure=is_sure)
 
 
