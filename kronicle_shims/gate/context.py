@@ -12,7 +12,7 @@ from kronicle_shims.front.settings import Settings
 from kronicle_shims.gate import clearance, policy
 from kronicle_shims.gate.command import Command
 from kronicle_shims.gate.findings import Pending, Question
-from kronicle_shims.gate.own import call
+from kronicle_shims.gate.own_changes import call
 from kronicle_shims.gate.pending import collect
 from kronicle_shims.gate.scope import Scope
 from kronicle_shims.ledger.outputs.latest import Renew

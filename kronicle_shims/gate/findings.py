@@ -9,7 +9,7 @@ from typing import NamedTuple, Protocol
 from kronicle_shims.front.identity import Caller
 from kronicle_shims.gate.change import Change, Origin, distinct
 from kronicle_shims.gate.command import Command
-from kronicle_shims.gate.own.call import ToolCall
+from kronicle_shims.gate.own_changes.call import ToolCall
 from kronicle_shims.gate.policy import Policy
 from kronicle_shims.gate.readers import Probe, Reader
 from kronicle_shims.gate.scope import Scope

@@ -20,7 +20,7 @@ from kronicle_shims.gate.findings import (
     Survey,
 )
 from kronicle_shims.gate.instructions import is_instruction_file
-from kronicle_shims.gate.own import judge
+from kronicle_shims.gate.own_changes import judge
 from kronicle_shims.gate.policy import Policy
 from kronicle_shims.gate.readers import Probe
 from kronicle_shims.gate.scope import relative

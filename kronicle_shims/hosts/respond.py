@@ -12,7 +12,7 @@ from kronicle_shims.gate import clearance, context
 from kronicle_shims.git import aliases
 from kronicle_shims.hosts import notice, registry, targets
 from kronicle_shims.hosts.guard import Guard
-from kronicle_shims.hosts.record import documents, own, sandboxed, sessions, tool_calls
+from kronicle_shims.hosts.record import documents, own_changes, sandboxed, sessions, tool_calls
 from kronicle_shims.hosts.record.recorder import Recorder
 from kronicle_shims.ledger.readers import unguarded_notice, unrecorded
 from kronicle_shims.store.workspace import Workspace
@@ -110,7 +110,7 @@ class Responder:
     def _close_last_call(self) -> None:
         if self.agent.call.line and (workspace := sessions.open_store(self.agent, create=False)):
             with workspace:
-                own.before_call(workspace, self.agent, self.patience)
+                own_changes.before_call(workspace, self.agent, self.patience)
 
     def _parse_line(self) -> None:
         if self.agent.line_may_matter():
@@ -124,7 +124,7 @@ class Responder:
             if self.guard.refusal:
                 return
         line.start_call(self.agent, self.commands, checked)
-        own.note_line(self.agent)
+        own_changes.note_line(self.agent)
 
     def _use_store(self) -> None:
         self.is_recording = self.has_reads()
@@ -132,7 +132,8 @@ class Responder:
         if workspace is None:
             return
         with workspace:
-            may_have_changed = own.may_have_changed(self.agent, self.activity)  # Recording would hide that.
+            # Asked first, since recording would hide a change.
+            may_have_changed = own_changes.may_have_changed(self.agent, self.activity)
             if not self.is_recording or self._record(
                 workspace
             ):  # Or these would only wait for the same lock.
@@ -140,7 +141,9 @@ class Responder:
                 self._attempt(lambda: self._follow_line(workspace))
                 self._attempt(lambda: self._follow_targets(workspace))
                 if may_have_changed:
-                    self._attempt(lambda: own.after_call(workspace, self.agent, self.activity, self.patience))
+                    self._attempt(
+                        lambda: own_changes.after_call(workspace, self.agent, self.activity, self.patience)
+                    )
             self._tell_news(workspace)
             documents.list_for_front(workspace)
 
@@ -148,7 +151,7 @@ class Responder:
         """False if the store could not be written."""
         recorder = Recorder(workspace, self.agent.actor, self.agent.parent)
         self.gather(recorder)
-        recorder.entries = own.pass_to_elders(workspace, self.agent, recorder.entries)
+        recorder.entries = own_changes.pass_to_elders(workspace, self.agent, recorder.entries)
         is_written = recorder.save(self.patience)
         self.unguarded, self.is_recording = unguarded_notice.unguarded(recorder.unguarded), False
         return is_written

@@ -10,7 +10,7 @@ from kronicle_shims.hosts.loading import definitions
 from kronicle_shims.hosts.loading.definitions import Definition
 from kronicle_shims.hosts.loading.folders import is_inside, project_root
 from kronicle_shims.hosts.loading.imports import read_text
-from kronicle_shims.hosts.record.lines import Seen
+from kronicle_shims.hosts.record.matching import Seen
 from kronicle_shims.hosts.record.recorder import OnDisk, Recorder, of_loaded, of_seen, of_unknown_version
 from kronicle_shims.ledger.readers import actors, sessions
 from kronicle_shims.ledger.readers.unrecorded import Entry

@@ -6,8 +6,8 @@ from functools import cached_property
 
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.hosts.activity import Edited
-from kronicle_shims.hosts.record import edits, lines
-from kronicle_shims.hosts.record.lines import Seen
+from kronicle_shims.hosts.record import edits, matching
+from kronicle_shims.hosts.record.matching import Seen
 from kronicle_shims.ledger import documents, tracked_files
 from kronicle_shims.ledger.readers import reads, unrecorded
 from kronicle_shims.ledger.readers.unrecorded import CHAIN, DELETION, EDIT, READ, Entry
@@ -78,7 +78,7 @@ class Recorder:
 def of_seen(file: OnDisk, shown: OnDisk, seen: Seen, via: str, removed: Sequence[str] = ()) -> list[Entry]:
     """For some lines of `shown`, which is the file or an earlier version, and some that a diff showed `removed`."""
     blocks = split(shown.source.text, shown.source.is_markdown)
-    sure, unsure = lines.blocks_seen(shown.lines, blocks, seen)
+    sure, unsure = matching.blocks_seen(shown.lines, blocks, seen)
     if not (sure or unsure or removed) and blocks:
         return []
     entries = _of_source(file, shown.source, via)
@@ -172,7 +172,7 @@ def _of_source(file: OnDisk, source: Source, via: str, *, edited_from: str | Non
 
 
 def _is_text_of(file: OnDisk, text: str, key: bytes) -> bool:
-    return lines.squeezed(redact(text, key)) == lines.squeezed(file.source.text)
+    return matching.squeezed(redact(text, key)) == matching.squeezed(file.source.text)
 
 
 def _possible_befores(workspace: Workspace, actor: str, file: OnDisk, edit: Edited) -> list[str]:

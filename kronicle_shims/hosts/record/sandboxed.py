@@ -15,7 +15,7 @@ from kronicle_shims.gate import read_pending
 from kronicle_shims.gate.findings import Question
 from kronicle_shims.gate.pending import collect
 from kronicle_shims.gate.scope import Scope
-from kronicle_shims.hosts.record.lines import squeezed
+from kronicle_shims.hosts.record.matching import squeezed
 from kronicle_shims.ledger import history, lookup
 from kronicle_shims.ledger.outputs.latest import Renew
 from kronicle_shims.secrets.masking import mask

@@ -8,7 +8,7 @@ from kronicle_shims.front.rules.table import tool_name
 from kronicle_shims.front.shell.commands import SimpleCommand
 from kronicle_shims.hosts.activity import Activity, LinesShown
 from kronicle_shims.hosts.loading.nested import loaded_on_the_way
-from kronicle_shims.hosts.record import definitions, output, shell_reads
+from kronicle_shims.hosts.record import definitions, shell_reads, tool_output
 from kronicle_shims.hosts.record.documents import Documents
 from kronicle_shims.hosts.record.recorder import (
     Recorder,
@@ -18,7 +18,7 @@ from kronicle_shims.hosts.record.recorder import (
     of_nested,
     of_printing,
 )
-from kronicle_shims.hosts.record.shown import of_shown
+from kronicle_shims.hosts.record.shown_lines import of_shown
 from kronicle_shims.ledger.readers.unrecorded import READ, Entry
 from kronicle_shims.text.blocks import is_markdown, split
 
@@ -46,7 +46,7 @@ def gather(recorder: Recorder, agent: Agent, activity: Activity, commands: list[
 
 def gather_before_printing(recorder: Recorder, agent: Agent) -> None:
     documents = Documents(recorder.workspace.local, agent.actor, agent.event.cwd)
-    for path in filter(documents.has, agent.mentions(Sieve((), ())).named[: output.MOST_NAMED]):
+    for path in filter(documents.has, agent.mentions(Sieve((), ())).named[: tool_output.MOST_NAMED]):
         recorder.add(path, of_printing)
 
 
@@ -68,7 +68,7 @@ def _gather_shown(
             recorder.add(item.path, of_shown, item, via)
     if activity.output and not activity.patterns:
         is_ours = any(map(_records_itself, commands)) or event.mcp_tool.startswith("mcp:kronicle/")
-        output.gather(recorder, agent, documents, activity.output, via, is_ours=is_ours)
+        tool_output.gather(recorder, agent, documents, activity.output, via, is_ours=is_ours)
     if not event.cap or len(activity.output or "") > event.cap + _NOTICES:
         for entry in recorder.entries[start:]:
             _doubt(entry)

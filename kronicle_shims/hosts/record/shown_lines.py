@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from kronicle_shims.hosts.activity import LinesShown
-from kronicle_shims.hosts.record import lines
-from kronicle_shims.hosts.record.lines import Output, Run, Seen
+from kronicle_shims.hosts.record import matching
+from kronicle_shims.hosts.record.matching import Run, Seen, ToolOutput
 from kronicle_shims.hosts.record.recorder import OnDisk, of_seen, of_version, versions_read
 from kronicle_shims.ledger import documents
 from kronicle_shims.ledger.readers.unrecorded import Entry
@@ -35,26 +35,26 @@ def of_shown(workspace: Workspace, actor: str, path: str, shown: LinesShown, via
     if shown.is_the_file and legible(text) == text and not _has_cut_lines(file, text):
         return of_version(workspace, file, text, via)
     asked = [line if n >= shown.first else "" for n, line in enumerate(file.lines[: shown.last], 1)]
-    runs = lines.best({path: Output(text).runs(asked, file.misread, ())})[path]
+    runs = matching.best({path: ToolOutput(text).runs(asked, file.misread, ())})[path]
     return of_runs(workspace, actor, path, Match(file, runs, text), via)
 
 
 def _has_cut_lines(file: OnDisk, text: str) -> bool:
     """It is the file's text, but for the ends of some long lines."""
     shown, whole = text.rstrip().split("\n"), file.text.rstrip().split("\n")
-    return len(shown) == len(whole) and lines.are_cut(whole, shown)
+    return len(shown) == len(whole) and matching.are_cut(whole, shown)
 
 
 def of_runs(workspace: Workspace, actor: str, path: str, match: Match, via: str) -> list[Entry]:
     """The output may be of an earlier version, as when the file changed while the rest of the line ran."""
-    file, seen = match.file, lines.seen_in(match.runs)
+    file, seen = match.file, matching.seen_in(match.runs)
     known = documents.by_path(workspace.local, file.source.real_path)
     chained = [documents.text_at(workspace.local, known.seq)] if known else []
     read = versions_read(workspace, actor, file)
     for text in dict.fromkeys(chained + read):
         if text != file.source.text and (runs := _of_earlier(workspace, match, text, seen)):
             if text in chained:
-                return of_seen(file, OnDisk(workspace, path, text.encode()), lines.seen_in(runs), via)
+                return of_seen(file, OnDisk(workspace, path, text.encode()), matching.seen_in(runs), via)
             return of_seen(file, file, Seen(unsure={*seen.sure, *seen.unsure}), via)
     removed = redact("\n".join(match.removed), workspace.key).split("\n") if match.removed and read else []
     return of_seen(file, file, seen, via, removed)
@@ -69,7 +69,7 @@ def _of_earlier(workspace: Workspace, match: Match, text: str, seen: Seen) -> li
     # The ledger's text has its secrets redacted, and that is too slow to do to every output.
     if not any(line.strip() and line.strip() in match.output for line in lost):
         return []
-    output = Output(redact(match.output, workspace.key), match.names)
-    runs = lines.best({"": output.runs(then, None, match.names)})[""]
-    telling = (run for run in runs if lines.is_evidence(run, then) or len(runs) == 1)
+    output = ToolOutput(redact(match.output, workspace.key), match.names)
+    runs = matching.best({"": output.runs(then, None, match.names)})[""]
+    telling = (run for run in runs if matching.is_evidence(run, then) or len(runs) == 1)
     return runs if any(then[number - 1] in lost for run in telling for number in run.lines) else []

@@ -13,9 +13,9 @@ from kronicle_shims.front.shell.line import starting_folder
 from kronicle_shims.gate import upkeep
 from kronicle_shims.gate.findings import Question
 from kronicle_shims.gate.instructions import is_instruction_file
-from kronicle_shims.gate.own.call import ToolCall, running
-from kronicle_shims.gate.own.line import ShellLine
-from kronicle_shims.gate.own.words import Typed
+from kronicle_shims.gate.own_changes.call import ToolCall, running
+from kronicle_shims.gate.own_changes.line import ShellLine
+from kronicle_shims.gate.own_changes.words import Typed
 from kronicle_shims.gate.pending import find_locally
 from kronicle_shims.gate.refusal import shown_path
 from kronicle_shims.gate.scope import Scope

@@ -77,7 +77,7 @@ class Seen(NamedTuple):
     is_one_run: bool = True
 
 
-class Output:
+class ToolOutput:
     """A tool's output, sorted by which of `names` it puts each line under. The rest are under ""."""
 
     def __init__(self, text: str, names: Collection[str] = ()) -> None:

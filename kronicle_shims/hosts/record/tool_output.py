@@ -11,11 +11,11 @@ from kronicle_shims.front.mentions import Mentions, fits
 from kronicle_shims.front.payload import unpacked
 from kronicle_shims.gate import readers
 from kronicle_shims.gate.scope import Scope
-from kronicle_shims.hosts.record import lines
+from kronicle_shims.hosts.record import matching
 from kronicle_shims.hosts.record.documents import OTHER_PEOPLES, Documents, is_other_peoples
-from kronicle_shims.hosts.record.lines import Output, Run
+from kronicle_shims.hosts.record.matching import Run, ToolOutput
 from kronicle_shims.hosts.record.recorder import OnDisk, Recorder
-from kronicle_shims.hosts.record.shown import Match, of_runs
+from kronicle_shims.hosts.record.shown_lines import Match, of_runs
 from kronicle_shims.ledger.readers.unrecorded import Entry
 from kronicle_shims.store.workspace import Workspace
 from kronicle_shims.text.decode import NotText, decode, normalise
@@ -36,7 +36,7 @@ def gather(
     output = "\n".join([*unpacked(output), output])
     end = len(output) if len(output) <= LONGEST_OUTPUT else output.rfind("\n", 0, LONGEST_OUTPUT) + 1
     rest = output[end:]
-    text = lines.plain(
+    text = matching.plain(
         normalise(output[:end]),
         lambda line: any(
             _quotes(path, line) for path in islice(filter(documents.has, mentions.named), MOST_NAMED)
@@ -90,10 +90,10 @@ def _matches(
         Recorder(recorder.workspace, recorder.actor).add(path, load)
     if not files:
         return []
-    output = Output(text, {name for called in names.values() for name in called})
+    output = ToolOutput(text, {name for called in names.values() for name in called})
     runs = {path: output.runs(file.lines, file.misread, names.get(path, ())) for path, file in files.items()}
     found = []
-    for path, kept in lines.best(runs).items():
+    for path, kept in matching.best(runs).items():
         file, called = files[path], names.get(path, [])
         removed = [line for name in called for line in output.removed.get(name, ())]
         if _was_opened(file, kept, None if path in names else agent.event.command):
@@ -105,7 +105,7 @@ def _matches(
 
 def _was_opened(file: OnDisk, runs: list[Run], typed: str | None) -> bool:
     """For a file that nothing names, `typed` is the agent's own line, of which an echo does not count."""
-    evident = [run for run in runs if lines.is_evidence(run, file.lines)]
+    evident = [run for run in runs if matching.is_evidence(run, file.lines)]
     if typed is not None:
         return any(file.lines[number - 1].strip() not in typed for run in evident for number in run.lines)
     size = sum(1 for line in file.lines if line.strip())

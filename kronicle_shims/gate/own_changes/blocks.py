@@ -6,9 +6,10 @@ from collections.abc import Callable, Collection, Iterator
 from functools import cached_property
 from itertools import groupby
 
+from kronicle_shims.gate.own_changes.words import Typed
+
 from kronicle_shims.gate.change import Comparison
-from kronicle_shims.gate.own import tree
-from kronicle_shims.gate.own.words import Typed
+from kronicle_shims.gate.own_changes import tree
 from kronicle_shims.text import view as views
 from kronicle_shims.text.align import Edit
 from kronicle_shims.text.blocks import Block, is_respaced, source, split
@@ -18,7 +19,7 @@ from kronicle_shims.text.view import View
 Step = tuple[int | None, int | None]  # A block's place in the view, and in the text.
 
 
-class Differences:
+class EditedPlaces:
     """The places where a text differs from a view. `own` grows as they are found to be the actor's.
 
     `earlier` are edits that were pending before its call. `is_brought` tells what git brought.

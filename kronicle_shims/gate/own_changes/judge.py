@@ -4,14 +4,15 @@ import os
 from collections.abc import Callable, Iterator
 from functools import partial
 
+from kronicle_shims.gate.own_changes.blocks import EditedPlaces
+from kronicle_shims.gate.own_changes.call import ToolCall
+from kronicle_shims.gate.own_changes.words import Typed
+
 from kronicle_shims import globs, inputs
 from kronicle_shims.gate.causes import branches, changed, unread, worktree
 from kronicle_shims.gate.causes.changed import NewText
 from kronicle_shims.gate.change import Comparison, What, compare
 from kronicle_shims.gate.findings import OwnChange, Stale
-from kronicle_shims.gate.own.blocks import Differences
-from kronicle_shims.gate.own.call import ToolCall
-from kronicle_shims.gate.own.words import Typed
 from kronicle_shims.git import history
 from kronicle_shims.git.run import GitFailed
 from kronicle_shims.ledger import sources, tracked_files
@@ -115,7 +116,7 @@ def _view_after(stale: Stale, comparison: Comparison, call: ToolCall, key: bytes
     if len(earlier) == len(edits) or not (is_written or may_be_formatted):
         return None
     try:
-        differences = Differences(comparison, earlier, _brought_by_git(stale, line.commits, key))
+        differences = EditedPlaces(comparison, earlier, _brought_by_git(stale, line.commits, key))
     except (GitFailed, OSError):
         return None
     if is_written:
