@@ -15,7 +15,7 @@ LAYERS = [
     {"front"},
     {"inputs", "hashing", "globs", "programs", "secrets"},
     *({name} for name in ("text", "git", "store", "ledger", "gate", "shims", "hosts", "memory")),
-    *({name} for name in ("hindsight", "health", "mcp", "cli", "entry", "__main__")),
+    *({name} for name in ("purge", "hindsight", "health", "mcp", "cli", "entry", "__main__")),
 ]
 LEAN = ("front", "entry")
 WITH_SQL = ("store", "ledger", "memory.recall.search", "memory.recall.search_index", "memory.recall.vectors")

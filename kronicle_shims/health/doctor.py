@@ -24,7 +24,7 @@ from kronicle_shims.ledger.transfer import backup
 from kronicle_shims.memory.recall import search
 from kronicle_shims.shims import relocate
 from kronicle_shims.shims.sh import quote_path
-from kronicle_shims.store import creation, sweep
+from kronicle_shims.store import after_purge, creation
 from kronicle_shims.store.base import Store
 from kronicle_shims.store.workspace import Workspace, redaction_key
 from kronicle_shims.text.display import count, size
@@ -142,7 +142,9 @@ def _store(store: Store, prefix: str, full: bool, progress: Progress) -> Iterato
     fine = f"{valid} of {count(len(result.checkpoints), 'checkpoint')} checked in full."
     yield _finding(prefix + "checkpoints", list(map(str, result.failed_checkpoints)), fine, fix)
     if result.is_purge_unfinished:
-        yield Finding("purge", Severity.WARN, f"{sweep.UNFINISHED.capitalize()}.", sweep.HOW_TO_FINISH)
+        yield Finding(
+            "purge", Severity.WARN, f"{after_purge.UNFINISHED.capitalize()}.", after_purge.HOW_TO_FINISH
+        )
     if not (result.problems() or read_problems or file_problems):
         yield Finding(prefix + "size", Severity.OK, _size(store))
 

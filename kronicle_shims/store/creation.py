@@ -8,7 +8,7 @@ from kronicle_shims import files
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.front import log
 from kronicle_shims.front.locations import COMMITS, DATABASE, REDACTION_KEY
-from kronicle_shims.store import schema, sweep
+from kronicle_shims.store import after_purge, schema
 from kronicle_shims.store.sqlite import APPLICATION_ID, SqliteStore, require_sqlite
 
 STAGING = ".staging-"  # Begins the name of a folder in which a store is being built or copied.
@@ -44,7 +44,7 @@ def make_redaction_key(folder: str) -> None:
 
 def refuse_foreign_folder(folder: str) -> None:
     for name in sorted(os.listdir(folder)) if os.path.isdir(folder) else ():
-        if name.endswith((".db", ".sqlite", ".sqlite3")) and name not in (DATABASE, *sweep.INDEXES):
+        if name.endswith((".db", ".sqlite", ".sqlite3")) and name not in (DATABASE, *after_purge.INDEXES):
             raise KronicleError(
                 f"{folder} holds {name}, so it looks like a kronicle-lite data folder, and is left alone. "
                 "Export it with kronicle-lite, then run `kronicle import --in FILE` with another --data-dir."

@@ -5,7 +5,7 @@ import os
 from kronicle_shims.errors import StoreDamaged, StoreGone
 from kronicle_shims.files import write_atomic
 from kronicle_shims.hashing import sha256
-from kronicle_shims.store import sweep
+from kronicle_shims.store import after_purge
 
 
 class LastSeenHead:
@@ -42,7 +42,7 @@ class LastSeenHead:
         if seq > self.seq:
             try:
                 if last_purge and last_purge.isdecimal() and int(last_purge) > self.seq:
-                    sweep.remove_derived(os.path.dirname(self.path))
+                    after_purge.remove_derived(os.path.dirname(self.path))
                 self.seq, self.hash = seq, this_hash
                 write_atomic(self.path, f"{seq} {this_hash}\n".encode(), sync=False)
             except OSError:  # The file is a lower bound, and the old one still holds.

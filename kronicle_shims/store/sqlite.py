@@ -9,7 +9,7 @@ from contextlib import contextmanager, nullcontext, suppress
 from kronicle_shims.errors import KronicleError, StoreBusy, StoreMissing, StoreReadOnly, StoreTooNew
 from kronicle_shims.files import BINARY, hand_to_folder_owner
 from kronicle_shims.front.locations import COMMITS, DATABASE
-from kronicle_shims.store import stamp, sweep
+from kronicle_shims.store import after_purge, stamp
 from kronicle_shims.store.base import WRITE_WAIT, Row, Store
 from kronicle_shims.store.schema import FIRST_FORMAT, FORMAT_VERSION
 
@@ -117,7 +117,7 @@ class SqliteStore(Store):
         """Does what a purge has left to do in the data folder, if anything. Raises KronicleError."""
         self._is_sweeping = True
         try:
-            sweep.finish(self, wait)
+            after_purge.finish(self, wait)
         finally:
             self._is_sweeping = False
 

@@ -6,7 +6,7 @@ from contextlib import closing
 from typing import Self
 
 from kronicle_shims.front.locations import REDACTION_KEY
-from kronicle_shims.store import sweep
+from kronicle_shims.store import after_purge
 from kronicle_shims.store.base import Store
 from kronicle_shims.store.sqlite import SqliteStore
 
@@ -56,7 +56,7 @@ class Workspace:
 
     def finish_purge(self) -> None:
         """Comes before any copying of the folder's files, even where this is open only for reading."""
-        if sweep.is_due(self.local):
+        if after_purge.is_due(self.local):
             with closing(SqliteStore(self.data_dir)) as store:
                 store.finish_purge()
 

@@ -18,10 +18,10 @@ from kronicle_shims.ledger.purge.cleaner import Cleaner
 from kronicle_shims.ledger.purge.old_versions import OldVersions
 from kronicle_shims.ledger.purge.one_text import OneText
 from kronicle_shims.ledger.readers import unrecorded
-from kronicle_shims.memory.purge import targets
-from kronicle_shims.memory.purge.run import InStore, Purge, Purged
 from kronicle_shims.memory.session import Session
-from kronicle_shims.store import sweep
+from kronicle_shims.purge import targets
+from kronicle_shims.purge.run import InStore, Purge, Purged
+from kronicle_shims.store import after_purge
 from kronicle_shims.text import moments
 from kronicle_shims.text.display import count, size
 
@@ -140,7 +140,7 @@ def _warnings(result: Purged, cleaner: Cleaner, left: list[str], text_from: str 
             "Take it out there, then purge again."
         )
     for path in left:
-        if os.path.basename(path) in sweep.LIVE:
+        if os.path.basename(path) in after_purge.LIVE:
             why = "as part of a path, an actor's name or an id, which the gate works by"
         else:
             why = "which kronicle leaves alone. Delete it, or take the text out"

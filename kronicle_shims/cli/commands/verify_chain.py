@@ -8,7 +8,7 @@ from kronicle_shims.gate.context import Context
 from kronicle_shims.health import damaged_store
 from kronicle_shims.ledger.integrity.verify_store import Verification
 from kronicle_shims.ledger.purge import record
-from kronicle_shims.store import sweep
+from kronicle_shims.store import after_purge
 from kronicle_shims.text.display import count
 
 
@@ -31,7 +31,7 @@ def command(context: Context, from_seq: int, to_seq: int | None, as_json: bool) 
         if not as_json:
             say("\n  ".join([f"FAILED: {part.store}", *problems]) if problems else _summary(part))
         if part.is_purge_unfinished:
-            warn(f"{sweep.UNFINISHED}. {sweep.HOW_TO_FINISH}")
+            warn(f"{after_purge.UNFINISHED}. {after_purge.HOW_TO_FINISH}")
         if problems:
             warn(f"the store at {part.store} is damaged: {problems[0]}. See `kronicle doctor --full`.")
     return 0 if result.ok else 1

@@ -13,7 +13,7 @@ from kronicle_shims.ledger.integrity.progress import Progress, silent
 from kronicle_shims.ledger.integrity.verify_links import ChainBroken, Mismatch
 from kronicle_shims.ledger.integrity.verify_tables import Replay
 from kronicle_shims.ledger.purge import record
-from kronicle_shims.store import sweep
+from kronicle_shims.store import after_purge
 from kronicle_shims.store.base import Store
 from kronicle_shims.store.workspace import Workspace
 
@@ -92,7 +92,7 @@ def verify_store(
             result.reads = verify_reads.check(store)
             result.file_problems += file_problems(store)
         with suppress(StoreDamaged):
-            result.is_purge_unfinished = sweep.is_due(store)
+            result.is_purge_unfinished = after_purge.is_due(store)
     return result
 
 

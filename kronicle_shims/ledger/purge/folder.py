@@ -16,9 +16,9 @@ from kronicle_shims.front.locations import DATABASE
 from kronicle_shims.hashing import sha256
 from kronicle_shims.ledger.purge.cleaner import mapped
 from kronicle_shims.ledger.readers.unrecorded import UNRECORDED
-from kronicle_shims.store import creation, sweep
+from kronicle_shims.store import after_purge, creation
+from kronicle_shims.store.after_purge import Patch, Plan
 from kronicle_shims.store.base import Store
-from kronicle_shims.store.sweep import Patch, Plan
 
 RECORDS = (
     log.FOLDER,
@@ -91,10 +91,10 @@ class Traces:
 def plan(data_dir: str, traces: Traces) -> Plan:
     found = Plan([], [])
     for name in sorted(os.listdir(data_dir)):
-        if name not in sweep.LIVE and (sweep.is_among(name, _COPIES) or _DRAFT.fullmatch(name)):
+        if name not in after_purge.LIVE and (after_purge.is_among(name, _COPIES) or _DRAFT.fullmatch(name)):
             found.copies.append(name)
-        elif sweep.is_among(name, RECORDS):
-            for path in sweep.files_under(os.path.join(data_dir, name)):
+        elif after_purge.is_among(name, RECORDS):
+            for path in after_purge.files_under(os.path.join(data_dir, name)):
                 inner = os.path.relpath(path, data_dir)
                 if _DRAFT.fullmatch(os.path.basename(path)):
                     found.copies.append(inner)
@@ -106,7 +106,7 @@ def plan(data_dir: str, traces: Traces) -> Plan:
 def holding(data_dir: str, text: str) -> list[str]:
     """Call it with the store closed: closing any descriptor of the database drops this process's locks on it."""
     traces = Traces(text, {})
-    return [path for path in sweep.files_under(os.path.realpath(data_dir)) if traces.are_in_file(path)]
+    return [path for path in after_purge.files_under(os.path.realpath(data_dir)) if traces.are_in_file(path)]
 
 
 def shared_decisions(store: Store, traces: Traces) -> list[str]:

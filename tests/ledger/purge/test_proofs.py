@@ -124,7 +124,8 @@ def test_an_older_export_brings_nothing_back(leaked):
 
 def test_a_clean_up_that_failed_is_reported_and_finished_by_the_next_writer(leaked):
     leaked.pulse("--", "git", "push", SECRET)
-    stop = "from kronicle_shims.store import sweep; import os; sweep.carry_out = lambda *_: os._exit(9)\n"
+    stop = "from kronicle_shims.store import after_purge; import os\n"
+    stop += "after_purge.carry_out = lambda *_: os._exit(9)\n"
     script = stop + "from kronicle_shims.cli.main import run; run()"
     words = ["purge", "--operator", "--reason", "x", "--text-from", "-"]
     assert leaked.run([sys.executable, "-c", script, *words], input=SECRET).exit_code == 9

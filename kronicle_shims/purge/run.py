@@ -9,8 +9,8 @@ from kronicle_shims.ledger.purge.cleaner import Cleaner, Fields
 from kronicle_shims.ledger.purge.folder import Traces
 from kronicle_shims.ledger.purge.old_versions import OldVersions
 from kronicle_shims.ledger.purge.rewrite import Hashes, Rewrite
-from kronicle_shims.memory.purge import targets, verdicts
-from kronicle_shims.store import sweep
+from kronicle_shims.purge import targets, verdicts
+from kronicle_shims.store import after_purge
 from kronicle_shims.store.workspace import Workspace
 
 
@@ -71,14 +71,14 @@ class Purge:
             if self.operator:
                 for store, taken in before:
                     verdicts.restore(workspace, store, touched, taken)
-                sweep.note(workspace.local, plan)
+                after_purge.note(workspace.local, plan)
 
     def clean_up(self) -> None:
         """Raises KronicleError. It looks again, for what was logged while the purge ran."""
         self.workspace.local.finish_purge()
         data_dir = self.workspace.data_dir
         late = folder.plan(data_dir, Traces(self.cleaner.text, self.hashes.gone))
-        sweep.carry_out(data_dir, late._replace(copies=[]))
+        after_purge.carry_out(data_dir, late._replace(copies=[]))
 
     def _in_store(self, rewrite: Rewrite, traces: Traces, is_last_chance: bool) -> None:
         store = rewrite.store

@@ -24,7 +24,7 @@ from kronicle_shims.text.blocks import split
 from kronicle_shims.text.view import whole_view
 
 
-class Verdict(NamedTuple):
+class ReadVerdict(NamedTuple):
     """`present` is the fingerprint of the file or output that the read was compared with, if it was one."""
 
     is_behind: bool
@@ -32,10 +32,10 @@ class Verdict(NamedTuple):
     present: str
 
 
-def take(workspace: Workspace, store: Store, doc_ids: Collection[str]) -> dict[int, Verdict]:
+def take(workspace: Workspace, store: Store, doc_ids: Collection[str]) -> dict[int, ReadVerdict]:
     """By the id of each read that a purge of these documents could bear on."""
     return {
-        probe.reliance.read.read_id: Verdict(
+        probe.reliance.read.read_id: ReadVerdict(
             _is_behind(workspace, probe),
             {found.source.block_id for found in _changed_sources(workspace, probe)},
             _present(workspace, probe),
@@ -44,7 +44,9 @@ def take(workspace: Workspace, store: Store, doc_ids: Collection[str]) -> dict[i
     }
 
 
-def restore(workspace: Workspace, store: Store, doc_ids: Collection[str], taken: dict[int, Verdict]) -> None:
+def restore(
+    workspace: Workspace, store: Store, doc_ids: Collection[str], taken: dict[int, ReadVerdict]
+) -> None:
     amended = []
     for probe in _probes(workspace, store, doc_ids):
         read = Read(*probe.reliance.read.row())
@@ -54,7 +56,7 @@ def restore(workspace: Workspace, store: Store, doc_ids: Collection[str], taken:
     amend_reads(store, amended)
 
 
-def _set_right(workspace: Workspace, probe: Probe, read: Read, before: Verdict) -> None:
+def _set_right(workspace: Workspace, probe: Probe, read: Read, before: ReadVerdict) -> None:
     _, _, version, document = probe.reliance
     is_behind = _is_behind(workspace, probe)
     # The command may still print the text, and a check compares with that, not with the chain.
