@@ -15,9 +15,9 @@ from kronicle_shims.gate.readers import Probe, Reader
 from kronicle_shims.gate.scope import Scope
 from kronicle_shims.ledger.documents import Document
 from kronicle_shims.ledger.events import Event, Head
+from kronicle_shims.ledger.file_text import Source
 from kronicle_shims.ledger.outputs.latest import Renew
 from kronicle_shims.ledger.readers.reads import Reliance
-from kronicle_shims.ledger.sources import Source
 from kronicle_shims.store.workspace import Workspace
 
 

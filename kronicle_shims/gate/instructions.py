@@ -5,8 +5,8 @@ import os
 
 from kronicle_shims import globs, inputs
 from kronicle_shims.ledger.documents import Document
+from kronicle_shims.ledger.file_text import Unreadable, read_bytes
 from kronicle_shims.ledger.readers.actors import Actor
-from kronicle_shims.ledger.sources import Unreadable, read_bytes
 
 _INSTRUCTION_FILES = (
     *("**/CLAUDE.md", "**/CLAUDE.local.md", "**/AGENTS.md", "**/AGENTS.override.md", "**/GEMINI.md"),

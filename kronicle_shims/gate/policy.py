@@ -11,7 +11,7 @@ from kronicle_shims.gate import policy_syntax
 from kronicle_shims.gate.command import Command
 from kronicle_shims.gate.scope import inside
 from kronicle_shims.git.projects import Project
-from kronicle_shims.ledger.sources import Unreadable, read_bytes
+from kronicle_shims.ledger.file_text import Unreadable, read_bytes
 
 FILE_NAME = policy_phrases.FILE_NAME
 

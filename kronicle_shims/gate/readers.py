@@ -12,10 +12,10 @@ from kronicle_shims.gate.instructions import is_instruction_file
 from kronicle_shims.gate.scope import Scope
 from kronicle_shims.hashing import content_hash, fingerprint
 from kronicle_shims.ledger import documents
+from kronicle_shims.ledger.file_text import Unreadable, read_bytes
 from kronicle_shims.ledger.readers import actors, reads
 from kronicle_shims.ledger.readers.actors import Actor
 from kronicle_shims.ledger.readers.reads import Read, Reliance
-from kronicle_shims.ledger.sources import Unreadable, read_bytes
 from kronicle_shims.store.base import Store
 
 UPSTREAM_SUFFIX = "@upstream"

@@ -11,9 +11,9 @@ from kronicle_shims.gate.causes.upstream.find import UpstreamText
 from kronicle_shims.gate.findings import Finding, OwnChange, Pending, Stale
 from kronicle_shims.gate.readers import Probe
 from kronicle_shims.ledger import documents, tracked_files
+from kronicle_shims.ledger.file_text import Source
 from kronicle_shims.ledger.readers import actors, reads
 from kronicle_shims.ledger.readers.actors import Actor
-from kronicle_shims.ledger.sources import Source
 from kronicle_shims.store.base import Store
 from kronicle_shims.store.workspace import Workspace
 

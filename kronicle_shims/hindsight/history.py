@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.hindsight import revisions
 from kronicle_shims.hindsight.revisions import Revision
-from kronicle_shims.ledger import documents, sources
+from kronicle_shims.ledger import documents, file_text
 from kronicle_shims.ledger.documents import Document
+from kronicle_shims.ledger.file_text import Unreadable
 from kronicle_shims.ledger.history import versions
-from kronicle_shims.ledger.sources import Unreadable
 from kronicle_shims.ledger.tracked_files import DISK
 from kronicle_shims.memory import arguments
 from kronicle_shims.memory.names import named
@@ -69,7 +69,7 @@ def _find(session: Session, name: str) -> tuple[Store, Document]:
 def _unchained(store: Store, document: Document, key: bytes) -> list[Revision]:
     """What has happened to the file since a command last looked at it."""
     try:
-        source = sources.load(document.path, key)
+        source = file_text.load(document.path, key)
         text, problem = source.text, "" if source.real_path == document.path else "has become a link"
     except Unreadable as error:
         text, problem = "", error.problem

@@ -16,11 +16,11 @@ from kronicle_shims.gate.pending import find, find_locally
 from kronicle_shims.gate.readers import Reader
 from kronicle_shims.gate.scope import Scope, relative
 from kronicle_shims.hindsight.snapshot import take_snapshot
-from kronicle_shims.ledger import documents, sources
+from kronicle_shims.ledger import documents, file_text
 from kronicle_shims.ledger.documents import Document
+from kronicle_shims.ledger.file_text import Source, Unreadable
 from kronicle_shims.ledger.readers import actors
 from kronicle_shims.ledger.readers.reads import Reliance
-from kronicle_shims.ledger.sources import Source, Unreadable
 from kronicle_shims.memory.names import named
 from kronicle_shims.memory.session import Session
 from kronicle_shims.secrets.masking import redact
@@ -111,18 +111,18 @@ def _proposal(session: Session, name: str, replacement: bytes | None) -> Proposa
     if document and not document.path:
         if replacement is None:
             return Proposal("", document)
-        text = redact(sources.as_text("the new text", replacement), workspace.key)
+        text = redact(file_text.as_text("the new text", replacement), workspace.key)
         return Proposal("", document, texts={document.doc_id: text.encode()})
     real = os.path.realpath(document.path if document else path)
     if os.path.isdir(real) or not real.isprintable():
         raise KronicleError(f"{name} is not a document. Name one file, fact or slug.", code="invalid_source")
     proposal = Proposal(real, documents.by_path(workspace.local, real))
     if replacement is not None:
-        sources.as_text("the new text", replacement)
+        file_text.as_text("the new text", replacement)
         proposal.texts = {real: replacement}
     try:
         key = workspace.key
-        proposal.source = sources.load(real, key) if replacement is None else Source(real, replacement, key)
+        proposal.source = file_text.load(real, key) if replacement is None else Source(real, replacement, key)
     except Unreadable as error:
         if proposal.document is None:
             raise

@@ -8,9 +8,9 @@ from kronicle_shims.front.payload import Payload, parse_payload
 from kronicle_shims.gate.instructions import is_instruction_file
 from kronicle_shims.hosts.loading.folders import project_root
 from kronicle_shims.hosts.loading.launch import launch_of
-from kronicle_shims.ledger import documents, sources, tracked_files
+from kronicle_shims.ledger import documents, file_text, tracked_files
 from kronicle_shims.ledger.documents import Document
-from kronicle_shims.ledger.sources import Unreadable
+from kronicle_shims.ledger.file_text import Unreadable
 from kronicle_shims.store.workspace import Workspace
 
 
@@ -28,7 +28,7 @@ def chain_instructions(
     chained = {}
     for path, everywhere in paths.items():
         try:
-            source = sources.load(path, workspace.key)
+            source = file_text.load(path, workspace.key)
         except Unreadable:
             continue
         document = tracked_files.track(

@@ -5,11 +5,11 @@ from typing import NamedTuple
 from kronicle_shims import inputs
 from kronicle_shims.front import jsonlite
 from kronicle_shims.hashing import content_hash, fingerprint
-from kronicle_shims.ledger import blocks, documents, sources
+from kronicle_shims.ledger import blocks, documents, file_text
 from kronicle_shims.ledger.blocks import BlockRow
 from kronicle_shims.ledger.documents import Document
+from kronicle_shims.ledger.file_text import Unreadable
 from kronicle_shims.ledger.purge import record
-from kronicle_shims.ledger.sources import Unreadable
 from kronicle_shims.store.base import Store
 from kronicle_shims.store.workspace import Workspace
 from kronicle_shims.text.align import align
@@ -76,7 +76,7 @@ def _change_of(workspace: Workspace, store: Store, source: BlockRow) -> ChangedS
     if current and (document.on_disk or text is not None):
         try:
             now = split(
-                sources.load(document.path, workspace.key).text if text is None else text,
+                file_text.load(document.path, workspace.key).text if text is None else text,
                 document.is_markdown,
             )
         except Unreadable:
@@ -99,7 +99,9 @@ def _change_of(workspace: Workspace, store: Store, source: BlockRow) -> ChangedS
 def _state_beside_a_marker(workspace: Workspace, document: Document, text: str | None) -> str:
     """The file may still hold the purged text. Where no block pairs with the marker, any change may be to that."""
     try:
-        return fingerprint((text or sources.load(document.path, workspace.key).text).encode(), workspace.key)
+        return fingerprint(
+            (text or file_text.load(document.path, workspace.key).text).encode(), workspace.key
+        )
     except Unreadable:
         return content_hash("")
 

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from kronicle_shims.errors import KronicleError
-from kronicle_shims.ledger import blocks, documents, sources, tracked_files
+from kronicle_shims.ledger import blocks, documents, file_text, tracked_files
 from kronicle_shims.ledger.documents import Document
+from kronicle_shims.ledger.file_text import Source
 from kronicle_shims.ledger.outputs import kinds, latest
 from kronicle_shims.ledger.outputs.latest import Renew
 from kronicle_shims.ledger.outputs.source import NoOutput, Output
 from kronicle_shims.ledger.readers import record_read
 from kronicle_shims.ledger.readers.record_read import Glimpse, Shown
-from kronicle_shims.ledger.sources import Source
 from kronicle_shims.store.base import Store
 from kronicle_shims.store.workspace import Workspace
 from kronicle_shims.text.blocks import split
@@ -55,7 +55,7 @@ def open_slug(workspace: Workspace, slug: str, cwd: str, renew: Renew = Renew.AL
 
 
 def _open_file(workspace: Workspace, path: str) -> Opened:
-    source = sources.load(path, workspace.key)
+    source = file_text.load(path, workspace.key)
     return Opened(tracked_files.slug_of(source), source.path, source.text, workspace.local, source=source)
 
 

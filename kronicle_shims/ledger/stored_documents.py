@@ -8,7 +8,7 @@ from typing import Any
 from kronicle_shims.errors import KronicleError, Refused
 from kronicle_shims.git.projects import Project
 from kronicle_shims.git.run import GitFailed, git
-from kronicle_shims.ledger import documents, events, sources, versions
+from kronicle_shims.ledger import documents, events, file_text, versions
 from kronicle_shims.ledger.documents import Document
 from kronicle_shims.ledger.readers import reads, record_read
 from kronicle_shims.ledger.versions import Version
@@ -79,7 +79,7 @@ def check_slug(slug: str) -> None:
 def cleared(workspace: Workspace, name: str, text: str, *, redact: bool) -> str:
     """The text of the field `name`, fit for the ledger."""
     try:
-        sources.check_size(f"the {name}", len(text.encode()))
+        file_text.check_size(f"the {name}", len(text.encode()))
     except UnicodeEncodeError:
         raise KronicleError(f"the {name} is not valid Unicode. Save it as UTF-8.") from None
     if "\0" in text:

@@ -7,11 +7,11 @@ from typing import Any
 
 from kronicle_shims.git import projects
 from kronicle_shims.git.projects import Project
-from kronicle_shims.ledger import chain, documents, sources, versions
+from kronicle_shims.ledger import chain, documents, file_text, versions
 from kronicle_shims.ledger.documents import Document
 from kronicle_shims.ledger.events import EventType
+from kronicle_shims.ledger.file_text import Source, Unreadable
 from kronicle_shims.ledger.readers import reads
-from kronicle_shims.ledger.sources import Source, Unreadable
 from kronicle_shims.ledger.versions import Version
 from kronicle_shims.store.base import Store
 from kronicle_shims.store.workspace import Workspace
@@ -103,7 +103,7 @@ def slug_of(source: Source) -> str:
 
 def _matches_disk(document: Document, key: bytes) -> bool:
     try:
-        return holds(document, sources.load(document.path, key))
+        return holds(document, file_text.load(document.path, key))
     except Unreadable:
         return document.state == documents.MISSING
 
@@ -115,7 +115,7 @@ def _chain_disk_state(workspace: Workspace, doc_id: str) -> list[Document]:
     if not document.on_disk:
         return []
     try:
-        source = sources.load(document.path, workspace.key)
+        source = file_text.load(document.path, workspace.key)
     except Unreadable as error:
         mark_missing(store, document, error.problem)
     else:

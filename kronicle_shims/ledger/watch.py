@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 
 from kronicle_shims.git.run import GitFailed, git
 from kronicle_shims.hashing import content_hash
-from kronicle_shims.ledger import documents, sources, tracked_files
+from kronicle_shims.ledger import documents, file_text, tracked_files
 from kronicle_shims.ledger.documents import Document
-from kronicle_shims.ledger.sources import Source, Unreadable
+from kronicle_shims.ledger.file_text import Source, Unreadable
 from kronicle_shims.store.workspace import Workspace
 
 _Stamp = tuple[int, ...] | None
@@ -44,7 +44,9 @@ class Watcher:
         if before:
             return [_describe(document) for document in tracked_files.refresh(self.workspace, [before])]
         try:
-            return [_describe(tracked_files.track(store, sources.load(path, self.workspace.key), self.actor))]
+            return [
+                _describe(tracked_files.track(store, file_text.load(path, self.workspace.key), self.actor))
+            ]
         except Unreadable as error:
             return [f"skipped {path}: it {error.problem}"]
 
@@ -66,7 +68,7 @@ class Watcher:
             stamp = _stamp(path)
             if stamp and (stamp[0] > time.time_ns() - _MOVED_WITHIN_NS or (old and stamp[1] == old[1])):
                 try:
-                    source = sources.load(path, self.workspace.key)
+                    source = file_text.load(path, self.workspace.key)
                 except Unreadable:
                     continue
                 is_same = (content_hash(source.text), source.is_markdown) == (

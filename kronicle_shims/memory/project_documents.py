@@ -8,9 +8,9 @@ from kronicle_shims.errors import KronicleError
 from kronicle_shims.gate.scope import Scope, relative
 from kronicle_shims.git import projects
 from kronicle_shims.hashing import content_hash, fingerprint
-from kronicle_shims.ledger import catalog, documents, sources, tracked_files
+from kronicle_shims.ledger import catalog, documents, file_text, tracked_files
 from kronicle_shims.ledger.documents import Document
-from kronicle_shims.ledger.sources import Source, Unreadable
+from kronicle_shims.ledger.file_text import Source, Unreadable
 from kronicle_shims.store.base import Row, Store
 from kronicle_shims.store.workspace import Workspace
 from kronicle_shims.text.blocks import split
@@ -42,7 +42,7 @@ _files: dict[str, File] = {}
 
 def load(path: str, key: bytes) -> File:
     """Always reads the file, but searches the same bytes for secrets only once. Raises Unreadable."""
-    data = sources.read_bytes(path)
+    data = file_text.read_bytes(path)
     file = _files.get(path)
     if file is None or file.source.fingerprint != fingerprint(data, key):
         if len(_files) > _MOST_FILES_KEPT:

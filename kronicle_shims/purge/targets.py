@@ -7,12 +7,12 @@ from kronicle_shims.errors import KronicleError
 from kronicle_shims.gate.freezes import project_of
 from kronicle_shims.gate.readers import UPSTREAM_SUFFIX
 from kronicle_shims.gate.scope import inside
-from kronicle_shims.ledger import documents, history, sources
+from kronicle_shims.ledger import documents, file_text, history
 from kronicle_shims.ledger.documents import Document
 from kronicle_shims.ledger.events import Event, EventType
+from kronicle_shims.ledger.file_text import Unreadable
 from kronicle_shims.ledger.purge.cleaner import Cleaner
 from kronicle_shims.ledger.purge.whole_documents import WholeDocuments
-from kronicle_shims.ledger.sources import Unreadable
 from kronicle_shims.memory.facts import stored_facts
 from kronicle_shims.memory.names import named
 from kronicle_shims.memory.session import Session
@@ -56,7 +56,7 @@ def origins_holding(workspace: Workspace, cleaner: Cleaner) -> Iterator[str]:
                     yield f"the output of {document.title}"
             elif path := (document.described.get("source") or {}).get("path"):
                 try:
-                    now = sources.load(path, workspace.key).text
+                    now = file_text.load(path, workspace.key).text
                 except Unreadable:
                     continue
                 if cleaner.is_in(now):

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from kronicle_shims.ledger import sources, tracked_files
+from kronicle_shims.ledger import file_text, tracked_files
 from kronicle_shims.ledger.readers import record_read
 from kronicle_shims.store.workspace import Workspace
 from tests.support.sandbox import Project
@@ -131,7 +131,7 @@ def test_one_reading_covers_a_required_document_and_its_upstream_change(project,
 
 def test_being_shown_upstreams_change_to_a_part_does_not_cover_the_rest(sandbox, project, teammate):
     with Workspace(str(sandbox.data)) as workspace:
-        source = sources.load(str(project.path / "runbook.md"), workspace.key)
+        source = file_text.load(str(project.path / "runbook.md"), workspace.key)
         document = tracked_files.track(workspace.local, source, "b")
         record_read.record(
             workspace.local, "b", [record_read.Shown(document, source, ordinals=[2])], via="read"

@@ -13,7 +13,7 @@ from kronicle_shims.gate.operator import ack
 from kronicle_shims.gate.pending import collect
 from kronicle_shims.gate.scope import Scope
 from kronicle_shims.hindsight import why
-from kronicle_shims.ledger import decisions, sources, tracked_files
+from kronicle_shims.ledger import decisions, file_text, tracked_files
 from kronicle_shims.ledger.readers import record_read
 from kronicle_shims.memory.session import Session
 from kronicle_shims.store import creation
@@ -50,7 +50,7 @@ def act(project, workspace, chance):
         pending = collect(workspace, Question(Caller([actor]), scope))
         read_pending.record(workspace, read_pending.next_page(pending, str(project.path)).sections)
     elif path.exists():
-        source = sources.load(str(path), workspace.key)
+        source = file_text.load(str(path), workspace.key)
         ordinals = [chance.randrange(4)] if what == "glance" else None
         shown = record_read.Shown(
             tracked_files.track(workspace.local, source, actor), source, ordinals=ordinals

@@ -1,7 +1,7 @@
 import pytest
 
 from kronicle_shims.front.identity import Caller
-from kronicle_shims.ledger import sources, tracked_files
+from kronicle_shims.ledger import file_text, tracked_files
 from kronicle_shims.ledger.readers import actors, record_read
 from kronicle_shims.memory.session import Session
 from kronicle_shims.memory.write import put
@@ -26,7 +26,7 @@ def effects(found):
 
 def show(project, actor, **how):
     with Workspace(str(project.sandbox.data)) as workspace:
-        source = sources.load(str(project.path / "runbook.md"), workspace.key)
+        source = file_text.load(str(project.path / "runbook.md"), workspace.key)
         document = tracked_files.track(workspace.local, source, actor)
         record_read.record(workspace.local, actor, [record_read.Shown(document, source, **how)], via="read")
 

@@ -3,7 +3,7 @@
 import pytest
 
 from kronicle_shims.errors import StoreDamaged
-from kronicle_shims.ledger import documents, events, sources, tracked_files
+from kronicle_shims.ledger import documents, events, file_text, tracked_files
 from kronicle_shims.ledger.readers import actors, reads, record_read
 from kronicle_shims.store.workspace import Workspace
 
@@ -16,7 +16,7 @@ def workspace(sandbox, project):
 
 
 def track(workspace, project):
-    source = sources.load(str(project.path / "runbook.md"), workspace.key)
+    source = file_text.load(str(project.path / "runbook.md"), workspace.key)
     return tracked_files.track(workspace.local, source, "b"), source
 
 

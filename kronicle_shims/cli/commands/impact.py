@@ -9,7 +9,7 @@ from kronicle_shims.cli.options import json_option
 from kronicle_shims.cli.output import emit_json, say, warn
 from kronicle_shims.gate.context import Context
 from kronicle_shims.hindsight import impact
-from kronicle_shims.ledger import sources
+from kronicle_shims.ledger import file_text
 from kronicle_shims.text.display import count
 
 _WORDS = {
@@ -51,7 +51,9 @@ def command(context: Context, name: str, file: str | None, as_json: bool) -> Non
 
 def _read(context: Context, file: str) -> bytes:
     data = (
-        sys.stdin.buffer.read(files.MAX_BYTES + 1) if file == "-" else sources.read_bytes(context.path(file))
+        sys.stdin.buffer.read(files.MAX_BYTES + 1)
+        if file == "-"
+        else file_text.read_bytes(context.path(file))
     )
-    sources.check_size(file, len(data))
+    file_text.check_size(file, len(data))
     return data

@@ -12,7 +12,7 @@ from kronicle_shims.cli.output import emit_json, say, warn
 from kronicle_shims.cli.progress import progress_bar
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.gate.context import Context
-from kronicle_shims.ledger import sources, stored_documents
+from kronicle_shims.ledger import file_text, stored_documents
 from kronicle_shims.ledger.purge import folder
 from kronicle_shims.ledger.purge.cleaner import Cleaner
 from kronicle_shims.ledger.purge.old_versions import OldVersions
@@ -105,8 +105,8 @@ def _text(context: Context, source: str) -> str:
     else:
         with open(context.path(source), "rb") as file:  # It may be a pipe.
             name, data = source, file.read(files.MAX_BYTES + 1)
-    sources.check_size(name, len(data))
-    return sources.as_text(name, data).removesuffix("\n")
+    file_text.check_size(name, len(data))
+    return file_text.as_text(name, data).removesuffix("\n")
 
 
 def _summary(result: Purged, cleaner: Cleaner, dry_run: bool) -> Iterator[str]:

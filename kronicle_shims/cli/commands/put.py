@@ -10,7 +10,7 @@ from kronicle_shims.cli.output import emit_json, say
 from kronicle_shims.gate.context import Context
 from kronicle_shims.git import projects
 from kronicle_shims.hosts.instructions import chain_instructions
-from kronicle_shims.ledger import sources, stored_documents
+from kronicle_shims.ledger import file_text, stored_documents
 from kronicle_shims.memory.session import Session
 from kronicle_shims.memory.write import put
 from kronicle_shims.text.blocks import is_markdown
@@ -52,10 +52,10 @@ def command(
         )
     stored_documents.check_slug(slug)
     path = context.path(file)
-    data = sys.stdin.buffer.read(files.MAX_BYTES + 1) if file == "-" else sources.read_bytes(path)
-    sources.check_size(file, len(data))
+    data = sys.stdin.buffer.read(files.MAX_BYTES + 1) if file == "-" else file_text.read_bytes(path)
+    file_text.check_size(file, len(data))
     project = None if everywhere else projects.current(context.cwd)
-    request = stored_documents.Put(slug, sources.as_text(file, data), title, project, redact_secrets)
+    request = stored_documents.Put(slug, file_text.as_text(file, data), title, project, redact_secrets)
     if os.path.splitext(file)[1] not in ("", ".txt") and not is_markdown(file):
         request.details["syntax"] = "plain"
     if bind_git:

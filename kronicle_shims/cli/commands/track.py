@@ -9,7 +9,7 @@ from kronicle_shims.cli.output import emit_json, say, warn
 from kronicle_shims.cli.phrases import phrases_in, unknown_tools
 from kronicle_shims.errors import KronicleError
 from kronicle_shims.gate.context import Context
-from kronicle_shims.ledger import sources, tracked_files
+from kronicle_shims.ledger import file_text, tracked_files
 from kronicle_shims.ledger.outputs import defined, latest
 from kronicle_shims.ledger.outputs.defined import DefinedSource
 from kronicle_shims.ledger.outputs.latest import Renew
@@ -71,7 +71,7 @@ def _track_files(context: Context, paths: tuple[str, ...], everywhere: bool | No
     with context.open(create=True) as workspace, workspace.local.writing():
         tracked = [
             tracked_files.track(
-                workspace.local, sources.load(file, workspace.key), actor, everywhere=everywhere or None
+                workspace.local, file_text.load(file, workspace.key), actor, everywhere=everywhere or None
             )
             for file in files
         ]

@@ -12,7 +12,7 @@ from kronicle_shims.cli.output import emit_json, say, warn
 from kronicle_shims.cli.progress import progress_bar
 from kronicle_shims.gate.context import Context
 from kronicle_shims.health.damaged_store import open_to_examine
-from kronicle_shims.ledger import sources
+from kronicle_shims.ledger import file_text
 from kronicle_shims.ledger.integrity import anchors
 from kronicle_shims.memory.session import Session
 from kronicle_shims.memory.verify import Checked, verify_all
@@ -51,7 +51,7 @@ def _text_of(context: Context, argument: str) -> str:
     if argument == "-":
         return sys.stdin.buffer.read(files.MAX_BYTES).decode("utf-8-sig", "replace")
     if os.path.exists(context.path(argument)):
-        return sources.read_bytes(context.path(argument)).decode("utf-8-sig", "replace")
+        return file_text.read_bytes(context.path(argument)).decode("utf-8-sig", "replace")
     return argument
 
 

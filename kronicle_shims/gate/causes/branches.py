@@ -16,9 +16,9 @@ from kronicle_shims.git import history, projects, refs
 from kronicle_shims.git.history import Move
 from kronicle_shims.git.projects import Project
 from kronicle_shims.git.run import GitFailed
-from kronicle_shims.ledger import sources
+from kronicle_shims.ledger import file_text
+from kronicle_shims.ledger.file_text import Unreadable, as_text
 from kronicle_shims.ledger.readers.reads import Read
-from kronicle_shims.ledger.sources import Unreadable, as_text
 from kronicle_shims.secrets.masking import redact
 from kronicle_shims.store.workspace import Workspace
 from kronicle_shims.text.blocks import Block, is_markdown, source, split
@@ -168,7 +168,7 @@ def _under_former_name(stale: Stale, key: bytes) -> Stale | None:
         return None
     names = filter(inputs.is_file, reversed(stale.reliance.read.note(changed.FORMER_NAMES) or []))
     try:
-        found = sources.load(next(names, ""), key)
+        found = file_text.load(next(names, ""), key)
     except Unreadable:
         return None
     there = changed.against(stale.reader, stale.reliance, found.path, found.text, found.is_markdown, key)

@@ -11,10 +11,10 @@ from kronicle_shims.gate.findings import Excerpt, Stale
 from kronicle_shims.gate.readers import Probe, Reader
 from kronicle_shims.ledger import documents, events, tracked_files
 from kronicle_shims.ledger.documents import Document
+from kronicle_shims.ledger.file_text import Source, Unreadable
 from kronicle_shims.ledger.outputs.source import Output
 from kronicle_shims.ledger.readers import reads, record_read
 from kronicle_shims.ledger.readers.reads import Reliance
-from kronicle_shims.ledger.sources import Source, Unreadable
 from kronicle_shims.store.workspace import Workspace
 from kronicle_shims.text import view as views
 from kronicle_shims.text.display import safe

@@ -14,9 +14,9 @@ from kronicle_shims.gate.policy import Policy, Rule
 from kronicle_shims.gate.readers import Reader
 from kronicle_shims.gate.scope import Scope, relative
 from kronicle_shims.git import projects
-from kronicle_shims.ledger import sources, tracked_files
+from kronicle_shims.ledger import file_text, tracked_files
+from kronicle_shims.ledger.file_text import NOT_TEXT, Unreadable
 from kronicle_shims.ledger.readers import actors
-from kronicle_shims.ledger.sources import NOT_TEXT, Unreadable
 from kronicle_shims.store.base import Store
 from kronicle_shims.store.workspace import Workspace
 from kronicle_shims.text.view import whole_view
@@ -92,7 +92,7 @@ def _has_read_whole(reader: Reader, path: str) -> bool:
 
 def of(reader: Reader, path: str, why: str, key: bytes) -> Iterator[Stale]:
     """Nothing for a file that is empty. Raises Unreadable."""
-    source = sources.load(path, key)
+    source = file_text.load(path, key)
     comparison = compare(whole_view([]), source.text, source.is_markdown)
     if comparison.blocks:
         slug, is_instruction = (

@@ -10,9 +10,9 @@ from kronicle_shims.gate.causes import unread
 from kronicle_shims.gate.findings import Finding, Notice, Pending
 from kronicle_shims.git import projects
 from kronicle_shims.hashing import fingerprint
+from kronicle_shims.ledger.file_text import Source, Unreadable, read_bytes
 from kronicle_shims.ledger.readers import unrecorded
 from kronicle_shims.ledger.readers.unrecorded import Entry
-from kronicle_shims.ledger.sources import Source, Unreadable, read_bytes
 from kronicle_shims.store.workspace import Workspace
 
 

@@ -21,10 +21,10 @@ from kronicle_shims.git.projects import Project
 from kronicle_shims.git.run import GitFailed
 from kronicle_shims.hashing import fingerprint
 from kronicle_shims.ledger import tracked_files
+from kronicle_shims.ledger.file_text import Source, Unreadable, read_bytes
 from kronicle_shims.ledger.readers import reads
 from kronicle_shims.ledger.readers.reads import Reliance
 from kronicle_shims.ledger.readers.record_read import view_of_read
-from kronicle_shims.ledger.sources import Source, Unreadable, read_bytes
 from kronicle_shims.store.workspace import Workspace
 from kronicle_shims.text import view as views
 from kronicle_shims.text.blocks import Block, split

@@ -15,10 +15,10 @@ from kronicle_shims.gate.change import Comparison, What, compare
 from kronicle_shims.gate.findings import OwnChange, Stale
 from kronicle_shims.git import history
 from kronicle_shims.git.run import GitFailed
-from kronicle_shims.ledger import sources, tracked_files
+from kronicle_shims.ledger import file_text, tracked_files
+from kronicle_shims.ledger.file_text import Unreadable
 from kronicle_shims.ledger.readers.record_read import view_of_read
 from kronicle_shims.ledger.readers.unrecorded import EDIT
-from kronicle_shims.ledger.sources import Unreadable
 from kronicle_shims.secrets.masking import redact
 from kronicle_shims.store.workspace import Workspace
 from kronicle_shims.text import view as views
@@ -58,7 +58,7 @@ def _of_missing(stale: Stale, call: ToolCall, key: bytes) -> Iterator[Stale | Ow
         yield from (told, stale.excused())
         return
     try:
-        source = sources.load(_found_among(places, stale.origin.path), key)
+        source = file_text.load(_found_among(places, stale.origin.path), key)
     except Unreadable:  # Nothing would guard it any more, and the actor must hear of that.
         yield stale
         return

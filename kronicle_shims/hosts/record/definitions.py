@@ -12,9 +12,9 @@ from kronicle_shims.hosts.loading.folders import is_inside, project_root
 from kronicle_shims.hosts.loading.imports import read_text
 from kronicle_shims.hosts.record.matching import Seen
 from kronicle_shims.hosts.record.recorder import OnDisk, Recorder, of_loaded, of_seen, of_unknown_version
+from kronicle_shims.ledger.file_text import Unreadable, read_bytes
 from kronicle_shims.ledger.readers import actors, sessions
 from kronicle_shims.ledger.readers.unrecorded import Entry
-from kronicle_shims.ledger.sources import Unreadable, read_bytes
 from kronicle_shims.store.workspace import Workspace
 
 AT_LAUNCH = "definitions"  # In an actor's `expects`.

@@ -9,9 +9,9 @@ from kronicle_shims.hosts.activity import Edited
 from kronicle_shims.hosts.record import edits, matching
 from kronicle_shims.hosts.record.matching import Seen
 from kronicle_shims.ledger import documents, tracked_files
+from kronicle_shims.ledger.file_text import Source, Unreadable, as_text, check_name, read_bytes
 from kronicle_shims.ledger.readers import reads, unrecorded
 from kronicle_shims.ledger.readers.unrecorded import CHAIN, DELETION, EDIT, READ, Entry
-from kronicle_shims.ledger.sources import Source, Unreadable, as_text, check_name, read_bytes
 from kronicle_shims.secrets.masking import redact
 from kronicle_shims.store.workspace import Workspace
 from kronicle_shims.text.blocks import split

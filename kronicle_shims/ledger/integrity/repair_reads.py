@@ -1,13 +1,13 @@
 """Making each actor's reads, its row and the read log agree again, without clearing anything."""
 
 from kronicle_shims import times
-from kronicle_shims.ledger import documents, sources, tracked_files
+from kronicle_shims.ledger import documents, file_text, tracked_files
+from kronicle_shims.ledger.file_text import Unreadable
 from kronicle_shims.ledger.integrity import verify_reads
 from kronicle_shims.ledger.integrity.verify_reads import Witnesses
 from kronicle_shims.ledger.readers import reads, record_read
 from kronicle_shims.ledger.readers.actors import Actor
 from kronicle_shims.ledger.readers.reads import Read
-from kronicle_shims.ledger.sources import Unreadable
 from kronicle_shims.store.base import Store
 from kronicle_shims.text.blocks import split
 from kronicle_shims.text.view import whole_view
@@ -33,7 +33,7 @@ def demand_rereading(store: Store, actor_id: str, doubtful: list[Read], key: byt
     blanks = {}
     for read in doubtful:
         try:
-            source = sources.load(str(read.path), key) if read.path and not store.shared else None
+            source = file_text.load(str(read.path), key) if read.path and not store.shared else None
         except Unreadable:
             source = None
         document = (

@@ -8,9 +8,9 @@ from kronicle_shims.git import history, projects
 from kronicle_shims.ledger import documents, events
 from kronicle_shims.ledger.documents import Document
 from kronicle_shims.ledger.events import Event
+from kronicle_shims.ledger.file_text import Source
 from kronicle_shims.ledger.readers import reads
 from kronicle_shims.ledger.readers.reads import Read, Reliance
-from kronicle_shims.ledger.sources import Source
 from kronicle_shims.store.base import Store
 from kronicle_shims.text import view as views
 from kronicle_shims.text import viewcode

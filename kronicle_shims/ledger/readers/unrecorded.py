@@ -9,8 +9,8 @@ from kronicle_shims.errors import KronicleError, StoreBusy, StoreDamaged, StoreR
 from kronicle_shims.files import make_folders, remove, write_atomic
 from kronicle_shims.front import jsonlite
 from kronicle_shims.ledger import documents, tracked_files
+from kronicle_shims.ledger.file_text import Source
 from kronicle_shims.ledger.readers import actors, reads, record_read, sessions, unguarded_notice
-from kronicle_shims.ledger.sources import Source
 from kronicle_shims.store.base import Store
 from kronicle_shims.store.workspace import Workspace
 

@@ -7,7 +7,7 @@ from typing import Literal
 from kronicle_shims.git.run import GitFailed, git
 from kronicle_shims.ledger import documents
 from kronicle_shims.ledger.documents import Document
-from kronicle_shims.ledger.sources import Unreadable
+from kronicle_shims.ledger.file_text import Unreadable
 from kronicle_shims.memory import project_documents
 from kronicle_shims.memory.answers import TypedDict
 from kronicle_shims.memory.project_documents import File

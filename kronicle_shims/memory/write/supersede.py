@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from kronicle_shims.errors import KronicleError, Refused
 from kronicle_shims.ledger import blocks, documents, events, proof, stored_documents, versions
 from kronicle_shims.ledger.documents import Document
+from kronicle_shims.ledger.file_text import check_size
 from kronicle_shims.ledger.proof import Proven
 from kronicle_shims.ledger.readers import record_read
-from kronicle_shims.ledger.sources import check_size
 from kronicle_shims.ledger.versions import Version
 from kronicle_shims.memory import answers, arguments, cursors
 from kronicle_shims.memory.facts import injection

@@ -5,7 +5,7 @@ from typing import Any
 
 from kronicle_shims.git.projects import Project
 from kronicle_shims.git.run import GitFailed, git, git_bytes
-from kronicle_shims.ledger.sources import Unreadable, as_text
+from kronicle_shims.ledger.file_text import Unreadable, as_text
 from kronicle_shims.secrets.masking import redact
 
 
