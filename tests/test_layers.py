@@ -4,6 +4,7 @@ import ast
 import graphlib
 import re
 import sys
+from collections import Counter
 from functools import cache
 from pathlib import Path
 
@@ -127,6 +128,12 @@ def test_no_imports_form_a_circle():
         graphlib.TopologicalSorter(graph).prepare()
     except graphlib.CycleError as error:
         pytest.fail(" imports ".join(reversed(error.args[1])), pytrace=False)
+
+
+def test_no_two_public_classes_share_a_name():
+    defined = (node for tree in modules().values() for node in tree.body if isinstance(node, ast.ClassDef))
+    counts = Counter(node.name for node in defined if not node.name.startswith("_"))
+    assert [name for name, count in counts.items() if count > 1] == []
 
 
 def test_only_the_front_is_written_for_a_quick_start():
