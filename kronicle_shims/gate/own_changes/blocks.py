@@ -6,10 +6,9 @@ from collections.abc import Callable, Collection, Iterator
 from functools import cached_property
 from itertools import groupby
 
-from kronicle_shims.gate.own_changes.words import Typed
-
 from kronicle_shims.gate.change import Comparison
 from kronicle_shims.gate.own_changes import tree
+from kronicle_shims.gate.own_changes.words import Typed
 from kronicle_shims.text import view as views
 from kronicle_shims.text.align import Edit
 from kronicle_shims.text.blocks import Block, is_respaced, source, split

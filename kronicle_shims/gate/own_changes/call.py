@@ -3,9 +3,8 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from kronicle_shims.gate.own_changes.line import ShellLine
-
 from kronicle_shims.front import calls
+from kronicle_shims.gate.own_changes.line import ShellLine
 
 
 class ToolCall(NamedTuple):

@@ -4,15 +4,14 @@ import os
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from kronicle_shims.gate.own_changes.blocks import EditedPlaces
-from kronicle_shims.gate.own_changes.call import ToolCall
-from kronicle_shims.gate.own_changes.words import Typed
-
 from kronicle_shims import globs, inputs
 from kronicle_shims.gate.causes import branches, changed, unread, worktree
 from kronicle_shims.gate.causes.changed import NewText
 from kronicle_shims.gate.change import Comparison, What, compare
 from kronicle_shims.gate.findings import OwnChange, Stale
+from kronicle_shims.gate.own_changes.blocks import EditedPlaces
+from kronicle_shims.gate.own_changes.call import ToolCall
+from kronicle_shims.gate.own_changes.words import Typed
 from kronicle_shims.git import history
 from kronicle_shims.git.run import GitFailed
 from kronicle_shims.ledger import file_text, tracked_files
