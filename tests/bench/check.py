@@ -14,7 +14,7 @@ def run(root):
     project, stale = (fill(guarded(root / name), documents=300) for name in ("clear", "stale"))
     edits = itertools.count()
 
-    def edit():  # A new text each time, so that every refusal also chains a version.
+    def edit():  # A new text each time, so that every refusal also records a version.
         stale.write("docs/3.md", prose(3).replace(".", f" number {next(edits)}.", 1))
 
     bare, passing = Run(BARE, project.sandbox.env, root), apply(project)

@@ -14,7 +14,7 @@ def run(root):
     rounds = itertools.count()
 
     def rewrite(some):
-        """So that each search has new versions to chain."""
+        """So that each search has new versions to record."""
         number = next(rounds)
         for name in some:
             session.project.write(name, f"# Notes\n\nDeploy {name} to staging.\n\nThis is draft {number}.\n")

@@ -17,7 +17,7 @@ def run(root):
         sizes = (PARAGRAPHS_IN_5_MB, PARAGRAPHS_IN_5_MB // 10)
         large, small = (_changed(root / f"edit-{number}-{size}", size, change) for size in sizes)
         _pair(f"{what} 5 MB: the refusal", large[0], small[0])
-        _pair(f"{what} 5 MB: chaining it", large[1], small[1])
+        _pair(f"{what} 5 MB: recording it", large[1], small[1])
 
 
 def _pair(work, large, small):
