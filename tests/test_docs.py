@@ -106,6 +106,14 @@ def test_help_fits_one_screen_and_opens_with_the_everyday_commands(sandbox):
 
 
 @pytest.mark.parametrize(
+    ("typed", "meant"), [("status", "shim status"), ("stup", "setup"), ("shim instal", "shim install")]
+)
+def test_a_mistaken_command_names_the_one_that_was_meant(sandbox, typed, meant):
+    done = sandbox.run(f"kronicle {typed}")
+    assert done.exit_code == 2 and f"`kronicle {meant}`" in done.stderr
+
+
+@pytest.mark.parametrize(
     ("shell", "script"),
     [
         (

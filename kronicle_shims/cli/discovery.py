@@ -1,5 +1,6 @@
 """A click group whose commands are the modules of a package, imported only when they are needed."""
 
+import difflib
 import importlib
 import pkgutil
 from collections.abc import Mapping, Sequence
@@ -37,6 +38,27 @@ class PackageGroup(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         modules = pkgutil.iter_modules(importlib.import_module(self.package).__path__)
         return sorted(module.name.strip("_").replace("_", "-") for module in modules)
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if not ctx.resilient_parsing and (meant := self._meant(ctx, args[0])):
+            choices = " or ".join(f"`{ctx.command_path} {name}`" for name in meant)
+            ctx.fail(f"No such command {args[0]!r}. You may mean {choices}.")
+        return super().resolve_command(ctx, args)
+
+    def _meant(self, ctx: click.Context, typed: str) -> list[str]:
+        """For an unknown name: the commands of that name one level down, or else the closest spelling."""
+        names = self.list_commands(ctx)
+        if typed in names or typed.startswith("-"):
+            return []
+        below = [
+            f"{name} {typed}"
+            for name in names
+            if isinstance(group := self.get_command(ctx, name), click.Group)
+            and typed in group.list_commands(ctx)
+        ]
+        return below or difflib.get_close_matches(typed, names, n=1, cutoff=0.75)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.list_commands(ctx):

@@ -174,7 +174,8 @@ class SqliteStore(Store):
                 raise PermissionError(0, "Permission denied")
         except (FileNotFoundError, NotADirectoryError):
             raise StoreMissing(
-                f"there is no store at {self.folder}. Run `kronicle shim install`, or name it with --data-dir."
+                f"there is no store at {self.folder}. "
+                "Run `kronicle setup` or `kronicle shim install`, or name it with --data-dir."
             ) from None
         except OSError as error:
             raise KronicleError(

@@ -25,7 +25,7 @@ from kronicle_shims.text.display import count, safe
 def command(context: Context, names: tuple[str, ...], pending: bool, as_json: bool) -> None:
     """Print documents and record that you read them. A file that is new to kronicle becomes tracked."""
     if pending == bool(names):
-        raise click.UsageError("Name a path or slug, or pass --pending, but not both.")
+        raise click.UsageError("Either name a path or slug, or pass --pending.")
     if pending:
         _read_pending(context, as_json)
     else:

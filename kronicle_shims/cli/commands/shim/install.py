@@ -96,4 +96,4 @@ def _describe(done: Installed) -> None:
     say(f"Store: {done.data_dir} ({done.mode} mode)")
     for line in [*(f"Hook: {path}" for path in done.git_hooks), *done.notes]:
         say(line)
-    say(f"To use them, run this now and put it at the end of your shell's profile:\n  {activation()}")
+    say(f"To guard your own shell, run this now and put it at the end of its profile:\n  {activation()}")
