@@ -20,7 +20,8 @@ HOST_PID = "KRONICLE_HOST_PID"  # Set for a hook by the shell line that starts i
 MCP = "mcp"  # As a tool: one of our MCP server's.
 _FOLDER = "calls"
 _LONGEST_CALL = times.HOUR  # A call that the user turned down never reports its end.
-_LATER_FIELDS = ("session", "cap", "line", "in_powershell", "behind")  # Release 0.1.0 did not write these.
+# Release 0.1.0 did not write these.
+_LATER_FIELDS = ("session", "cap", "diverts_read", "line", "in_powershell", "behind")
 
 # Any other file is a document only if it is tracked, named by a policy, or defines a command or a sub-agent.
 DOCUMENT_ENDINGS = (".md", ".markdown", ".mdx", ".mdc", ".mdown", ".mkd", ".cursorrules")
@@ -57,6 +58,7 @@ class Call:
         self.heard = 0  # When any hook last fired for this actor.
         self.session = ""  # `HOST:SESSION`, which an actor that KRONICLE_ACTOR names does not show.
         self.cap = -1  # How long an output may be and still reach its model whole. -1 if that is not known.
+        self.diverts_read = False  # Its line sends a `kronicle read` into a pipe or a file.
         self.compared = ""  # Unused here. Release 0.1.0 reads no file without it.
         self.told: list[str] = []  # Digests of the pending changes that it has been told about.
         self.behind: list[str] = []  # Digests of those that were pending when this call began.

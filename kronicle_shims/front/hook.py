@@ -83,6 +83,7 @@ class Agent:
         is_first = self.named and session and not self.call.session
         if session:
             self.call.session, self.call.cap = f"{event.host}:{session}", event.cap
+            self.call.diverts_read = False
         if is_first and event.kind != END:  # At once, since another session may be starting too.
             self.call.heard = times.now()
             calls.save(self.data_dir, self.call)

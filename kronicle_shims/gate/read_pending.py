@@ -68,6 +68,12 @@ def fits(workspace: Workspace, actor: str, size: int) -> bool:
     return not host or size <= hosts.cap(host)
 
 
+def is_diverted(workspace: Workspace, actor: str) -> bool:
+    """Whether a hook saw this read go into a pipe or a file. The next hook then records what came out."""
+    call = calls.latest(workspace.data_dir, actor)
+    return bool(call and call.is_running and call.diverts_read)
+
+
 def record_whole(
     workspace: Workspace, actor: str, opened: Sequence[Opened], via: str, *, is_sure: bool
 ) -> None:

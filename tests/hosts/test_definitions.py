@@ -24,6 +24,8 @@ def event(name, **fields):
         (Claude, f".claude/{SKILL}", skill_tool("rollout")),
         (Claude, ".claude/skills/other-name/SKILL.md", skill_tool("rollout")),
         (Claude, f"../home/.claude/{SKILL}", skill_tool("rollout")),
+        (Claude, ".claude/skills/changelog/SKILL.md", skill_tool("changelog")),
+        (Claude, ".claude/commands/release-notes.md", skill_tool("release-notes")),
         (Claude, f"{PLUGIN}/{SKILL}", skill_tool("ops:rollout")),
         (Claude, ".claude/commands/ops/ship.md", event("UserPromptExpansion", command_name="ops:ship")),
         (Claude, f"../home/.claude/{SKILL}", lambda agent: agent.read(f"../home/.claude/{SKILL}")),
@@ -60,7 +62,9 @@ def test_a_command_of_geminis_is_known_by_the_prompt_that_it_became(guarded):
 
 @pytest.mark.parametrize("changed", [".claude/agents/x.md", f".claude/{SKILL}"])
 def test_a_sub_agent_relies_on_its_definition_and_the_skills_that_it_lists(guarded, changed):
-    guarded.write(".claude/agents/x.md", "---\nname: shipper\nskills:\n  - rollout\n---\n\nUse amber.\n")
+    guarded.write(
+        ".claude/agents/x.md", "---\nname: shipper # ours\nskills:\n  - rollout\n---\n\nUse amber.\n"
+    )
     guarded.write(f".claude/{SKILL}", TEXT)
     parent = Claude(guarded).start()
     child = Claude(guarded, agent="a1").start(agent_type="shipper")
@@ -93,6 +97,16 @@ def test_a_plugin_is_found_through_the_hosts_list_or_else_named_as_unguarded(gua
     guarded.write("../home/.claude/plugins/installed_plugins.json", json.dumps(listed))
     assert skill_tool("ops:rollout")(agent) == skill_tool("built-in")(agent) == {}
     guarded.edit(folder / SKILL, "amber", "violet")
+    assert agent.is_refused()
+
+
+def test_a_skill_that_is_linked_in_from_another_repository_applies_here(guarded):
+    other = guarded.sandbox.project("other")
+    other.write(SKILL, TEXT)
+    guarded.run("mkdir .claude && ln -s ../../other/skills .claude/skills").ok()
+    agent = Claude(guarded).start()
+    skill_tool("rollout")(agent)
+    other.edit(SKILL, "amber", "violet")
     assert agent.is_refused()
 
 

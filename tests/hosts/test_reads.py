@@ -37,6 +37,9 @@ def stale(guarded):
         ("x=$(cat docs/deploy.md)", False),
         ("false && cat docs/deploy.md", False),
         ("kronicle read --pending > /dev/null", False),
+        ("kronicle read --pending > page.txt", False),
+        ("kronicle read --pending | head -n 1", False),
+        ("kronicle read --pending 2>&1 | tail -n 50", True),
     ],
 )
 def test_a_shell_line_clears_only_what_it_showed(stale, line, clears):
@@ -126,8 +129,9 @@ def test_only_documents_are_tracked(guarded):
     assert {item["path"] for item in guarded.pending("--actor", "claude:s1")} == set(map(agent.path, counted))
 
 
-def test_the_folders_can_be_chosen(guarded):
-    guarded.kronicle("setup", "claude", "--doc-folders", "ops/guides").ok()
+@pytest.mark.parametrize("folder", ["ops/guides", "./ops/guides/", "{}/ops"])
+def test_the_folders_can_be_chosen(guarded, folder):
+    guarded.kronicle("setup", "claude", "--doc-folders", folder.format(guarded.path)).ok()
     guarded.write("ops/guides/a.md", "One.\n")
     agent = Claude(guarded).start()
     agent.shell("cat ops/guides/a.md docs/deploy.md")

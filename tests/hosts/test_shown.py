@@ -212,6 +212,15 @@ def test_a_changelog_only_warns(guarded):
     assert "CHANGELOG.md changed" in agent.shell("git push").ok().stderr
 
 
+@pytest.mark.parametrize(("name", "blocks"), [("changelog-policy.md", True), ("RELEASE-NOTES-1.2.md", False)])
+def test_a_changelog_is_told_from_a_page_about_one(guarded, name, blocks):
+    guarded.write(name, "The first release of the shop.\n")
+    agent = Claude(guarded).start()
+    agent.read(name)
+    guarded.edit(name, "first", "second")
+    assert agent.is_refused() == blocks
+
+
 @pytest.mark.parametrize(("count", "clears"), [(1, False), (5, True)])
 def test_kronicle_read_in_a_pipe_clears_what_comes_out_of_it(stale, count, clears):
     stale.shell(f"kronicle read {DOC} | head -n {count}")

@@ -71,7 +71,9 @@ def _read_pending(context: Context, as_json: bool) -> None:
         _show(caller.actor_id, reading, as_json)
         for notice in filter(None, (*pending.notices, pending.policy_error)):
             warn(notice)
-        if reading.sections:
+        if reading.sections and read_pending.is_diverted(workspace, caller.actor_id):
+            warn("a pipe or a file may hide some of this. If a change stays pending, run the command alone.")
+        elif reading.sections:
             with Recording():
                 read_pending.record(workspace, reading.sections)
             if not (reading.remaining or as_json):

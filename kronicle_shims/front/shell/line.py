@@ -96,7 +96,8 @@ def start_call(agent: Agent, commands: list[SimpleCommand], checked: list[Simple
     own = [command for command in commands if tool_name(command.argv[0]) == "kronicle"]
     agent.start_call([tool_name(command.argv[0]) for command in checked + own])
     reads = [command for command in own if command.argv[1:2] == ["read"]]
-    if any(command.piped or command.redirected for command in reads):
+    agent.call.diverts_read = any(command.piped or command.redirected for command in reads)
+    if agent.call.diverts_read:
         agent.call.cap = 0
     elif reads:
         agent.call.cap = agent.event.cap // len(reads)

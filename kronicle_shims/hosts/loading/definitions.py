@@ -21,7 +21,7 @@ _PATTERNS = {
 }
 _SHARED_FOLDERS = (".agents", ".github")
 _MANIFESTS = (".claude-plugin/plugin.json", ".codex-plugin/plugin.json", "gemini-extension.json")
-_NAME = r"""(?m)^name *[:=] *["']?([^"'\n]+?)["']?\s*$"""
+_NAME = r"""(?m)^name *[:=] *["']?([^"'\n]+?)["']?(?: +#.*)?\s*$"""
 _CATALOGUE = ".claude-plugin/marketplace.json"
 
 

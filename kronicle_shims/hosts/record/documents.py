@@ -1,6 +1,7 @@
 """Which of the files that an agent is shown are documents, and what its read of each amounts to."""
 
 import os
+import posixpath
 import re
 from contextlib import suppress
 from functools import cached_property
@@ -17,6 +18,7 @@ from kronicle_shims.gate.instructions import is_instruction_file
 from kronicle_shims.gate.scope import Scope, inside, relative
 from kronicle_shims.git import projects
 from kronicle_shims.hosts.loading.definitions import is_definition, is_users_own
+from kronicle_shims.hosts.loading.folders import is_inside
 from kronicle_shims.ledger import documents
 from kronicle_shims.ledger.readers import reads
 from kronicle_shims.ledger.readers.unrecorded import Entry
@@ -26,10 +28,11 @@ from kronicle_shims.store.workspace import Workspace
 FOLDERS_KEY, DEFAULT_FOLDERS = "doc_folders", "."
 OTHER_PEOPLES = (
     *(".git", ".terraform", ".terragrunt-cache", ".tox", ".venv", "venv", "site-packages", "dist-packages"),
-    *("node_modules", "bower_components", "Pods", "vendor", "vendored", "third_party", "third-party"),
+    *("node_modules", "bower_components", "Pods", ".yarn", "vendor", "_vendor", "vendored"),
+    *("third_party", "third-party", "thirdparty", "3rdparty"),
 )
 _CHANGELOG = (
-    r"(?i)/(change-?logs?([._-][^/]*)?|changes|history|news|release[_-]?notes)\.\w+$"
+    r"(?i)/((change-?logs?|release[_-]?notes)((\.|[_-](v?\d|old|archive))[^/]*)?|changes|history|news)\.\w+$"
     r"|/(\.changeset|changelogs?|changelog\.d|release[_-]?notes)/"
 )
 
@@ -58,9 +61,9 @@ class Documents:
     def qualify(self, read: Entry) -> bool:
         """Sets where a read applies, and how strictly. False if nothing is left of it."""
         path = read.path
-        if is_users_own(path) and not inside(path, self._root(self._cwd) or self._cwd):
-            read.everywhere = True  # Even if it is kept in a repository of dotfiles.
-        if re.search(_CHANGELOG, self._below(path)) and not (read.kind or self._required.rules(path)):
+        if self._is_shared_definition(path):
+            read.everywhere = True  # Even if it is kept in a repository of its own.
+        if self._is_changelog(path) and not (read.kind or self._required.rules(path)):
             read.advisory = not self._has_read(path)  # One that it chose to `kronicle read` goes on blocking.
         # A part does not settle a new instruction file.
         if read.ordinals and self._required.is_expected(path):
@@ -69,6 +72,18 @@ class Documents:
             read.unsure = []
             return bool(read.ordinals)
         return True
+
+    def _is_shared_definition(self, path: str) -> bool:
+        """The user's own, or one that the project has through a link to a folder outside it."""
+        root = self._root(self._cwd) or self._cwd
+        if inside(path, root):
+            return is_definition(path) and not is_inside(os.path.dirname(path), root)
+        return is_users_own(path)
+
+    def _is_changelog(self, path: str) -> bool:
+        """A skill or an instruction file for writing one is not."""
+        is_named_so = bool(re.search(_CHANGELOG, self._below(path)))
+        return is_named_so and not (is_definition(path) or is_instruction_file(path, None))
 
     def _has(self, path: str) -> bool:
         if self._is_by_name(path) or is_definition(path):
@@ -80,7 +95,10 @@ class Documents:
         below = self._below(path)
         if not path.lower().endswith(DOCUMENT_ENDINGS) or is_other_peoples(below):
             return False
-        is_chosen = any(name == "." or f"/{name.strip('/')}/" in below for name in self._folders)
+        is_chosen = any(
+            name == "." or f"/{name.strip('/')}/" in below or (os.path.isabs(name) and is_inside(path, name))
+            for name in self._folders
+        )
         return bool(below and is_chosen) or is_instruction_file(path, None)
 
     def _below(self, path: str) -> str:
@@ -106,7 +124,7 @@ class Documents:
             chosen = locations.read_config().get(FOLDERS_KEY, DEFAULT_FOLDERS)
         except KronicleError:  # Any folder may have been named, and a read that is not recorded now is lost.
             chosen = DEFAULT_FOLDERS
-        return list(filter(None, map(str.strip, chosen.split(","))))
+        return [posixpath.normpath(name) for name in map(str.strip, chosen.split(",")) if name]
 
 
 def is_other_peoples(path: str) -> bool:
