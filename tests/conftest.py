@@ -33,7 +33,7 @@ def pytest_addoption(parser):
 
 
 def pytest_runtest_setup(item):
-    if item.get_closest_marker("stress"):
+    if item.get_closest_marker("stress") or item.path.name.startswith("test_real_"):
         programs.slow()
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.programs import TOOLS, need, unavailable
+from tests.support.programs import TOOLS, need, slow, unavailable
 from tests.support.sandbox import KRONICLE
 
 HERE = Path(__file__).parent
@@ -14,6 +14,7 @@ MODULES = Path(TOOLS, "mcp-client/lib/node_modules")
 
 
 def program(language):
+    slow()
     if language == "python":
         return [sys.executable, HERE / "client.py"]
     if not MODULES.is_dir():

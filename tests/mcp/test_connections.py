@@ -4,10 +4,12 @@ import socket
 import subprocess
 
 from tests.support.mcp import HttpClient
+from tests.support.programs import slow
 from tests.support.sandbox import KRONICLE
 
 
 def test_connections_without_a_token_use_up_neither_descriptors_nor_the_log(project):
+    slow()
     line = 'ulimit -n 128; exec "$0" serve --http --port 0'
     with contextlib.ExitStack() as stack:
         options = {"cwd": project.path, "env": project.sandbox.environment({}), "stderr": subprocess.PIPE}

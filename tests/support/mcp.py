@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 import jsonschema
 
+from tests.support.programs import slow
 from tests.support.sandbox import KRONICLE
 
 HELLO = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
@@ -106,6 +107,7 @@ def over_stdio(project, *flags, **env):
 @contextlib.contextmanager
 def over_http(project, *flags, **env):
     """The client has the server's first token, if there is one."""
+    slow()
     with _started(project, ["--http", "--port", "0", *flags], env, stderr=subprocess.PIPE) as process:
         announced = ""
         while not (found := re.search(r"serving http://127.0.0.1:(\d+)/mcp", announced)):

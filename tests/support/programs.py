@@ -12,7 +12,7 @@ LEFT_OUT = "left for `make test-all`"
 # What takes seconds to start. A test that asks for one of them is slow, with no marker to remember.
 _SLOW = {
     *("claude", "codex", "copilot", "gemini", "opencode", "qwen"),
-    *("etcd", "kube-apiserver", "verdaccio", "terraform", "tofu", "aws", "moto_server"),
+    *("etcd", "kube-apiserver", "verdaccio", "terraform", "tofu", "aws", "moto_server", "gcloud", "az"),
     *("wineserver", "pwsh", "chromium", "node", "pre-commit"),
 }
 quick = False
@@ -30,6 +30,7 @@ def need(name, folder="*"):
 
 def model():
     """The folder of the embedding model that `.ci/install` fetched."""
+    slow()
     folder = os.path.join(TOOLS, "model")
     return folder if os.path.isdir(folder) else unavailable("the model is missing; `.ci/install` fetches it")
 
