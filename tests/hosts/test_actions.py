@@ -49,6 +49,12 @@ def test_an_mcp_write_is_refused_and_logged_until_the_change_is_read(guarded, ki
     assert (log.count("mcp:wiki/putPage"), "getPage" in log, "hunter2" in log) == (2, False, False)
 
 
+def test_what_a_shell_gets_on_stdin_is_checked(stale):
+    world = ("bash < deploy.sh", "cat release.sh | sh", "bash <<'E'\n/usr/bin/git push\nE")
+    local = ("bash < lint.sh", "bash -n < deploy.sh", "cat deploy.sh | wc", "cat <<'E'\ngit push\nE")
+    assert denied(stale, *world, *local) == list(world)
+
+
 def test_what_is_unsure_is_refused_when_stale_but_frozen_only_by_name(guarded, stale):
     install(guarded, "--unknown", "check")
 

@@ -280,7 +280,9 @@ def _is_no_script(word: str, reading: Reading) -> bool:
 
 
 def _shell_line(start: str, arguments: Sequence[str]) -> str:
-    return start + "".join(" '" + word.replace("'", "'\\''") + "'" for word in arguments)
+    from kronicle_shims.front.shell.tokens import quote_word
+
+    return " ".join([start, *map(quote_word, arguments)])
 
 
 def _commands(line: str, cwd: str) -> list[SimpleCommand]:

@@ -7,7 +7,7 @@ import os
 from kronicle_shims.files import native
 from kronicle_shims.front.rules.table import tool_name
 from kronicle_shims.front.rules.target import resolve
-from kronicle_shims.front.shell.tokens import Token, tokenize
+from kronicle_shims.front.shell.tokens import Token, quote_word, tokenize
 
 _KEYWORDS = ("!", "{", "}", "if", "then", "elif", "else", "fi", "while", "until", "do", "done", "esac")
 _HEADERS = ("for", "select", "case")
@@ -114,6 +114,7 @@ class _Parser:
         self.first = 0  # The first command that a pipe or redirection here applies to.
         self.outputs: list[tuple[str, str]] = []  # Each redirection of stdout, and where it leads.
         self.after_pipe = False
+        self.stdin = ""  # The line that a shell here would get on its stdin, as far as that shows.
 
     def parse(self, tokens: list[Token]) -> list[SimpleCommand]:
         redirection = ""
@@ -122,6 +123,7 @@ class _Parser:
             if not token.is_operator and redirection:
                 if _takes_stdout(redirection, token.text):
                     self.outputs.append((redirection, token.text))
+                self.stdin = _redirected_in(redirection, token) or self.stdin
             elif not token.is_operator:
                 self._word(token)
             elif "<" not in token.text and ">" not in token.text:
@@ -154,7 +156,8 @@ class _Parser:
         piped = operator in ("|", "|&")
         if self.words and self.words[0].text not in _HEADERS:
             apart = piped or self.after_pipe or operator == "&"
-            self.found += _commands(self.words, self.scope.copy() if apart else self.scope)
+            self.found += _commands(self.words, self.scope.copy() if apart else self.scope, self.stdin)
+        self.stdin = _piped_on(self.words, self.stdin) if piped else ""
         for command in self.found[self.first :]:
             command.piped |= piped
             for redirection, destination in self.outputs:
@@ -173,7 +176,24 @@ def _takes_stdout(operator: str, destination: str) -> bool:
     return operator.removeprefix("1").startswith((">", "&>")) and destination not in ("1", "/dev/stdout")
 
 
-def _commands(words: list[Token], scope: _Scope) -> list[SimpleCommand]:
+def _redirected_in(operator: str, word: Token) -> str:
+    sources = {"<": _running([word.text]), "<<": word.document, "<<-": word.document, "<<<": word.text}
+    return sources.get(operator.removeprefix("0"), "")
+
+
+def _piped_on(words: list[Token], stdin: str) -> str:
+    program, *operands = [word.text for word in words if not word.text.startswith("-")] or [""]
+    if program == "cat":
+        return _running(operands) or stdin
+    return " ".join(operands) if program == "echo" else ""
+
+
+def _running(scripts: list[str]) -> str:
+    """A line that stands for what is in these files."""
+    return "\n".join(f"sh {quote_word(script)}" for script in scripts)
+
+
+def _commands(words: list[Token], scope: _Scope, stdin: str) -> list[SimpleCommand]:
     for word in words:
         _expand_folder(word, scope)
     command = SimpleCommand([word.text for word in words], scope.cwd, dict(scope.env))
@@ -186,7 +206,7 @@ def _commands(words: list[Token], scope: _Scope) -> list[SimpleCommand]:
         for name, _, value in (word.text.partition("=") for word in words):
             scope.urls[name] = value if "://" in value and name not in scope.urls else ""
         return []
-    script = _script(command.argv)
+    script = _script(command.argv, stdin)
     if script is None or scope.depth > _DEEPEST:
         _apply(command, scope)
         return [command]
@@ -262,8 +282,8 @@ def _valued_flag(word: str, valued: list[str]) -> tuple[str, str]:
     return "", ""
 
 
-def _script(argv: list[str]) -> list[Token] | None:
-    """The line that `sh -c`, `eval` or their PowerShell equivalents are given."""
+def _script(argv: list[str], stdin: str) -> list[Token] | None:
+    """The line that a shell, `eval` or their PowerShell equivalents are given."""
     if argv[0] == "eval":
         return tokenize(" ".join(argv[1:]))
     if argv[0].lower() in ("iex", "invoke-expression"):
@@ -273,15 +293,19 @@ def _script(argv: list[str]) -> list[Token] | None:
         return _tokens(" ".join(argv[at + 1 :]), in_powershell=True) if at else None
     if tool_name(argv[0]) not in _SHELLS:
         return None
-    words, has_script = iter(argv[1:]), False
+    words, letters = iter(argv[1:]), ""
     for word in words:
         if not word.startswith(("-", "+")):
-            return tokenize(word) if has_script else None
+            if "c" in letters:
+                return tokenize(word)
+            if "s" not in letters:  # It names a file to run.
+                return None
+            break
         if not word.startswith("--"):
-            has_script |= "c" in word
+            letters += word
             if word.endswith(("o", "O")):
                 next(words, None)
-    return None
+    return tokenize(stdin) if stdin and "n" not in letters else None
 
 
 def _apply(command: SimpleCommand, scope: _Scope) -> None:

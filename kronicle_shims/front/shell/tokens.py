@@ -12,7 +12,7 @@ DEEPEST = 40  # Of substitutions within substitutions.
 class Token:
     """A word, or an operator such as `&&` or `2>`."""
 
-    __slots__ = ("is_operator", "plain", "substitutions", "text", "unexpanded")
+    __slots__ = ("document", "is_operator", "plain", "substitutions", "text", "unexpanded")
 
     def __init__(self, text: str = "", is_operator: bool = False) -> None:
         self.text = text
@@ -20,10 +20,15 @@ class Token:
         self.plain = True  # Nothing in it was quoted.
         self.unexpanded = False
         self.substitutions: list[list[Token]] = []  # The commands in its `$(...)` and backticks.
+        self.document = ""  # The here-document that it is the delimiter of.
 
 
 def tokenize(line: str) -> list[Token]:
     return Scanner(line, depth=0).tokens()
+
+
+def quote_word(word: str) -> str:
+    return "'" + word.replace("'", "'\\''") + "'"
 
 
 class Scanner:
@@ -42,7 +47,7 @@ class Scanner:
                 documents.append((token, last.text.endswith("-")))
             elif token.is_operator and token.text == "\n":
                 while documents:
-                    self._skip_document(*documents.pop(0))
+                    self._read_document(*documents.pop(0))
             elif token.is_operator and token.text in "()":
                 open_brackets += 1 if token.text == "(" else -1
                 if until_close and open_brackets < 0:
@@ -150,7 +155,7 @@ class Scanner:
         word.text += self.text[start : self.at]
         word.unexpanded = True
 
-    def _skip_document(self, delimiter: Token, strips_tabs: bool) -> None:
+    def _read_document(self, delimiter: Token, strips_tabs: bool) -> None:
         lines = []
         while self.at < len(self.text):
             line = self._skip_to("\n")
@@ -158,7 +163,9 @@ class Scanner:
             if (line.lstrip("\t") if strips_tabs else line).rstrip("\r") == delimiter.text:
                 break
             lines.append(line)
+        delimiter.document = "\n".join(lines)
         if delimiter.plain:  # The shell runs the substitutions in such a body.
             body = Token()
-            Scanner("\n".join(lines), self.depth + 1)._quoted(body, end=None)
+            Scanner(delimiter.document, self.depth + 1)._quoted(body, end=None)
+            delimiter.document = body.text
             delimiter.substitutions += body.substitutions

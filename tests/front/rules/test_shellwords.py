@@ -17,6 +17,17 @@ from kronicle_shims.front.shell.commands import simple_commands
         ("bash -o pipefail -lc 'a; time b'", ["a", "b"]),
         ("if a; then for x in 1 2; do b; done; fi", ["a", "b"]),
         ("command -v git", ["command,-v,git"]),
+        ("bash <<'E'\ngit push\nE\nb", ["git,push", "b"]),
+        ("sudo sh -es -- x <<-E 2>&1\n\ta \\$x\n\tE", ["a,$x"]),
+        ("zsh <<< 'a; b'", ["a", "b"]),
+        ('bash < "it\'s.sh"', ["sh,it's.sh"]),
+        ("cat a.sh b.sh | bash", ["cat,a.sh,b.sh", "sh,a.sh", "sh,b.sh"]),
+        ("cat <<E | sh\na\nE", ["cat", "a"]),
+        ("echo -n 'a 1' | sh -", ["echo,-n,a 1", "a,1"]),
+        ("echo a | sh -c b", ["echo,a", "b"]),
+        ("echo a | sh b.sh", ["echo,a", "sh,b.sh"]),
+        ("echo a | grep b | sh; sh", ["echo,a", "grep,b", "sh", "sh"]),
+        ("bash -n < a.sh; bash 3< a.sh", ["bash,-n", "bash"]),
     ],
 )
 def test_a_line_is_split_as_a_shell_would(line, expected):
@@ -40,7 +51,9 @@ def test_words_that_the_shell_will_change_are_marked():
 
 
 @given(
-    st.lists(st.sampled_from([*"a $'\"`\\(){}<>|&;#\n2", "$(", "<<", "sh -c ", "env ", "cd "]), max_size=30)
+    st.lists(
+        st.sampled_from([*"a $'\"`\\(){}<>|&;#\n2", "$(", "<<", "sh -c ", "sh ", "env ", "cd "]), max_size=30
+    )
 )
 def test_no_line_is_an_error(pieces):
     assert all(command.argv for command in simple_commands("".join(pieces), "/"))
