@@ -58,7 +58,7 @@ class Call:
         self.heard = 0  # When any hook last fired for this actor.
         self.session = ""  # `HOST:SESSION`, which an actor that KRONICLE_ACTOR names does not show.
         self.cap = -1  # How long an output may be and still reach its model whole. -1 if that is not known.
-        self.diverts_read = False  # Its line sends a `kronicle read` into a pipe or a file.
+        self.diverts_read = False  # Its line pipes or redirects a `kronicle read`, or prints more beside it.
         self.compared = ""  # Unused here. Release 0.1.0 reads no file without it.
         self.told: list[str] = []  # Digests of the pending changes that it has been told about.
         self.behind: list[str] = []  # Digests of those that were pending when this call began.

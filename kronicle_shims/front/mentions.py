@@ -73,6 +73,8 @@ class Mentions:
         ]
         if self.named and not self.folders:  # What is left over is likely a piece of a name that was found.
             self.to_search = [name for name in self.to_search if "**" in name]
+        if _searches_without_names(words):
+            self.to_search += [f"**/*{ending}" for ending in DOCUMENT_ENDINGS]
 
     def names_in(self, output: str) -> Iterator[str]:
         """Those that start a line, as in `grep -r`, or head a file's lines, as in a diff."""
@@ -180,6 +182,14 @@ def _words(text: str) -> list[str]:
                 word = word.removeprefix("file://").replace("\0", " ")
                 words += (word, *word.replace(":", ",").split(","))
     return [word for word in words if 0 < len(word) < _LONGEST_NAME and "\n" not in word]
+
+
+def _searches_without_names(words: list[str]) -> bool:
+    """As `grep -rh` and `rg -I` do, whose output does not say which files it comes from."""
+    letters = "".join(word for word in words if word.startswith("-") and word[1:].isalnum())
+    is_deep_grep = "grep" in words and ("r" in letters.lower() or "--recursive" in words or "git" in words)
+    omitting = "I" if "rg" in words else "h" if is_deep_grep else ""
+    return bool(omitting) and (omitting in letters or "--no-filename" in words)
 
 
 def _as_pattern(word: str) -> str:

@@ -69,7 +69,7 @@ def fits(workspace: Workspace, actor: str, size: int) -> bool:
 
 
 def is_diverted(workspace: Workspace, actor: str) -> bool:
-    """Whether a hook saw this read go into a pipe or a file. The next hook then records what came out."""
+    """Whether a hook saw that this read's line may hide some of it. The next hook then records what came out."""
     call = calls.latest(workspace.data_dir, actor)
     return bool(call and call.is_running and call.diverts_read)
 

@@ -227,6 +227,33 @@ def test_kronicle_read_in_a_pipe_clears_what_comes_out_of_it(stale, count, clear
     assert stale.is_refused() != clears
 
 
+@pytest.mark.parametrize("read", [f"kronicle read {DOC}", "kronicle read --pending"])
+def test_kronicle_read_clears_nothing_if_the_rest_of_its_line_has_it_cut(stale, read):
+    line = f"seq 20000; {read}"
+    stale.before(line)
+    stale.after(line, stale.run(line).stdout[:30000], persistedOutputPath="output.txt")
+    assert stale.is_refused()
+    stale.shell(f"seq 3; {read}")
+    assert not stale.is_refused()
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["grep -rh Deploys docs", "grep -r --no-filename Deploys", "rg -I Deploys .", "git grep -h Deploys"],
+)
+def test_a_search_that_leaves_the_names_out_guards_what_it_shows(guarded, line):
+    if line.startswith("rg"):
+        guarded.sandbox.link("rg")
+    guarded.write(DOC, RUNBOOK.replace("go to prod-a", "of the shop go to prod-a"))
+    guarded.run("git add .").ok()
+    agent = Claude(guarded).start()
+    agent.shell(line).ok()
+    guarded.edit(DOC, "undo", "revert")
+    assert not agent.is_refused()
+    guarded.edit(DOC, "prod-a", "prod-b")
+    assert agent.is_refused()
+
+
 @pytest.mark.parametrize("line", ["cat -n {}", "grep -Hn . {}"])
 def test_a_file_saved_on_windows_with_a_blank_in_its_name_is_guarded_whole(guarded, line):
     guarded.write("Run Book.md", "\ufeff" + RUNBOOK.replace("\n", "\r\n"))

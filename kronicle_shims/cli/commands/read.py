@@ -72,7 +72,7 @@ def _read_pending(context: Context, as_json: bool) -> None:
         for notice in filter(None, (*pending.notices, pending.policy_error)):
             warn(notice)
         if reading.sections and read_pending.is_diverted(workspace, caller.actor_id):
-            warn("a pipe or a file may hide some of this. If a change stays pending, run the command alone.")
+            warn("this line may hide some of the page. If a change stays pending, run the command alone.")
         elif reading.sections:
             with Recording():
                 read_pending.record(workspace, reading.sections)

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from kronicle_shims.front.settings import Settings
 
 _MOVERS = ("cd", "pushd", "popd", "chdir", "-location", "sl ")
+_TERSE = ("cd", "echo", "export", "popd", "pushd", "pwd", "true")
 _ELSEWHERE = "x/" * 16  # Deep, so that a `..` after it does not lead back.
 
 
@@ -96,7 +97,10 @@ def start_call(agent: Agent, commands: list[SimpleCommand], checked: list[Simple
     own = [command for command in commands if tool_name(command.argv[0]) == "kronicle"]
     agent.start_call([tool_name(command.argv[0]) for command in checked + own])
     reads = [command for command in own if command.argv[1:2] == ["read"]]
-    agent.call.diverts_read = any(command.piped or command.redirected for command in reads)
+    others = (command for command in commands if command not in reads and command.argv[0] not in _TERSE)
+    # A host's cap is for the output of the whole line.
+    shares_output = any(not (command.piped or command.redirected) for command in others)
+    agent.call.diverts_read = any(shares_output or command.piped or command.redirected for command in reads)
     if agent.call.diverts_read:
         agent.call.cap = 0
     elif reads:
