@@ -12,7 +12,10 @@ _SUMMARY_WIDTH = 64  # What is left of 80 columns.
 
 
 class PackageGroup(click.Group):
-    """With `sections`, help lists the commands under those titles, and no options."""
+    """With `sections`, help lists the commands under those titles, and no options.
+
+    Each section is then a folder of the package, named for the last word of its title.
+    """
 
     def __init__(
         self,
@@ -23,8 +26,13 @@ class PackageGroup(click.Group):
         **options: Any,
     ) -> None:
         super().__init__(name, **options)
-        self.package = package
         self.sections = sections or {}
+        folders = [f"{package}.{title.split()[-1].lower()}" for title in self.sections] or [package]
+        self._modules = {
+            module.name.strip("_").replace("_", "-"): f"{folder}.{module.name}"
+            for folder in folders
+            for module in pkgutil.iter_modules(importlib.import_module(folder).__path__)
+        }
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         if not self.sections:
@@ -36,8 +44,7 @@ class PackageGroup(click.Group):
                         formatter.write(f"  {name:14}{command.get_short_help_str(_SUMMARY_WIDTH)}\n")
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        modules = pkgutil.iter_modules(importlib.import_module(self.package).__path__)
-        return sorted(module.name.strip("_").replace("_", "-") for module in modules)
+        return sorted(self._modules)
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
@@ -61,8 +68,7 @@ class PackageGroup(click.Group):
         return below or difflib.get_close_matches(typed, names, n=1, cutoff=0.75)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in self.list_commands(ctx):
+        if cmd_name not in self._modules:
             return None
-        module = "import_" if cmd_name == "import" else cmd_name.replace("-", "_")
-        command: click.Command = importlib.import_module(f"{self.package}.{module}").command
+        command: click.Command = importlib.import_module(self._modules[cmd_name]).command
         return command

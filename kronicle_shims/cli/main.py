@@ -8,7 +8,7 @@ from typing import NoReturn
 import click
 
 from kronicle_shims import __version__
-from kronicle_shims.cli.commands import completion
+from kronicle_shims.cli.commands.gate import completion
 from kronicle_shims.cli.discovery import PackageGroup
 from kronicle_shims.cli.output import emit_json, warn
 from kronicle_shims.errors import KronicleError

@@ -1,0 +1,1 @@
+"""The commands that track documents and look back on them."""

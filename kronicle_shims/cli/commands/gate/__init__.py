@@ -1,0 +1,1 @@
+"""The commands that install, ask and operate the gate."""

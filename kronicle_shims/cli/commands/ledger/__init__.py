@@ -1,0 +1,1 @@
+"""The commands that copy, verify, repair and purge the ledger."""
