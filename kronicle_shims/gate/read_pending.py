@@ -80,7 +80,7 @@ def record_whole(
     """A text that may have been cut is guarded and clears nothing. A hook adds the part that it sees shown."""
     required = RequiredReads(workspace.local, actor)
     kept = [item for item in opened if is_sure or not (item.path and required.must_read(item.path))]
-    lookup.record(workspace, actor, kept, via=via if is_sure else f"{via}, perhaps cut", is_sure=is_sure)
+    lookup.record(actor, kept, via=via if is_sure else f"{via}, perhaps cut", is_sure=is_sure)
 
 
 def _section(stale: Stale, cwd: str, room: int) -> Excerpt:

@@ -113,9 +113,7 @@ def find_slug(workspace: Workspace, slug: str) -> tuple[Store, Document] | None:
     return (workspace.local, local) if local else None
 
 
-def record(
-    workspace: Workspace, actor: str, opened: Sequence[Opened], *, via: str, is_sure: bool = True
-) -> None:
+def record(actor: str, opened: Sequence[Opened], *, via: str, is_sure: bool = True) -> None:
     """Unless it `is_sure` that the actor got the texts, they are guarded and nothing is cleared."""
     for store in dict.fromkeys(item.store for item in opened):
         with store.writing():

@@ -221,10 +221,10 @@ def _candidates(text: str) -> Iterator[Span]:
     yield from _search(detectors.TERRAFORM_TOKEN, text, lowered, _is_token)
     yield from _search(detectors.PRIVATE_KEY, text, lowered, _has_key_material)
     if "@" in text:
-        yield from _search(detectors.URL_PASSWORD, text, lowered, _is_password)
+        yield from _search(detectors.URL_PASSWORD, text, lowered, _is_filled_in)
         yield from _search(detectors.URL_TOKEN, text, lowered, is_generated)
-    yield from _search(detectors.CURL_PASSWORD, text, lowered, _is_password)
-    yield from _search(detectors.OPTION_PASSWORD, text, lowered, _is_password)
+    yield from _search(detectors.CURL_PASSWORD, text, lowered, _is_filled_in)
+    yield from _search(detectors.OPTION_PASSWORD, text, lowered, _is_filled_in)
     yield from _search(detectors.AUTHORIZATION, text, lowered, _is_credential)
     yield from find_assigned(text, lowered)
 
@@ -271,7 +271,7 @@ def _has_key_material(armour: str) -> bool:
     return any(map(str.isalnum, armour.split("-----")[2].replace("\\n", "")))
 
 
-def _is_password(value: str) -> bool:
+def _is_filled_in(value: str) -> bool:
     return not is_placeholder(value)
 
 

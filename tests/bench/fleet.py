@@ -30,7 +30,7 @@ def run(root):
                     workspace, stored_documents.Put(f"doc-{number}", prose(number)), "writer"
                 )
             opened = [lookup.open_document(workspace, f"doc-{number}", str(root)) for number in range(20)]
-            lookup.record(workspace, "agent-a", opened, via="read")
+            lookup.record("agent-a", opened, via="read")
         assert project.pulse("--json").json["reason"] == "clear"
         ours = apply(project)
         argv = [sys.executable, "-I", "-S", "-c", BARE, url, sysconfig.get_path("platlib")]

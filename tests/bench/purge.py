@@ -22,7 +22,7 @@ def _old_versions(project):
     with Workspace(str(project.sandbox.data)) as workspace, workspace.local.writing():
         for number in range(501):
             path = project.write("big.md", f"{text}This is edit {number}.\n")
-            lookup.record(workspace, "agent-a", [lookup.open_document(workspace, str(path), "")], via="read")
+            lookup.record("agent-a", [lookup.open_document(workspace, str(path), "")], via="read")
     before = database.stat().st_size / 1e6
     project.run([*PURGE, "--before", "now"]).ok()
     after = database.stat().st_size / 1e6

@@ -37,7 +37,7 @@ def fill(project, *, documents, past_actors=0, total_events=0):
             stored_documents.put(workspace, stored_documents.Put(f"doc-{number}", prose(number)), "writer")
         opened = [lookup.open_document(workspace, str(name), "") for name in names]
         for actor in [*(f"past-{number}" for number in range(past_actors)), "agent-a"]:
-            lookup.record(workspace, actor, opened, via="read")
+            lookup.record(actor, opened, via="read")
         missing = total_events - events.head(store).seq
         chain.append(store, "writer", (("note.added", {"number": number}) for number in range(missing)))
     return project

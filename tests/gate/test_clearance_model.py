@@ -112,7 +112,7 @@ class Clearances(RuleBasedStateMachine):
     @rule(actor=actors, name=st.sampled_from([*FILES, "note"]))
     def read(self, actor, name):
         with contextlib.suppress(KronicleError), self.opened(actor) as workspace:
-            lookup.record(workspace, actor, [lookup.open_document(workspace, name, self.folder)], via="read")
+            lookup.record(actor, [lookup.open_document(workspace, name, self.folder)], via="read")
 
     @rule(actor=actors, renews=st.booleans())
     def read_pending(self, actor, renews):

@@ -78,7 +78,7 @@ class Gate(RuleBasedStateMachine):
     def read(self, actor, name):
         if name in self.now:
             opened = lookup.open_document(self.workspace, name, str(self.root))
-            lookup.record(self.workspace, actor, [opened], via="read")
+            lookup.record(actor, [opened], via="read")
             self.known[actor][name] = [self.now[name]]
 
     @rule(actor=actors)

@@ -31,7 +31,7 @@ class Agent:
 
     def track(self, name="runbook.md"):
         opened = lookup.open_document(self.workspace, name, self.cwd)
-        lookup.record(self.workspace, self.name, [opened], via="read")
+        lookup.record(self.name, [opened], via="read")
         return opened.slug
 
     def recall(self, query, **options):

@@ -77,7 +77,7 @@ def with_stale_and_fresh_readers(project):
 
 
 def read(workspace, actor, name):
-    lookup.record(workspace, actor, [lookup.open_document(workspace, str(name), "/")], via="read")
+    lookup.record(actor, [lookup.open_document(workspace, str(name), "/")], via="read")
 
 
 def verdicts(project, **env):
