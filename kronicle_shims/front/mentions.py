@@ -48,9 +48,10 @@ class Mentions:
     named       the files that the call names
     folders     the folders that it names
     to_search   names that may lie at any depth below those: `find docs -name deploy.md`
+    is_unnamed  whether it may show any document below those, and not say which: `grep -rh`
     """
 
-    def __init__(self, texts: Iterable[str], starts: Iterable[str], sieve: Sieve) -> None:
+    def __init__(self, texts: Sequence[str], starts: Iterable[str], sieve: Sieve) -> None:
         self._sieve = sieve
         self._bases = list(dict.fromkeys(filter(None, starts)))
         self.folders: list[str] = []
@@ -73,8 +74,7 @@ class Mentions:
         ]
         if self.named and not self.folders:  # What is left over is likely a piece of a name that was found.
             self.to_search = [name for name in self.to_search if "**" in name]
-        if _searches_without_names(words):
-            self.to_search += [f"**/*{ending}" for ending in DOCUMENT_ENDINGS]
+        self.is_unnamed = any(_searches_unnamed(text, "".join(self._bases[:1])) for text in texts)
 
     def names_in(self, output: str) -> Iterator[str]:
         """Those that start a line, as in `grep -r`, or head a file's lines, as in a diff."""
@@ -184,12 +184,15 @@ def _words(text: str) -> list[str]:
     return [word for word in words if 0 < len(word) < _LONGEST_NAME and "\n" not in word]
 
 
-def _searches_without_names(words: list[str]) -> bool:
-    """As `grep -rh` and `rg -I` do, whose output does not say which files it comes from."""
-    letters = "".join(word for word in words if word.startswith("-") and word[1:].isalnum())
-    is_deep_grep = "grep" in words and ("r" in letters.lower() or "--recursive" in words or "git" in words)
-    omitting = "I" if "rg" in words else "h" if is_deep_grep else ""
-    return bool(omitting) and (omitting in letters or "--no-filename" in words)
+def _searches_unnamed(text: str, cwd: str) -> bool:
+    """Few lines have such a search, so the others are spared the parser."""
+    words = text.translate(_BREAKS).split()
+    has_flag = any(word[0] == "-" and ("h" in word or "I" in word or "filename" in word) for word in words)
+    if not (has_flag and any(word.rpartition("/")[2] in ("grep", "rg") for word in words)):
+        return False
+    from kronicle_shims.front.shell import searches
+
+    return searches.may_show_unnamed(text, cwd)
 
 
 def _as_pattern(word: str) -> str:

@@ -50,8 +50,19 @@ def test_an_mcp_write_is_refused_and_logged_until_the_change_is_read(guarded, ki
 
 
 def test_what_a_shell_gets_on_stdin_is_checked(stale):
-    world = ("bash < deploy.sh", "cat release.sh | sh", "bash <<'E'\n/usr/bin/git push\nE")
-    local = ("bash < lint.sh", "bash -n < deploy.sh", "cat deploy.sh | wc", "cat <<'E'\ngit push\nE")
+    world = (
+        "bash < deploy.sh",
+        "cat release.sh | sh",
+        "sh -s deploy < run.sh",
+        "bash <<'E'\n/usr/bin/git push\nE",
+    )
+    local = (
+        "bash < lint.sh",
+        "bash -n < deploy.sh",
+        "echo git push --dry-run | sh",
+        "cat deploy.sh | wc",
+        "cat <<'E'\ngit push\nE",
+    )
     assert denied(stale, *world, *local) == list(world)
 
 

@@ -228,10 +228,11 @@ def test_kronicle_read_in_a_pipe_clears_what_comes_out_of_it(stale, count, clear
 
 
 @pytest.mark.parametrize("read", [f"kronicle read {DOC}", "kronicle read --pending"])
-def test_kronicle_read_clears_nothing_if_the_rest_of_its_line_has_it_cut(stale, read):
-    line = f"seq 20000; {read}"
+@pytest.mark.parametrize("flood", ["seq 20000", "seq 20000 >&2", 'echo "$(seq 20000)"'])
+def test_kronicle_read_clears_nothing_if_the_rest_of_its_line_has_it_cut(stale, flood, read):
+    line = f"{flood}; {read}"
     stale.before(line)
-    stale.after(line, stale.run(line).stdout[:30000], persistedOutputPath="output.txt")
+    stale.after(line, stale.run(f"exec 2>&1; {line}").stdout[:30000], persistedOutputPath="output.txt")
     assert stale.is_refused()
     stale.shell(f"seq 3; {read}")
     assert not stale.is_refused()
@@ -251,6 +252,33 @@ def test_a_search_that_leaves_the_names_out_guards_what_it_shows(guarded, line):
     guarded.edit(DOC, "undo", "revert")
     assert not agent.is_refused()
     guarded.edit(DOC, "prod-a", "prod-b")
+    assert agent.is_refused()
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "grep -rh npm --include='*.sh' .",
+        "grep -rh npm build.sh",
+        "grep -h npm build.sh; git status -s",
+        "git log | grep -v zzz; ls -lh; cat build.sh",
+    ],
+)
+def test_a_search_guards_no_document_that_it_did_not_look_in(guarded, line):
+    for name in ("build.sh", "docs/build.md"):
+        guarded.write(name, "npm run build -- --target production\n")
+    agent = Claude(guarded).start()
+    assert "--target production" in agent.shell(line).stdout
+    guarded.edit("docs/build.md", "production", "staging")
+    assert not agent.is_refused()
+
+
+def test_a_search_without_names_finds_its_document_among_hundreds(guarded):
+    for number in range(300):
+        guarded.write(f"docs/d{number}.md", f"Service {number} is deployed by its owners.\n")
+    agent = Claude(guarded).start()
+    agent.shell("grep -rh 'Service 99 ' docs").ok()
+    guarded.edit("docs/d99.md", "its owners", "the platform team")
     assert agent.is_refused()
 
 

@@ -7,11 +7,11 @@ import os
 from kronicle_shims.files import native
 from kronicle_shims.front.rules.table import tool_name
 from kronicle_shims.front.rules.target import resolve
-from kronicle_shims.front.shell.tokens import Token, quote_word, tokenize
+from kronicle_shims.front.shell.inner import Input, piped_on, script_of, tokens_of
+from kronicle_shims.front.shell.tokens import Token
 
 _KEYWORDS = ("!", "{", "}", "if", "then", "elif", "else", "fi", "while", "until", "do", "done", "esac")
 _HEADERS = ("for", "select", "case")
-_SHELLS = ("sh", "bash", "dash", "zsh", "ksh")
 EXPANDING = "$`(*?[{"  # What the shell replaces in an unexpanded word starts with one of these.
 _DEEPEST = 12  # Of `sh -c` within `sh -c`.
 
@@ -56,31 +56,26 @@ class _Scope:
         self.pushed: list[tuple[str, bool]] = []
         self.env = dict(env)
         self.urls: dict[str, str] = {}  # Variables that the line sets. Empty unless set once, to a URL.
+        self.assigned: list[str] = []  # Each `NAME=value` so far. The whole line shares this list.
         self.depth = depth
 
     def copy(self) -> _Scope:
         scope = _Scope(self.cwd, self.env, self.depth, self.cwd_is_guess)
         scope.previous, scope.pushed = self.previous, list(self.pushed)
-        scope.urls = dict(self.urls)
+        scope.urls, scope.assigned = dict(self.urls), self.assigned
         return scope
 
 
 def simple_commands(line: str, cwd: str, *, in_powershell: bool = False) -> list[SimpleCommand]:
     """In the order in which they would start, with wrappers such as `sudo` and `sh -c` taken off."""
-    return _Parser(_Scope(cwd, {}, depth=0)).parse(_tokens(line, in_powershell))
+    return _Parser(_Scope(cwd, {}, depth=0)).parse(tokens_of(line, in_powershell))
 
 
 def assignments(line: str, *, in_powershell: bool) -> list[str]:
-    """Each `NAME=value`, also where it belongs to no command."""
-    return [token.text for token in _tokens(line, in_powershell) if _is_assignment(token.text)]
-
-
-def _tokens(line: str, in_powershell: bool) -> list[Token]:
-    if not in_powershell:
-        return tokenize(line)
-    from kronicle_shims.front.shell import powershell
-
-    return powershell.tokenize(line)
+    """Each `NAME=value`, also where it belongs to no command, or stands in an inner shell."""
+    scope = _Scope("", {}, depth=0)
+    _Parser(scope).parse(tokens_of(line, in_powershell))
+    return scope.assigned
 
 
 def split_words(text: str) -> list[str]:
@@ -114,16 +109,14 @@ class _Parser:
         self.first = 0  # The first command that a pipe or redirection here applies to.
         self.outputs: list[tuple[str, str]] = []  # Each redirection of stdout, and where it leads.
         self.after_pipe = False
-        self.stdin = ""  # The line that a shell here would get on its stdin, as far as that shows.
+        self.stdin = Input()
 
     def parse(self, tokens: list[Token]) -> list[SimpleCommand]:
         redirection = ""
         for token in tokens:
             self._substitute(token)
             if not token.is_operator and redirection:
-                if _takes_stdout(redirection, token.text):
-                    self.outputs.append((redirection, token.text))
-                self.stdin = _redirected_in(redirection, token) or self.stdin
+                self._redirect(redirection, token)
             elif not token.is_operator:
                 self._word(token)
             elif "<" not in token.text and ">" not in token.text:
@@ -139,7 +132,17 @@ class _Parser:
                 command.piped = True
                 self.found.append(command)
 
+    def _redirect(self, operator: str, word: Token) -> None:
+        if _takes_stdout(operator, word.text):
+            self.outputs.append((operator, word.text))
+        elif operator in ("<", "0<"):
+            self.stdin = Input(files=[word.text])
+        elif operator.startswith("<<"):
+            self.stdin = Input(word.text if operator == "<<<" else word.document)
+
     def _word(self, word: Token) -> None:
+        if _is_assignment(word.text):
+            self.scope.assigned.append(word.text)
         opens = not self.words and word.plain
         if opens and word.text in ("{", "if", "while", "until", *_HEADERS):
             self.groups.append((len(self.found), self.scope))
@@ -153,11 +156,13 @@ class _Parser:
             self.first, self.scope = self.groups.pop()
 
     def _finish(self, operator: str) -> None:
+        if operator == "\n" and self.after_pipe and not self.words and self.first == len(self.found):
+            return  # The pipe goes on in the next line.
         piped = operator in ("|", "|&")
         if self.words and self.words[0].text not in _HEADERS:
             apart = piped or self.after_pipe or operator == "&"
             self.found += _commands(self.words, self.scope.copy() if apart else self.scope, self.stdin)
-        self.stdin = _piped_on(self.words, self.stdin) if piped else ""
+        self.stdin = piped_on(self.words, self.stdin) if piped else Input()
         for command in self.found[self.first :]:
             command.piped |= piped
             for redirection, destination in self.outputs:
@@ -176,24 +181,7 @@ def _takes_stdout(operator: str, destination: str) -> bool:
     return operator.removeprefix("1").startswith((">", "&>")) and destination not in ("1", "/dev/stdout")
 
 
-def _redirected_in(operator: str, word: Token) -> str:
-    sources = {"<": _running([word.text]), "<<": word.document, "<<-": word.document, "<<<": word.text}
-    return sources.get(operator.removeprefix("0"), "")
-
-
-def _piped_on(words: list[Token], stdin: str) -> str:
-    program, *operands = [word.text for word in words if not word.text.startswith("-")] or [""]
-    if program == "cat":
-        return _running(operands) or stdin
-    return " ".join(operands) if program == "echo" else ""
-
-
-def _running(scripts: list[str]) -> str:
-    """A line that stands for what is in these files."""
-    return "\n".join(f"sh {quote_word(script)}" for script in scripts)
-
-
-def _commands(words: list[Token], scope: _Scope, stdin: str) -> list[SimpleCommand]:
+def _commands(words: list[Token], scope: _Scope, stdin: Input) -> list[SimpleCommand]:
     for word in words:
         _expand_folder(word, scope)
     command = SimpleCommand([word.text for word in words], scope.cwd, dict(scope.env))
@@ -206,18 +194,19 @@ def _commands(words: list[Token], scope: _Scope, stdin: str) -> list[SimpleComma
         for name, _, value in (word.text.partition("=") for word in words):
             scope.urls[name] = value if "://" in value and name not in scope.urls else ""
         return []
-    script = _script(command.argv, stdin)
+    script, arguments = script_of(command.argv, stdin)
     if script is None or scope.depth > _DEEPEST:
         _apply(command, scope)
         return [command]
     parser = _Parser(_Scope(command.cwd, command.env, scope.depth + 1, command.cwd_is_guess))
+    parser.scope.assigned = scope.assigned
     inner = parser.parse(script)
     if command.argv[0] == "eval":  # It runs in the same shell.
         scope.cwd, scope.cwd_is_guess = parser.scope.cwd, parser.scope.cwd_is_guess
     for each in inner:
         each.unexpanded |= command.unexpanded
         each.other_path |= command.other_path
-    return inner
+    return [command, *inner] if arguments else inner  # As in `bash -s deploy`, they may tell what it does.
 
 
 def _expand_folder(word: Token, scope: _Scope) -> None:
@@ -280,32 +269,6 @@ def _valued_flag(word: str, valued: list[str]) -> tuple[str, str]:
         if "-" + letter in valued:
             return "-" + letter, word[end:]
     return "", ""
-
-
-def _script(argv: list[str], stdin: str) -> list[Token] | None:
-    """The line that a shell, `eval` or their PowerShell equivalents are given."""
-    if argv[0] == "eval":
-        return tokenize(" ".join(argv[1:]))
-    if argv[0].lower() in ("iex", "invoke-expression"):
-        return _tokens(" ".join(argv[1:]), in_powershell=True)
-    if tool_name(argv[0]) in ("pwsh", "powershell"):
-        at = next((at for at, word in enumerate(argv) if word.lower() in ("-c", "-command")), None)
-        return _tokens(" ".join(argv[at + 1 :]), in_powershell=True) if at else None
-    if tool_name(argv[0]) not in _SHELLS:
-        return None
-    words, letters = iter(argv[1:]), ""
-    for word in words:
-        if not word.startswith(("-", "+")):
-            if "c" in letters:
-                return tokenize(word)
-            if "s" not in letters:  # It names a file to run.
-                return None
-            break
-        if not word.startswith("--"):
-            letters += word
-            if word.endswith(("o", "O")):
-                next(words, None)
-    return tokenize(stdin) if stdin and "n" not in letters else None
 
 
 def _apply(command: SimpleCommand, scope: _Scope) -> None:

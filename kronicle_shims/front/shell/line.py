@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from kronicle_shims.front.settings import Settings
 
 _MOVERS = ("cd", "pushd", "popd", "chdir", "-location", "sl ")
-_TERSE = ("cd", "echo", "export", "popd", "pushd", "pwd", "true")
+_TERSE = ("cd", "export", "popd", "pushd", "pwd", "set", "true")
 _ELSEWHERE = "x/" * 16  # Deep, so that a `..` after it does not lead back.
 
 
@@ -97,9 +97,8 @@ def start_call(agent: Agent, commands: list[SimpleCommand], checked: list[Simple
     own = [command for command in commands if tool_name(command.argv[0]) == "kronicle"]
     agent.start_call([tool_name(command.argv[0]) for command in checked + own])
     reads = [command for command in own if command.argv[1:2] == ["read"]]
-    others = (command for command in commands if command not in reads and command.argv[0] not in _TERSE)
     # A host's cap is for the output of the whole line.
-    shares_output = any(not (command.piped or command.redirected) for command in others)
+    shares_output = any(_may_print_much(command) for command in commands if command not in reads)
     agent.call.diverts_read = any(shares_output or command.piped or command.redirected for command in reads)
     if agent.call.diverts_read:
         agent.call.cap = 0
@@ -118,6 +117,14 @@ def hides_folder(settings: Settings, command: SimpleCommand, aliases: Aliases) -
     env = {name: value.translate(other) for name, value in command.env.items()}
     otherwise = judge(settings, SimpleCommand(argv, cwd, env), aliases)
     return otherwise.target != judge(settings, command, aliases).target
+
+
+def _may_print_much(command: SimpleCommand) -> bool:
+    if command.piped or any(name not in ("2", "/dev/stderr") for name in command.outputs):
+        return False
+    if command.argv[0] == "echo":
+        return command.unexpanded and "(" in "".join(command.argv).replace("`", "(")
+    return command.argv[0] not in _TERSE and command.argv[:2] != ["kronicle", "pending"]
 
 
 def _hides_verb(command: SimpleCommand) -> bool:

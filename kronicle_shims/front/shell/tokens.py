@@ -111,7 +111,7 @@ class Scanner:
             word.text += run
             self.at += len(run)
             if not run:
-                self._character(word, escapable='$`"\\\n')
+                self._character(word, escapable="$`\\\n" + (end or ""))
         self.at += 1
 
     def _character(self, word: Token, escapable: str | None) -> None:

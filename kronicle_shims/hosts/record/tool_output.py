@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from itertools import islice
 
 from kronicle_shims.files import read
+from kronicle_shims.front.calls import DOCUMENT_ENDINGS
 from kronicle_shims.front.hook import Agent
 from kronicle_shims.front.identity import Caller
-from kronicle_shims.front.mentions import Mentions, fits
+from kronicle_shims.front.mentions import Mentions, fits, may_hold_any
 from kronicle_shims.front.payload import unpacked
 from kronicle_shims.gate import readers
 from kronicle_shims.gate.scope import Scope
@@ -53,7 +54,7 @@ def gather(
         for path in paths:
             names.setdefault(path, []).append(name)
     # An output that names so many files is a search's, and shows nothing of the others.
-    others = [] if left_out else dict.fromkeys([*mentions.named, *_searched(mentions, event.cwd)])
+    others = [] if left_out else dict.fromkeys(_candidates(mentions, event.cwd, text))
     named = list(islice(filter(documents.has, others), MOST_NAMED + 1))
     names = {**{path: [] for path in named[:MOST_NAMED]}, **names}
     behind = [] if is_ours else _behind_on(recorder.workspace, agent)[:MOST_NAMED]
@@ -120,10 +121,19 @@ def _behind_on(workspace: Workspace, agent: Agent) -> list[str]:
     return list(dict.fromkeys(probe.path for probe in probes if not (probe.unchanged or probe.problem)))
 
 
-def _searched(mentions: Mentions, cwd: str) -> Iterator[str]:
+def _candidates(mentions: Mentions, cwd: str, output: str) -> Iterator[str]:
     """Not every host says which folder a line ran in, so with none named the search starts from the session's."""
-    wanted = [name.rpartition("**/")[2].removeprefix("./").split("/") for name in mentions.to_search]
-    for top in (mentions.folders or [cwd]) if wanted else ():
+    tops = mentions.folders or [cwd]
+    yield from mentions.named
+    yield from _searched(tops, mentions.to_search)
+    if mentions.is_unnamed:
+        everything = _searched(tops, [f"*{ending}" for ending in DOCUMENT_ENDINGS])
+        yield from (path for path in everything if may_hold_any(output, [path]))
+
+
+def _searched(tops: list[str], patterns: list[str]) -> Iterator[str]:
+    wanted = [name.rpartition("**/")[2].removeprefix("./").split("/") for name in patterns]
+    for top in tops if wanted else ():
         for folder, subfolders, names in islice(os.walk(top), _MOST_SEARCHED):
             subfolders[:] = sorted(set(subfolders).difference(OTHER_PEOPLES, ["worktrees"]))
             for name in sorted(names):

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kronicle_shims.front.shell.commands import simple_commands
+from kronicle_shims.front.shell.commands import assignments, simple_commands
 
 
 @pytest.mark.parametrize(
@@ -18,7 +18,12 @@ from kronicle_shims.front.shell.commands import simple_commands
         ("if a; then for x in 1 2; do b; done; fi", ["a", "b"]),
         ("command -v git", ["command,-v,git"]),
         ("bash <<'E'\ngit push\nE\nb", ["git,push", "b"]),
-        ("sudo sh -es -- x <<-E 2>&1\n\ta \\$x\n\tE", ["a,$x"]),
+        ("sudo sh -es -- x <<-E 2>&1\n\ta \\$x\n\tE", ["sh,-es,--,x", "a,$x"]),
+        ('sh <<E\na "\\"; b"\nE', ['a,"; b']),
+        ("bash -s -- --dry-run < a.sh", ["bash,-s,--,--dry-run", "sh,a.sh,--dry-run"]),
+        ("echo a -n |\n  sh", ["echo,a,-n", "a,-n"]),
+        ("cat <<E |\na\nE\nsh", ["cat", "a"]),
+        ("a | (b)\ncd c; d", ["a", "b", "cd,c", "d"]),
         ("zsh <<< 'a; b'", ["a", "b"]),
         ('bash < "it\'s.sh"', ["sh,it's.sh"]),
         ("cat a.sh b.sh | bash", ["cat,a.sh,b.sh", "sh,a.sh", "sh,b.sh"]),
@@ -48,6 +53,12 @@ def test_it_is_known_where_stdout_goes():
 def test_words_that_the_shell_will_change_are_marked():
     found = simple_commands("""a $x; b *.md; c '$x *'; d "$x"; xargs -n1 e; [ x ]""", "/")
     assert [c.argv[0] for c in found if c.unexpanded] == ["a", "b", "d", "e"]
+
+
+def test_assignments_are_found_in_inner_shells():
+    line = "A=1; sh -c 'B=2; x'; bash <<E\nC=3\nE\ncat <<E\nD=4\nE"
+    assert {"A=1", "B=2", "C=3"} <= set(assignments(line, in_powershell=False))
+    assert "D=4" not in assignments(line, in_powershell=False)
 
 
 @given(
