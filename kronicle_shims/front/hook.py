@@ -233,7 +233,7 @@ def _may_touch_documents(agent: Agent, held: dict[str, Any]) -> bool:
     if not output.strip():
         return False
     found = agent.mentions(sieve)
-    if found.to_search or found.is_unnamed or may_hold_any(output, found.named + held["outdated"]):
+    if found.to_search or found.may_show_unnamed() or may_hold_any(output, found.named + held["outdated"]):
         return True
     labelled = found.labelled(output)
     return may_hold_any(output, labelled) or any(map(agent.may_have_changed, found.named + labelled))

@@ -48,11 +48,10 @@ class Mentions:
     named       the files that the call names
     folders     the folders that it names
     to_search   names that may lie at any depth below those: `find docs -name deploy.md`
-    is_unnamed  whether it may show any document below those, and not say which: `grep -rh`
     """
 
     def __init__(self, texts: Sequence[str], starts: Iterable[str], sieve: Sieve) -> None:
-        self._sieve = sieve
+        self._texts, self._sieve = texts, sieve
         self._bases = list(dict.fromkeys(filter(None, starts)))
         self.folders: list[str] = []
         words = list(dict.fromkeys(word for text in texts for word in _words(text)))
@@ -74,7 +73,10 @@ class Mentions:
         ]
         if self.named and not self.folders:  # What is left over is likely a piece of a name that was found.
             self.to_search = [name for name in self.to_search if "**" in name]
-        self.is_unnamed = any(_searches_unnamed(text, "".join(self._bases[:1])) for text in texts)
+
+    def may_show_unnamed(self) -> bool:
+        """Whether the call may show any document below its folders, and not say which: `grep -rh`."""
+        return any(_searches_unnamed(text, "".join(self._bases[:1])) for text in self._texts)
 
     def names_in(self, output: str) -> Iterator[str]:
         """Those that start a line, as in `grep -r`, or head a file's lines, as in a diff."""

@@ -105,6 +105,10 @@ class Context:
         local.request.is_local_only = True
         return local
 
+    def for_transfer(self) -> "Context":
+        """To an export or an import, `--store ""` names this machine's own ledger."""
+        return self.without_fleet() if self.request.store == "" else self
+
     def open(self, *, create: bool = False, read_only: bool = False) -> Workspace:
         return self._renewing(open_store(self.request, create=create, read_only=read_only))
 

@@ -280,9 +280,7 @@ def _is_no_script(word: str, reading: Reading) -> bool:
 
 
 def _shell_line(start: str, arguments: Sequence[str]) -> str:
-    from kronicle_shims.front.shell.tokens import quote_word
-
-    return " ".join([start, *map(quote_word, arguments)])
+    return start + "".join(" '" + word.replace("'", "'\\''") + "'" for word in arguments)
 
 
 def _commands(line: str, cwd: str) -> list[SimpleCommand]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from kronicle_shims.front.rules.table import tool_name
-from kronicle_shims.front.shell.tokens import Token, quote_word, tokenize
+from kronicle_shims.front.shell.tokens import Token, tokenize
 
 _SHELLS = ("sh", "bash", "dash", "zsh", "ksh")
 
@@ -16,8 +16,10 @@ class Input:
 
     def as_script(self, arguments: list[str]) -> list[Token]:
         """What a shell that reads it would run. A file stands for itself, and is judged by its name."""
-        lines = (" ".join(map(quote_word, ["sh", file, *arguments])) for file in self.files)
-        return tokenize(self.text or "\n".join(lines))
+        script = tokenize(self.text)
+        for file in self.files:
+            script += [*map(Token, ["sh", file, *arguments]), Token(";", is_operator=True)]
+        return script
 
 
 def tokens_of(line: str, in_powershell: bool) -> list[Token]:

@@ -98,8 +98,10 @@ def start_call(agent: Agent, commands: list[SimpleCommand], checked: list[Simple
     agent.start_call([tool_name(command.argv[0]) for command in checked + own])
     reads = [command for command in own if command.argv[1:2] == ["read"]]
     # A host's cap is for the output of the whole line.
-    shares_output = any(_may_print_much(command) for command in commands if command not in reads)
-    agent.call.diverts_read = any(shares_output or command.piped or command.redirected for command in reads)
+    agent.call.diverts_read = bool(reads) and any(
+        (command.piped or command.redirected) if command in reads else _may_print_much(command)
+        for command in commands
+    )
     if agent.call.diverts_read:
         agent.call.cap = 0
     elif reads:
@@ -123,7 +125,7 @@ def _may_print_much(command: SimpleCommand) -> bool:
     if command.piped or any(name not in ("2", "/dev/stderr") for name in command.outputs):
         return False
     if command.argv[0] == "echo":
-        return command.unexpanded and "(" in "".join(command.argv).replace("`", "(")
+        return command.unexpanded and any("(" in word or "`" in word for word in command.argv)
     return command.argv[0] not in _TERSE and command.argv[:2] != ["kronicle", "pending"]
 
 

@@ -27,10 +27,6 @@ def tokenize(line: str) -> list[Token]:
     return Scanner(line, depth=0).tokens()
 
 
-def quote_word(word: str) -> str:
-    return "'" + word.replace("'", "'\\''") + "'"
-
-
 class Scanner:
     def __init__(self, text: str, depth: int) -> None:
         self.text = text

@@ -126,7 +126,7 @@ def _candidates(mentions: Mentions, cwd: str, output: str) -> Iterator[str]:
     tops = mentions.folders or [cwd]
     yield from mentions.named
     yield from _searched(tops, mentions.to_search)
-    if mentions.is_unnamed:
+    if mentions.may_show_unnamed():
         everything = _searched(tops, [f"*{ending}" for ending in DOCUMENT_ENDINGS])
         yield from (path for path in everything if may_hold_any(output, [path]))
 

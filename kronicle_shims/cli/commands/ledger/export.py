@@ -25,7 +25,7 @@ def command(context: Context, path: str, with_reads: bool, as_json: bool) -> Non
 
     That is the shared ledger if there is one. With --store "" it is this machine's own.
     """
-    context = context.without_fleet() if context.request.store == "" else context
+    context = context.for_transfer()
     to_stdout = path in ("-", "/dev/stdout")
     if to_stdout and as_json:
         raise click.UsageError("--json and the export cannot share stdout.")

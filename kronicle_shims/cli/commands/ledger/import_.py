@@ -30,7 +30,7 @@ def command(context: Context, path: str, allow_secrets: bool, as_json: bool) -> 
 
     That is the shared ledger if there is one. With --store "" it is this machine's own.
     """
-    context = context.without_fleet() if context.request.store == "" else context
+    context = context.for_transfer()
     source, name = (sys.stdin.fileno(), "stdin") if path == "-" else (path, path)
     with open(source, "rb") as file, progress_bar("Importing") as progress:
         job = Import(file, name, allow_secrets=allow_secrets, progress=progress)
